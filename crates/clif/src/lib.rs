@@ -1,0 +1,1 @@
+//! Translates machine form to Cranelift IR.

@@ -1,0 +1,1 @@
+//! What a compiled kernel and the program that calls it agree on.

@@ -1,0 +1,1 @@
+//! The reference meaning of every operation that Terrace runs.

@@ -1,0 +1,11 @@
+//! Affine expressions, and the maps and integer sets made of them. They are plain values that
+//! need no context.
+
+mod arithmetic;
+mod expr;
+mod map;
+mod set;
+
+pub use self::expr::{AffineExpr, Operator};
+pub use self::map::AffineMap;
+pub use self::set::{Constraint, IntegerSet};

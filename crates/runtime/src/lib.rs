@@ -1,0 +1,1 @@
+//! Runs compiled kernels on wasmtime or natively, and reads array files.

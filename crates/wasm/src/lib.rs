@@ -1,0 +1,1 @@
+//! Encodes machine form as a WebAssembly module.
