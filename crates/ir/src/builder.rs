@@ -7,7 +7,9 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use crate::declare::{Arity, View};
-use crate::{Attribute, Block, IntoAttribute, Ir, Location, Mapping, Operation, OperationState, Region, Type, Value, Values};
+use crate::{
+    Attribute, Block, IntoAttribute, Ir, Location, Mapping, Operation, OperationState, Region, Type, Value, Values,
+};
 
 /// A place between operations.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -226,6 +228,12 @@ impl<'c, T: View> Draft<'_, 'c, T> {
     #[inline]
     pub fn value(mut self) -> Value {
         complete(&mut self.builder, &mut self.state).result(&self.builder)
+    }
+
+    /// Like [`Draft::value`], but if the operation folds, only what it folds to is left.
+    pub fn folded(mut self) -> Value {
+        let value = complete(&mut self.builder, &mut self.state).result(&self.builder);
+        self.builder.folded(value)
     }
 }
 

@@ -103,7 +103,9 @@ impl Diagnostic {
     pub fn render(&self, file: &str, source: &str) -> String {
         let mut out = String::new();
         let notes = self.notes.iter().map(|note| ("note", &note.message, &note.position));
-        for (label, message, position) in [(self.severity.name(), &self.message, &self.position)].into_iter().chain(notes) {
+        for (label, message, position) in
+            [(self.severity.name(), &self.message, &self.position)].into_iter().chain(notes)
+        {
             let Some(position) = position else {
                 _ = writeln!(out, "{label}: {message}");
                 continue;

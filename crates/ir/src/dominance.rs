@@ -23,10 +23,15 @@ impl ControlFlowGraph {
         let numbers: HashMap<_, _> = blocks.iter().copied().zip(0..).collect();
         let mut predecessors = vec![SmallVec::<[usize; 2]>::new(); blocks.len()];
         for (number, block) in blocks.iter().enumerate() {
-            block.successors(ir).iter().filter_map(|next| numbers.get(next)).for_each(|&next: &usize| predecessors[next].push(number));
+            block
+                .successors(ir)
+                .iter()
+                .filter_map(|next| numbers.get(next))
+                .for_each(|&next: &usize| predecessors[next].push(number));
         }
         // The first predecessor is numbered lower, so these form a tree to start from.
-        let mut dominators: Vec<_> = (0..blocks.len()).map(|block| if block == 0 { 0 } else { predecessors[block][0] }).collect();
+        let mut dominators: Vec<_> =
+            (0..blocks.len()).map(|block| if block == 0 { 0 } else { predecessors[block][0] }).collect();
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for block in 1..blocks.len() {
@@ -71,7 +76,8 @@ pub struct Dominance {
 impl Dominance {
     /// Whether control can reach a block from the entry of its region.
     pub fn is_reachable(&mut self, ir: &Ir, block: Block) -> bool {
-        block.is_entry(ir) || block.parent_region(ir).is_some_and(|region| self.graph(ir, region).number(block).is_some())
+        block.is_entry(ir)
+            || block.parent_region(ir).is_some_and(|region| self.graph(ir, region).number(block).is_some())
     }
 
     /// Whether `value` is defined whenever `user` runs.

@@ -19,7 +19,9 @@ impl Operation {
                     let buffers = self.operand_group(ir, group).iter().filter(|value| !value.ty(ir).is_tensor(ir));
                     effects.extend(buffers.map(|&value| (effect, Some(value))));
                 }
-                Some(Slot::Results(group)) => effects.extend(self.result_group(ir, group).map(|value| (effect, Some(value)))),
+                Some(Slot::Results(group)) => {
+                    effects.extend(self.result_group(ir, group).map(|value| (effect, Some(value))))
+                }
                 _ => effects.push((effect, None)),
             }
         }
@@ -41,7 +43,8 @@ impl Operation {
 
     /// Whether running it where it would not have run can neither fail nor loop forever.
     pub fn is_speculatable(self, ir: &Ir) -> bool {
-        let itself = self.declaration(ir).is_speculatable.map_or(self.has(ir, Traits::SPECULATABLE), |test| test(ir, self));
+        let itself =
+            self.declaration(ir).is_speculatable.map_or(self.has(ir, Traits::SPECULATABLE), |test| test(ir, self));
         itself && (!self.has(ir, Traits::RECURSIVE) || self.children(ir).all(|child| child.is_speculatable(ir)))
     }
 

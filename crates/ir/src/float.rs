@@ -129,7 +129,9 @@ impl FloatKind {
     /// the bits in hexadecimal.
     pub fn text(self, bits: u128) -> String {
         let decimal = match self {
-            Self::F80 => self.decimal(X87DoubleExtended::from_bits(bits), |text| read_wide::<X87DoubleExtended>(text, bits)),
+            Self::F80 => {
+                self.decimal(X87DoubleExtended::from_bits(bits), |text| read_wide::<X87DoubleExtended>(text, bits))
+            }
             Self::F128 => self.decimal(Quad::from_bits(bits), |text| read_wide::<Quad>(text, bits)),
             _ => self.decimal(Double::from_bits(self.decode(bits).to_bits().into()), |text| {
                 text.parse().is_ok_and(|value| self.encode(value) == bits)

@@ -42,7 +42,9 @@ impl Context {
                     && line >> LINE_BITS == 0
                     && column >> COLUMN_BITS == 0 =>
             {
-                Location(PACKED | ((file.index() as u64) << LINE_BITS | u64::from(line)) << COLUMN_BITS | u64::from(column))
+                Location(
+                    PACKED | ((file.index() as u64) << LINE_BITS | u64::from(line)) << COLUMN_BITS | u64::from(column),
+                )
             }
             _ => Location(self.attribute(AttributeKind::Location(kind)).index() as u64),
         }

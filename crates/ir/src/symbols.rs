@@ -53,7 +53,9 @@ impl Operation {
             match attribute.kind(ir.ctx) {
                 AttributeKind::SymbolRef(path) => names.push(path[0].as_str(ir.ctx)),
                 AttributeKind::Array(elements) if seen.insert(attribute) => pending.extend(elements),
-                AttributeKind::Dictionary(entries) if seen.insert(attribute) => pending.extend(entries.iter().map(|entry| entry.value)),
+                AttributeKind::Dictionary(entries) if seen.insert(attribute) => {
+                    pending.extend(entries.iter().map(|entry| entry.value))
+                }
                 _ => {}
             }
         }

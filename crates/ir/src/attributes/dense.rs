@@ -49,7 +49,10 @@ impl Context {
     pub fn dense_attribute(&self, ty: Type, numbers: impl IntoIterator<Item = u128>) -> Attribute {
         let number = Number::of(self, ty.element(self)).expect("numeric elements");
         let pack = |bits| truncate(bits, number.width).to_le_bytes().into_iter().chain([0].into_iter().cycle());
-        self.dense_attribute_from_bytes(ty, numbers.into_iter().flat_map(|bits| pack(bits).take(number.size())).collect())
+        self.dense_attribute_from_bytes(
+            ty,
+            numbers.into_iter().flat_map(|bits| pack(bits).take(number.size())).collect(),
+        )
     }
 
     /// Like [`Context::dense_attribute`], from numbers that are already packed.

@@ -68,7 +68,9 @@ exactly! {
 #[inline]
 pub fn scalar(ctx: &Context, ty: Type) -> Type {
     match *ty.kind(ctx) {
-        TypeKind::Vector { element, .. } | TypeKind::Tensor { element, .. } | TypeKind::UnrankedTensor { element } => element,
+        TypeKind::Vector { element, .. } | TypeKind::Tensor { element, .. } | TypeKind::UnrankedTensor { element } => {
+            element
+        }
         _ => ty,
     }
 }

@@ -36,7 +36,7 @@ macro_rules! operations {
         { $($field:ident: $value:expr),* $(,)? }
     )*) => {
         /// The operations that this file declares.
-        pub const OPERATIONS: &[&$crate::declare::Declaration] = &[$(<$view as $crate::declare::View>::DECLARATION),*];
+        pub(crate) const OPERATIONS: &[&$crate::declare::Declaration] = &[$(<$view as $crate::declare::View>::DECLARATION),*];
         $(
             $(#[doc = $doc])+
             #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

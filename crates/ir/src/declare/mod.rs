@@ -22,7 +22,10 @@ pub(crate) use self::type_rules::{Slot, TypeSlots};
 use crate::parse::Parser;
 use crate::print::Printer;
 use crate::rewrite::{Folded, Pattern};
-use crate::{Attribute, Builder, Context, Ir, NamedAttribute, Operation, OperationState, Result, SymbolTables, Type, Types, Value};
+use crate::{
+    Attribute, Builder, Context, Ir, NamedAttribute, Operation, OperationState, Result, SymbolTables, Type, Types,
+    Value,
+};
 
 /// A family of operations, types and attributes whose names share a prefix.
 pub struct Dialect {
@@ -40,6 +43,10 @@ pub struct Dialect {
     pub materialize: Option<fn(&mut Builder, Attribute, Type) -> Option<Value>>,
     /// Checks an attribute whose name has this prefix, on any operation or function argument.
     pub verify_attribute: Option<fn(&Ir, Operation, AttributeSite, NamedAttribute) -> Result>,
+    /// Checks a tensor type whose encoding is one of its attributes, and says what is wrong.
+    pub verify_encoding: Option<fn(&Context, Type) -> Result<(), String>>,
+    /// Names that older text uses, each with what to write today.
+    pub retired: &'static [(&'static str, &'static str)],
     /// Whether operations that it does not declare may have its prefix.
     pub is_open: bool,
 }
@@ -65,6 +72,8 @@ impl Dialect {
         attributes: &[],
         materialize: None,
         verify_attribute: None,
+        verify_encoding: None,
+        retired: &[],
         is_open: false,
     };
 
@@ -90,7 +99,11 @@ pub struct Syntax<T> {
 
 impl<T> Syntax<T> {
     /// Syntax with no alias and no type.
-    pub const fn new(name: &'static str, parse: fn(&mut Parser) -> Result<T>, print: fn(&mut Printer, &[Attribute])) -> Self {
+    pub const fn new(
+        name: &'static str,
+        parse: fn(&mut Parser) -> Result<T>,
+        print: fn(&mut Printer, &[Attribute]),
+    ) -> Self {
         Self { name, parse, print, alias: None, typed: false }
     }
 }
@@ -314,7 +327,12 @@ pub struct AttributeField {
 
 impl AttributeField {
     /// A field of class `C`.
-    pub const fn of<C: AttributeClass>(name: &'static str, key: &'static str, is_required: bool, default: Option<&'static str>) -> Self {
+    pub const fn of<C: AttributeClass>(
+        name: &'static str,
+        key: &'static str,
+        is_required: bool,
+        default: Option<&'static str>,
+    ) -> Self {
         let accepts = |ctx: &Context, attribute| C::get(ctx, attribute).is_some();
         Self { name, key, is_required, default, summary: C::SUMMARY, accepts, parse: C::parse, print: C::print }
     }

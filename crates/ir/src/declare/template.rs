@@ -15,14 +15,26 @@ pub(crate) enum Piece {
     /// A word or a punctuation mark.
     Token(&'static str),
     Operands(usize),
-    Attribute { index: usize, full: bool },
+    Attribute {
+        index: usize,
+        full: bool,
+    },
     Regions(usize),
     Successors(usize),
     Types(Group),
     Signature(Group, Group),
-    Mixed { values: usize, numbers: usize },
-    Dictionary { keyword: bool },
-    Optional { anchor: Anchor, present: Vec<Piece>, absent: Vec<Piece> },
+    Mixed {
+        values: usize,
+        numbers: usize,
+    },
+    Dictionary {
+        keyword: bool,
+    },
+    Optional {
+        anchor: Anchor,
+        present: Vec<Piece>,
+        absent: Vec<Piece>,
+    },
     Custom(Directive, Vec<&'static str>),
 }
 
@@ -74,7 +86,11 @@ impl Compiler {
             } else {
                 self.eat("\\");
                 let word = self.word();
-                Piece::Token(if word.is_empty() { self.take(if self.rest.starts_with("->") { 2 } else { 1 }) } else { word })
+                Piece::Token(if word.is_empty() {
+                    self.take(if self.rest.starts_with("->") { 2 } else { 1 })
+                } else {
+                    word
+                })
             };
             pieces.push(piece);
         }
@@ -101,7 +117,9 @@ impl Compiler {
             let piece = match (name, &anchors[..], directive) {
                 (_, _, Some(&directive)) => Piece::Custom(directive, names),
                 ("type", &[Some(Anchor::Values(group))], _) => Piece::Types(group),
-                ("signature", &[Some(Anchor::Values(inputs)), Some(Anchor::Values(results))], _) => Piece::Signature(inputs, results),
+                ("signature", &[Some(Anchor::Values(inputs)), Some(Anchor::Values(results))], _) => {
+                    Piece::Signature(inputs, results)
+                }
                 ("full", &[Some(Anchor::Attribute(index))], _) => Piece::Attribute { index, full: true },
                 ("mixed", &[Some(Anchor::Values(Group::Operands(values))), Some(Anchor::Attribute(numbers))], _) => {
                     Piece::Mixed { values, numbers }

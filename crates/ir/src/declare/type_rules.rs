@@ -64,9 +64,13 @@ impl Slot {
 
 impl Link {
     pub fn resolve(declaration: &Declaration) -> Vec<Self> {
-        let slot = |name: &str| Slot::named(declaration, name).unwrap_or_else(|| panic!("`{}` has no `{name}`", declaration.name));
+        let slot = |name: &str| {
+            Slot::named(declaration, name).unwrap_or_else(|| panic!("`{}` has no `{name}`", declaration.name))
+        };
         let mut links = Vec::new();
-        let chain = |slots: Vec<Slot>| (1..slots.len()).map(move |index| Link { target: slots[index], source: slots[0], derive: None });
+        let chain = |slots: Vec<Slot>| {
+            (1..slots.len()).map(move |index| Link { target: slots[index], source: slots[0], derive: None })
+        };
         if declaration.traits.contains(Traits::SAME_TYPE) {
             let (operands, results) = (0..declaration.operands.len(), 0..declaration.results.len());
             links.extend(chain(operands.map(Slot::Operands).chain(results.map(Slot::Results)).collect()));
@@ -90,10 +94,15 @@ impl Link {
         let declaration = op.declaration(ir);
         let (target, source) = (self.target.name(declaration), self.source.name(declaration));
         let (given, found) = (given.display(ir), found.display(ir));
-        Err(op.error(ir, match expected.map(|ty| ty.display(ir)) {
-            Some(expected) => format!("has a `{source}` of type `{given}`, so its `{target}` must be `{expected}`, not `{found}`"),
-            None => format!("cannot have a `{source}` of type `{given}` with a `{target}` of type `{found}`"),
-        }))
+        Err(op.error(
+            ir,
+            match expected.map(|ty| ty.display(ir)) {
+                Some(expected) => {
+                    format!("has a `{source}` of type `{given}`, so its `{target}` must be `{expected}`, not `{found}`")
+                }
+                None => format!("cannot have a `{source}` of type `{given}` with a `{target}` of type `{found}`"),
+            },
+        ))
     }
 }
 
@@ -129,7 +138,9 @@ impl TypeSlots {
         while std::mem::take(&mut progress) {
             for link in links {
                 let (unknown, ty) = match (*self.slot(link.target), *self.slot(link.source), link.derive) {
-                    (None, Some(source), derive) => (link.target, derive.map_or(Some(source), |derive| derive(ctx, source))),
+                    (None, Some(source), derive) => {
+                        (link.target, derive.map_or(Some(source), |derive| derive(ctx, source)))
+                    }
                     (Some(target), None, None) => (link.source, Some(target)),
                     _ => continue,
                 };

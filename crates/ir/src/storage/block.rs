@@ -213,7 +213,8 @@ impl Ir<'_> {
 
     /// Adds an argument after the others.
     pub fn add_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
-        let value = self.values.push(ValueData { ty, first_use: None, owner: Owner::Argument(self.arguments.len() as u32) });
+        let value =
+            self.values.push(ValueData { ty, first_use: None, owner: Owner::Argument(self.arguments.len() as u32) });
         self.arguments.push((block, location));
         self.blocks[block].arguments.push(value, &mut self.value_lists);
         value
@@ -221,7 +222,13 @@ impl Ir<'_> {
 
     /// Keeps only the arguments whose position passes `keep`. The others must have no use.
     pub fn retain_arguments(&mut self, block: Block, keep: impl Fn(usize) -> bool) {
-        let kept: Values = block.arguments(self).iter().enumerate().filter(|&(index, _)| keep(index)).map(|(_, &value)| value).collect();
+        let kept: Values = block
+            .arguments(self)
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| keep(index))
+            .map(|(_, &value)| value)
+            .collect();
         self.blocks[block].arguments = cranelift_entity::EntityList::from_slice(&kept, &mut self.value_lists);
     }
 

@@ -94,7 +94,8 @@ impl<'c> Copier<'_, 'c> {
         }
         let copy = self.target.create(&state);
         self.target.set_origin(copy, self.source.is_none().then_some(op));
-        self.early_uses.extend(early.into_iter().map(|(position, value)| (copy.operand_use(self.target, position), value)));
+        self.early_uses
+            .extend(early.into_iter().map(|(position, value)| (copy.operand_use(self.target, position), value)));
         self.mapping.values.extend(op.results(self.source()).zip(copy.results(self.target)));
         copy
     }

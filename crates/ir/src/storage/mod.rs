@@ -176,7 +176,7 @@ impl<'c> Ir<'c> {
     }
 
     #[inline]
-    fn touch(&mut self, op: Operation) {
+    pub(crate) fn touch(&mut self, op: Operation) {
         if let Some(journal) = &mut self.journal {
             journal.push(op);
         }

@@ -240,7 +240,8 @@ impl Ir<'_> {
         let op = op.into();
         if let Some(slot) = op.info(self).segment_slot {
             let groups = 0..op.declaration(self).operands.len();
-            let mut sizes: SmallVec<[i64; 8]> = groups.map(|group| op.operand_range(self, group).len() as i64).collect();
+            let mut sizes: SmallVec<[i64; 8]> =
+                groups.map(|group| op.operand_range(self, group).len() as i64).collect();
             sizes[group] += values.len() as i64 - range.len() as i64;
             self.set_property(op, slot, Some(self.dense_array_attribute(Type::I32, &sizes)));
         }
@@ -270,7 +271,8 @@ impl Ir<'_> {
     /// Sets successor `index`.
     pub fn set_successor(&mut self, op: impl Into<Operation>, index: usize, block: Block) {
         let op = op.into();
-        let old = std::mem::replace(&mut self.operations[op].successors.as_mut_slice(&mut self.block_lists)[index], block);
+        let old =
+            std::mem::replace(&mut self.operations[op].successors.as_mut_slice(&mut self.block_lists)[index], block);
         self.blocks[old].edges -= 1;
         self.blocks[block].edges += 1;
         self.touch(op);

@@ -113,7 +113,8 @@ impl<'c> Ir<'c> {
             operands: self.push_uses(op, &state.operands),
             results,
             properties: properties as u32,
-            attributes: (!state.attributes.is_empty()).then(|| self.dictionary_attribute(state.attributes.iter().copied())),
+            attributes: (!state.attributes.is_empty())
+                .then(|| self.dictionary_attribute(state.attributes.iter().copied())),
             regions: EntityList::from_slice(&state.regions, &mut self.region_lists),
             successors: EntityList::from_slice(&state.successors, &mut self.block_lists),
         };

@@ -92,7 +92,10 @@ impl Value {
     pub fn position(self, ir: &Ir) -> usize {
         match self.defining_op(ir) {
             Some(op) => self.index() - ir.operations[op].results.start as usize,
-            None => self.argument_of(ir).and_then(|block| block.arguments(ir).iter().position(|&other| other == self)).unwrap_or(0),
+            None => self
+                .argument_of(ir)
+                .and_then(|block| block.arguments(ir).iter().position(|&other| other == self))
+                .unwrap_or(0),
         }
     }
 

@@ -7,7 +7,13 @@ pub(super) fn verify(ir: &Ir, op: Operation) -> Result {
     let (info, declaration) = (op.info(ir), op.declaration(ir));
     match info.segment_slot {
         Some(slot) => verify_segments(ir, op, slot)?,
-        None => verify_count(ir, op, "operand", declaration.operands.iter().map(|field| field.arity), op.operands(ir).len())?,
+        None => verify_count(
+            ir,
+            op,
+            "operand",
+            declaration.operands.iter().map(|field| field.arity),
+            op.operands(ir).len(),
+        )?,
     }
     verify_count(ir, op, "result", declaration.results.iter().map(|field| field.arity), op.results(ir).len())?;
     verify_count(ir, op, "region", declaration.regions.iter().map(|field| field.arity), op.regions(ir).len())?;
@@ -45,7 +51,13 @@ pub(super) fn verify(ir: &Ir, op: Operation) -> Result {
 pub(super) fn verify_terminators(ir: &Ir, op: Operation) -> Result {
     let Some(expected) = op.declaration(ir).terminator else { return Ok(()) };
     for last in op.regions(ir).iter().filter_map(|region| region.entry(ir)?.last(ir)) {
-        ensure!(ir, op, last.name(ir) == expected, "needs its regions to end with `{expected}`, not `{}`", last.name(ir));
+        ensure!(
+            ir,
+            op,
+            last.name(ir) == expected,
+            "needs its regions to end with `{expected}`, not `{}`",
+            last.name(ir)
+        );
     }
     Ok(())
 }
@@ -60,15 +72,33 @@ fn verify_count(ir: &Ir, op: Operation, noun: &str, arities: impl Iterator<Item 
     let qualifier = |word| if varying > 0 { word } else { "" };
     ensure!(ir, op, count >= least, "needs {}{}, but has {count}", qualifier("at least "), counted(least, noun));
     let most = least + varying;
-    ensure!(ir, op, !is_bounded || count <= most, "needs {}{}, but has {count}", qualifier("at most "), counted(most, noun));
-    ensure!(ir, op, varying < 2 || (count - least).is_multiple_of(varying), "needs its {varying} groups of {noun}s to have one size");
+    ensure!(
+        ir,
+        op,
+        !is_bounded || count <= most,
+        "needs {}{}, but has {count}",
+        qualifier("at most "),
+        counted(most, noun)
+    );
+    ensure!(
+        ir,
+        op,
+        varying < 2 || (count - least).is_multiple_of(varying),
+        "needs its {varying} groups of {noun}s to have one size"
+    );
     Ok(())
 }
 
 fn verify_segments(ir: &Ir, op: Operation, slot: usize) -> Result {
     let fields = op.declaration(ir).operands;
     let sizes = op.properties(ir)[slot].and_then(|sizes| sizes.as_dense_array(ir, Type::I32)).unwrap_or_default();
-    ensure!(ir, op, sizes.len() == fields.len(), "needs `operandSegmentSizes` to be an `array<i32>` of {} sizes", fields.len());
+    ensure!(
+        ir,
+        op,
+        sizes.len() == fields.len(),
+        "needs `operandSegmentSizes` to be an `array<i32>` of {} sizes",
+        fields.len()
+    );
     for (field, &size) in fields.iter().zip(sizes) {
         let fits = match field.arity {
             Arity::One => size == 1,
@@ -78,7 +108,13 @@ fn verify_segments(ir: &Ir, op: Operation, slot: usize) -> Result {
         ensure!(ir, op, fits, "cannot have {size} operands as its `{}`", field.name);
     }
     let (total, count) = (sizes.iter().sum::<i64>(), op.operands(ir).len());
-    ensure!(ir, op, total == count as i64, "has {}, but its `operandSegmentSizes` add up to {total}", counted(count, "operand"));
+    ensure!(
+        ir,
+        op,
+        total == count as i64,
+        "has {}, but its `operandSegmentSizes` add up to {total}",
+        counted(count, "operand")
+    );
     Ok(())
 }
 
@@ -87,14 +123,27 @@ fn verify_placement(ir: &Ir, op: Operation) -> Result {
     let parents = op.declaration(ir).parents;
     let is_placed = parents.is_empty() || op.parent_op(ir).is_some_and(|parent| parents.contains(&parent.name(ir)));
     ensure!(ir, op, is_placed, "must stand directly inside `{}`", parents.join("` or `"));
-    ensure!(ir, op, !op.has(ir, Traits::TERMINATOR) || op.next(ir).is_none(), "is a terminator, so it must end its block");
+    ensure!(
+        ir,
+        op,
+        !op.has(ir, Traits::TERMINATOR) || op.next(ir).is_none(),
+        "is a terminator, so it must end its block"
+    );
     Ok(())
 }
 
 #[inline]
 fn verify_type(ir: &Ir, op: Operation, field: &ValueField, value: Value) -> Result {
     let (ty, constraint) = (value.ty(ir), &field.constraint);
-    ensure!(ir, op, (constraint.accepts)(ir, ty), "needs its `{}` to be {}, not `{}`", field.name, constraint.summary, ty.display(ir));
+    ensure!(
+        ir,
+        op,
+        (constraint.accepts)(ir, ty),
+        "needs its `{}` to be {}, not `{}`",
+        field.name,
+        constraint.summary,
+        ty.display(ir)
+    );
     Ok(())
 }
 
@@ -105,7 +154,13 @@ fn verify_block_counts(ir: &Ir, op: Operation) -> Result {
         let field = &fields[index.min(fields.len() - 1)];
         let count = region.blocks(ir).take(2).count();
         ensure!(ir, op, field.blocks != Blocks::One || count == 1, "needs exactly one block in its `{}`", field.name);
-        ensure!(ir, op, field.blocks != Blocks::AtMostOne || count <= 1, "needs at most one block in its `{}`", field.name);
+        ensure!(
+            ir,
+            op,
+            field.blocks != Blocks::AtMostOne || count <= 1,
+            "needs at most one block in its `{}`",
+            field.name
+        );
         let is_hollow = field.blocks != Blocks::Any && region.entry(ir).is_some_and(|entry| entry.first(ir).is_none());
         ensure!(ir, op, !is_hollow || op.has(ir, Traits::NO_TERMINATOR), "needs a terminator in its `{}`", field.name);
     }
@@ -124,7 +179,14 @@ fn verify_elementwise(ir: &Ir, op: Operation) -> Result {
         let fits = std::mem::discriminant(ty.kind(ir)) == std::mem::discriminant(first.kind(ir))
             && ty.has_compatible_shape(ir, first)
             && ty.scalable_dimensions(ir) == first.scalable_dimensions(ir);
-        ensure!(ir, op, fits, "works element by element, so `{}` and `{}` must have one shape", first.display(ir), ty.display(ir));
+        ensure!(
+            ir,
+            op,
+            fits,
+            "works element by element, so `{}` and `{}` must have one shape",
+            first.display(ir),
+            ty.display(ir)
+        );
     }
     Ok(())
 }
@@ -134,8 +196,14 @@ fn verify_symbol(ir: &Ir, op: Operation) -> Result {
         return Ok(());
     }
     let visibility = op.attribute(ir, "sym_visibility").map_or(Some("public"), |visibility| visibility.as_str(ir));
-    ensure!(ir, op, matches!(visibility, Some("public" | "private" | "nested")), "must be `public`, `private` or `nested`");
-    let has_table = op.parent_op(ir).is_none_or(|parent| parent.has(ir, Traits::SYMBOL_TABLE) || !parent.info(ir).is_registered());
+    ensure!(
+        ir,
+        op,
+        matches!(visibility, Some("public" | "private" | "nested")),
+        "must be `public`, `private` or `nested`"
+    );
+    let has_table =
+        op.parent_op(ir).is_none_or(|parent| parent.has(ir, Traits::SYMBOL_TABLE) || !parent.info(ir).is_registered());
     ensure!(ir, op, has_table, "defines a symbol, so it must stand directly inside a symbol table such as `module`");
     Ok(())
 }
@@ -153,7 +221,14 @@ impl Operation {
     /// Checks that the values that this operation passes on are what `receiver` takes.
     pub fn expect_types(self, ir: &Ir, passed: &[Type], expected: &[Type], receiver: impl std::fmt::Display) -> Result {
         let list = |types: &[Type]| types.iter().map(|ty| ty.display(ir)).collect::<Vec<_>>().join(", ");
-        ensure!(ir, self, passed == expected, "passes `({})`, but {receiver} takes `({})`", list(passed), list(expected));
+        ensure!(
+            ir,
+            self,
+            passed == expected,
+            "passes `({})`, but {receiver} takes `({})`",
+            list(passed),
+            list(expected)
+        );
         Ok(())
     }
 }

@@ -47,7 +47,12 @@ impl Verifier<'_, '_> {
         if op.regions(ir).is_empty() {
             return Ok(());
         }
-        ensure!(ir, op, self.depth <= MAX_NESTING, "is nested more than {MAX_NESTING} regions deep, which is the limit");
+        ensure!(
+            ir,
+            op,
+            self.depth <= MAX_NESTING,
+            "is nested more than {MAX_NESTING} regions deep, which is the limit"
+        );
         let before = self.errors.len();
         self.depth += 1;
         let outcome = self.regions(op);
@@ -70,7 +75,9 @@ impl Verifier<'_, '_> {
             let is_target = region.entry(ir).is_some_and(|entry| entry.predecessor_count(ir) > 0);
             ensure!(ir, op, !is_target, "has a branch to the entry block of its region");
             for block in region.blocks(ir) {
-                if let Some(branch) = block.operations(ir).find(|inner| !inner.successors(ir).is_empty() && inner.next(ir).is_some()) {
+                if let Some(branch) =
+                    block.operations(ir).find(|inner| !inner.successors(ir).is_empty() && inner.next(ir).is_some())
+                {
                     return Err(branch.error(ir, "has successors, so it must end its block"));
                 }
                 for inner in block.operations(ir) {
@@ -97,7 +104,12 @@ fn verify_block_end(ir: &Ir, parent: Operation, block: Block) -> Result {
     let stays = block.successors(ir).iter().all(|next| next.parent_region(ir) == block.parent_region(ir));
     ensure!(ir, last, stays, "branches to a block of another region");
     let is_closed = last.has(ir, Traits::TERMINATOR) || !last.info(ir).is_registered();
-    ensure!(ir, last, may_be_open || is_closed, "ends its block, but is not a terminator such as `func.return` or `cf.br`");
+    ensure!(
+        ir,
+        last,
+        may_be_open || is_closed,
+        "ends its block, but is not a terminator such as `func.return` or `cf.br`"
+    );
     Ok(())
 }
 
@@ -107,7 +119,8 @@ fn verify_symbol_table(ir: &Ir, table: Operation) -> Result {
         if let Some(name) = op.symbol_name(ir)
             && let Some(first) = defined.insert(name, op)
         {
-            let error = Diagnostic::error_at(ir, op.location(ir), format_args!("the symbol `@{name}` is defined twice"));
+            let error =
+                Diagnostic::error_at(ir, op.location(ir), format_args!("the symbol `@{name}` is defined twice"));
             return Err(error.note(ir, first.location(ir), "the first definition is here"));
         }
     }
@@ -134,7 +147,8 @@ fn verify_uses(ir: &Ir, scope: Operation, parent: Operation, dominance: &mut Dom
             for (position, &operand) in op.operands(ir).iter().enumerate() {
                 let is_local = operand.parent_block(ir) == Some(block);
                 if !is_local && scope.has(ir, Traits::ISOLATED) && !operand.is_defined_inside(ir, scope) {
-                    let error = op.error(ir, format_args!("uses a value from outside `{}`, which is isolated", scope.name(ir)));
+                    let error =
+                        op.error(ir, format_args!("uses a value from outside `{}`, which is isolated", scope.name(ir)));
                     return Err(error.note(ir, operand.location(ir), "the value is defined here"));
                 }
                 if is_reachable && !dominance.is_available(ir, operand, op) {

@@ -1,0 +1,6 @@
+//! The `affine` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "affine", ..Dialect::EMPTY };

@@ -1,0 +1,188 @@
+//! Conversions between types of number.
+
+use std::cmp::Ordering;
+
+use terrace_ir::declare::AttributeClass;
+use terrace_ir::declare::prelude::*;
+
+use super::{FastMath, Overflow, RoundingMode, fold};
+use crate::scalar::{Inputs, Scalar, Undefined, fold_constants};
+
+type_constraints! {
+    INDEX_CASTABLE = "a signless integer or an index, or a container of them", |ctx, ty| (INTEGER_OR_INDEX.accepts)(ctx, ty.element(ctx));
+    BIT_CASTABLE = "a signless integer or a float, or a container of them", |ctx, ty| {
+        ty.element(ctx).is_signless_integer(ctx) || ty.element(ctx).is_float(ctx)
+    };
+}
+
+/// Declares operations that turn one operand into one result of the same shape.
+macro_rules! casts {
+    ($($(#[doc = $doc:expr])+ $view:ident = $name:literal($from:expr => $to:expr) $(($($attribute:tt)*) $syntax:literal)?, $example:literal, $meaning:expr, $verify:expr;)* and $($other:tt)*) => {
+        operations! {
+            $($(#[doc = $doc])+
+            $view = $name(input: one($from)) -> (result: one($to)) $(attributes($($attribute)*))? {
+                traits: PURE | ELEMENTWISE,
+                format: concat!(" $input", $($syntax,)? "$attributes : $type(input) to $type(result)"),
+                example: concat!("%0 = ", $name, " %a : ", $example),
+                directives: [ROUNDING_MODE],
+                interfaces: [&Scalar($meaning)],
+                verify: |ir, op| verify_shape(ir, op).and_then(|()| $verify(ir, op)),
+                fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| fold::cast(ir, op)),
+            })*
+            $($other)*
+        }
+    };
+}
+
+casts! {
+    /// Widens an integer, copying its sign.
+    ExtSIOp = "arith.extsi"(FIXED_INTEGER_LIKE => FIXED_INTEGER_LIKE), "i8 to i32", |x| Ok(x.signed(0) as u128), verify_wider;
+    /// Widens an integer with zeros.
+    ExtUIOp = "arith.extui"(FIXED_INTEGER_LIKE => FIXED_INTEGER_LIKE), "i8 to i32", |x| Ok(x.bits[0]), verify_wider;
+    /// Keeps the low bits of an integer.
+    TruncIOp = "arith.trunci"(FIXED_INTEGER_LIKE => FIXED_INTEGER_LIKE)
+        (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
+        "i32 to i8", |x| Ok(x.bits[0]), verify_narrower;
+    /// Widens a float, exactly.
+    ExtFOp = "arith.extf"(FLOAT_LIKE => FLOAT_LIKE) (fastmath: optional(FastMath)) "{ fastmath$fastmath}",
+        "f32 to f64", |x| x.rounded(x.float(0)), verify_wider;
+    /// Rounds a float to a narrower format.
+    TruncFOp = "arith.truncf"(FLOAT_LIKE => FLOAT_LIKE)
+        (rounding "roundingmode": optional(RoundingMode), fastmath: optional(FastMath)) "$rounding_mode(rounding){ fastmath$fastmath}",
+        "f64 to f32", narrow_float, verify_narrower;
+    /// Converts a signed integer to the nearest float.
+    SIToFPOp = "arith.sitofp"(FIXED_INTEGER_LIKE => FLOAT_LIKE), "i32 to f32", |x| to_float(x, x.signed(0) < 0, x.signed(0).unsigned_abs()), |_, _| Ok(());
+    /// Converts an unsigned integer to the nearest float.
+    UIToFPOp = "arith.uitofp"(FIXED_INTEGER_LIKE => FLOAT_LIKE), "i32 to f32", |x| to_float(x, false, x.bits[0]), |_, _| Ok(());
+    /// Converts a float to a signed integer, rounding towards zero. One out of range gives poison.
+    FPToSIOp = "arith.fptosi"(FLOAT_LIKE => FIXED_INTEGER_LIKE), "f32 to i32", |x| to_integer(x, true), |_, _| Ok(());
+    /// Converts a float to an unsigned integer, rounding towards zero. One out of range gives poison.
+    FPToUIOp = "arith.fptoui"(FLOAT_LIKE => FIXED_INTEGER_LIKE), "f32 to i32", |x| to_integer(x, false), |_, _| Ok(());
+    /// Converts between an index and a signed integer.
+    IndexCastOp = "arith.index_cast"(INDEX_CASTABLE => INDEX_CASTABLE), "i32 to index", |x| Ok(x.signed(0) as u128), verify_one_index;
+    /// Converts between an index and an unsigned integer.
+    IndexCastUIOp = "arith.index_castui"(INDEX_CASTABLE => INDEX_CASTABLE), "i32 to index", |x| Ok(x.bits[0]), verify_one_index;
+    /// Reads the same bits as another type.
+    BitcastOp = "arith.bitcast"(BIT_CASTABLE => BIT_CASTABLE), "f32 to i32", |x| Ok(x.bits[0]), |ir, op| verify_width(ir, op, Ordering::Equal);
+
+    and
+
+    /// Widens a float and multiplies it by a power of two.
+    ScalingExtFOp = "arith.scaling_extf"(input: one(FLOAT_LIKE), scale: one(FLOAT_LIKE)) -> (result: one(FLOAT_LIKE))
+        attributes(fastmath: optional(FastMath))
+    {
+        traits: PURE | ELEMENTWISE,
+        format: " $input, $scale{ fastmath$fastmath}$attributes : $type(input), $type(scale) to $type(result)",
+        example: "%0 = arith.scaling_extf %a, %s : f4E2M1FN, f8E8M0FNU to f32",
+        verify: verify_wider,
+    }
+
+    /// Divides a float by a power of two and rounds it to a narrower format.
+    ScalingTruncFOp = "arith.scaling_truncf"(input: one(FLOAT_LIKE), scale: one(FLOAT_LIKE)) -> (result: one(FLOAT_LIKE))
+        attributes(rounding "roundingmode": optional(RoundingMode), fastmath: optional(FastMath))
+    {
+        traits: PURE | ELEMENTWISE,
+        format: " $input, $scale$rounding_mode(rounding){ fastmath$fastmath}$attributes : $type(input), $type(scale) to $type(result)",
+        directives: [ROUNDING_MODE],
+        example: "%0 = arith.scaling_truncf %a, %s : f32, f8E8M0FNU to f4E2M1FN",
+        verify: verify_narrower,
+    }
+}
+
+/// A rounding mode, which is there only if its word comes next.
+const ROUNDING_MODE: Directive = Directive {
+    name: "rounding_mode",
+    parse: |p, fields, names| {
+        if RoundingMode::from_word(p.token_text()).is_some() {
+            fields.set(names[0], RoundingMode::parse(p)?);
+        }
+        Ok(())
+    },
+    print: |p, op, _| {
+        op.attribute(p, "roundingmode").into_iter().for_each(|mode| RoundingMode::print(p.text(" "), mode))
+    },
+};
+
+fn scalar_types(ir: &Ir, op: Operation) -> (Type, Type) {
+    (op.operands(ir)[0].ty(ir).element(ir), op.result(ir).ty(ir).element(ir))
+}
+
+fn verify_shape(ir: &Ir, op: Operation) -> Result {
+    let (from, to) = (op.operands(ir)[0].ty(ir), op.result(ir).ty(ir));
+    let keeps_shape = from.is_memref(ir) == to.is_memref(ir) && from.has_compatible_shape(ir, to);
+    let keeps_sizes =
+        !from.is_tensor(ir) || from.ranked_shape(ir) == to.ranked_shape(ir) && from.encoding(ir) == to.encoding(ir);
+    ensure!(
+        ir,
+        op,
+        keeps_shape && keeps_sizes,
+        "changes only the element type, so cannot turn `{}` into `{}`",
+        from.display(ir),
+        to.display(ir)
+    );
+    Ok(())
+}
+
+fn verify_width(ir: &Ir, op: Operation, wanted: Ordering) -> Result {
+    let (from, to) = scalar_types(ir, op);
+    let relation = ["narrower than", "as wide as", "wider than"][(wanted as i8 + 1) as usize];
+    ensure!(
+        ir,
+        op,
+        to.width(ir).cmp(&from.width(ir)) == wanted,
+        "needs `{}` to be {relation} `{}`",
+        to.display(ir),
+        from.display(ir)
+    );
+    Ok(())
+}
+
+fn verify_wider(ir: &Ir, op: Operation) -> Result {
+    verify_width(ir, op, Ordering::Greater)
+}
+
+fn verify_narrower(ir: &Ir, op: Operation) -> Result {
+    verify_width(ir, op, Ordering::Less)
+}
+
+fn verify_one_index(ir: &Ir, op: Operation) -> Result {
+    let (from, to) = scalar_types(ir, op);
+    ensure!(ir, op, (from == Type::INDEX) != (to == Type::INDEX), "needs exactly one of its two types to be `index`");
+    Ok(())
+}
+
+fn narrow_float(x: &Inputs) -> Result<u128, Undefined> {
+    let (exact, nearest) = (x.float(0), x.rounded(x.float(0))?);
+    let decode = |bits| x.result_type().float_kind(x.ir).map_or(f64::NAN, |kind| kind.decode(bits));
+    let Some(excess) = decode(nearest).abs().partial_cmp(&exact.abs()).filter(|excess| excess.is_ne()) else {
+        return Ok(nearest);
+    };
+    // Neighbouring floats of one sign have neighbouring bits.
+    let (inner, outer) = if excess.is_gt() { (nearest.saturating_sub(1), nearest) } else { (nearest, nearest + 1) };
+    let goes_outward = match TruncFOp(x.op).rounding(x.ir) {
+        None | Some(RoundingMode::NearestEven) => excess.is_gt(),
+        Some(RoundingMode::NearestAway) => excess.is_gt() || decode(inner) + decode(outer) == 2.0 * exact,
+        Some(RoundingMode::TowardZero) => false,
+        Some(RoundingMode::Upward) => exact > 0.0,
+        Some(RoundingMode::Downward) => exact < 0.0,
+    };
+    Ok(if goes_outward { outer } else { inner })
+}
+
+fn to_float(x: &Inputs, is_negative: bool, magnitude: u128) -> Result<u128, Undefined> {
+    // For a narrower result, the bits that an `f64` has no room for are folded into its last one,
+    // so that only the final rounding counts.
+    let lost = (128 - magnitude.leading_zeros()).saturating_sub(if x.result_type() == Type::F64 { 128 } else { 53 });
+    let value = ((magnitude >> lost | u128::from(magnitude.trailing_zeros() < lost)) << lost) as f64;
+    x.rounded(if is_negative { -value } else { value })
+}
+
+fn to_integer(x: &Inputs, is_signed: bool) -> Result<u128, Undefined> {
+    let (value, unused) = (x.float(0).trunc(), 128 - x.result_type().width(x.ir).unwrap_or(128));
+    let limit = 2_f64.powi(128 - unused as i32 - i32::from(is_signed));
+    let (bits, lowest) = match is_signed {
+        true => ((value as i128).clamp(i128::MIN >> unused, i128::MAX >> unused) as u128, -limit),
+        false => ((value as u128).min(u128::MAX >> unused), 0.0),
+    };
+    if (lowest..limit).contains(&value) { Ok(bits) } else { Err(Undefined::Poison(bits)) }
+}

@@ -1,0 +1,170 @@
+//! Algebraic identities. A constant operand of a commutative operation has already been moved to the right.
+
+use terrace_ir::prelude::*;
+use terrace_ir::truncate;
+
+use super::*;
+
+/// The bits that every element of a constant has.
+pub(super) fn splat(ir: &Ir, value: Value) -> Option<u128> {
+    value.constant(ir)?.splat_bits(ir)
+}
+
+/// Whether every element is `bits`, cut to its width.
+pub(super) fn is_splat_of(ir: &Ir, value: Value, bits: u128) -> bool {
+    splat(ir, value).is_some_and(|own| own == truncate(bits, width(ir, value)))
+}
+
+fn width(ir: &Ir, value: Value) -> u32 {
+    value.ty(ir).element(ir).width(ir).unwrap_or(128)
+}
+
+/// The constant of the operation's result type whose every element is `bits`.
+fn filled(ir: &Ir, op: Operation, bits: u128) -> Option<Folded> {
+    let ty = op.result(ir).ty(ir);
+    let is_possible = (!ty.is_shaped(ir) || ty.has_static_shape(ir)) && width(ir, op.result(ir)) <= 128;
+    is_possible.then(|| ir.splat_attribute(ty, bits).into())
+}
+
+/// The operands of the `T` that defines `value`.
+fn operands_of<T: View>(ir: &Ir, value: Value) -> Option<[Value; 2]> {
+    Some(value.defined_by::<T>(ir)?.into().operand_array(ir))
+}
+
+/// Of `[a, b]`, the one that is not `known`, if the other is.
+fn other([a, b]: [Value; 2], known: Value) -> Option<Value> {
+    (b == known).then_some(a).or((a == known).then_some(b))
+}
+
+pub(super) fn add(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    let restored = |difference, addend| {
+        operands_of::<SubIOp>(ir, difference).filter(|&[_, taken]| taken == addend).map(|[whole, _]| whole)
+    };
+    is_splat_of(ir, rhs, 0)
+        .then_some(lhs)
+        .or_else(|| restored(lhs, rhs))
+        .or_else(|| restored(rhs, lhs))
+        .map(Folded::from)
+}
+
+pub(super) fn subtract(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    if lhs == rhs {
+        return filled(ir, op, 0);
+    }
+    is_splat_of(ir, rhs, 0).then_some(lhs).or_else(|| other(operands_of::<AddIOp>(ir, lhs)?, rhs)).map(Folded::from)
+}
+
+pub(super) fn multiply(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    [rhs, lhs].get(usize::try_from(splat(ir, rhs)?).ok()?).map(|&value| value.into())
+}
+
+pub(super) fn divide(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    is_splat_of(ir, rhs, 1).then(|| lhs.into())
+}
+
+pub(super) fn remainder(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    divide(ir, op).and_then(|_| filled(ir, op, 0))
+}
+
+pub(super) fn shift(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    is_splat_of(ir, rhs, 0).then(|| lhs.into())
+}
+
+pub(super) fn exclusive_or(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    if lhs == rhs {
+        return filled(ir, op, 0);
+    }
+    let cancelled = |inner, outer| other(operands_of::<XOrIOp>(ir, inner)?, outer);
+    is_splat_of(ir, rhs, 0)
+        .then_some(lhs)
+        .or_else(|| cancelled(lhs, rhs))
+        .or_else(|| cancelled(rhs, lhs))
+        .map(Folded::from)
+}
+
+/// For `and`, `or`, `min` and `max`. Given the sign bit, `extremes` says which constant changes
+/// nothing, and which wins over everything.
+pub(super) fn lattice(ir: &mut Ir, op: Operation, extremes: fn(u128) -> (u128, u128)) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    let (neutral, absorbing) = extremes(1 << (width(ir, lhs).clamp(1, 128) - 1));
+    (lhs == rhs || is_splat_of(ir, rhs, neutral))
+        .then_some(lhs)
+        .or(is_splat_of(ir, rhs, absorbing).then_some(rhs))
+        .map(Folded::from)
+}
+
+/// `(x + 1) + 2` becomes `x + 3`, and likewise for products.
+pub(super) fn merge_constants(b: &mut Builder, op: Operation) -> Option<()> {
+    let [lhs, second] = op.operand_array(b);
+    let [value, first] = lhs.defining_op(b).filter(|inner| inner.name(b) == op.name(b))?.operand_array(b);
+    let (first, second) = (splat(b, first)?, splat(b, second)?);
+    let merged =
+        b.splat(value.ty(b), if op.is::<AddIOp>(b) { first.wrapping_add(second) } else { first.wrapping_mul(second) });
+    b.set_operands(op, &[value, merged]);
+    b.remove_attribute(op, "overflowFlags");
+    Some(())
+}
+
+/// Folds to the left operand if the right one is exactly `neutral`.
+pub(super) fn float_identity(ir: &mut Ir, op: Operation, neutral: f64) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    let value = rhs.ty(ir).element(ir).float_kind(ir).filter(|kind| kind.width() <= 64)?.decode(splat(ir, rhs)?);
+    (value.to_bits() == neutral.to_bits() || value.is_nan() && neutral.is_nan()).then(|| lhs.into())
+}
+
+pub(super) fn float_extreme(ir: &mut Ir, op: Operation, neutral: f64) -> Option<Folded> {
+    let [lhs, rhs] = op.operand_array(ir);
+    (lhs == rhs).then(|| lhs.into()).or_else(|| float_identity(ir, op, neutral))
+}
+
+pub(super) fn negate(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [operand] = op.operand_array(ir);
+    Some(operand.defined_by::<NegFOp>(ir)?.operand(ir).into())
+}
+
+pub(super) fn compare(ir: &mut Ir, op: CmpIOp) -> Option<Folded> {
+    let (lhs, rhs, predicate) = (op.lhs(ir), op.rhs(ir), op.predicate(ir));
+    if lhs == rhs {
+        return filled(ir, *op, predicate.holds(std::cmp::Ordering::Equal).into());
+    }
+    (lhs.constant(ir).is_some() && rhs.constant(ir).is_none()).then(|| {
+        ir.set_operands(op, &[rhs, lhs]);
+        ir.set_attribute(op, "predicate", predicate.swapped());
+        Folded::InPlace
+    })
+}
+
+pub(super) fn select(ir: &mut Ir, op: SelectOp) -> Option<Folded> {
+    let [condition, yes, no] = op.operand_array(ir);
+    match splat(ir, condition) {
+        Some(0) => Some(no),
+        Some(_) => Some(yes),
+        None if yes == no => Some(yes),
+        None => {
+            (yes.ty(ir) == condition.ty(ir) && is_splat_of(ir, yes, 1) && is_splat_of(ir, no, 0)).then_some(condition)
+        }
+    }
+    .map(Folded::from)
+}
+
+/// A cast back to the type that a value had before a cast which lost nothing is that value.
+pub(super) fn cast(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let ([input], ty) = (op.operand_array(ir), op.result(ir).ty(ir));
+    if input.ty(ir) == ty {
+        return Some(input.into());
+    }
+    let inner = input.defining_op(ir)?;
+    let &[original] = inner.operands(ir) else { return None };
+    let is_undone = match () {
+        _ if op.is::<TruncIOp>(ir) => inner.is::<ExtSIOp>(ir) || inner.is::<ExtUIOp>(ir),
+        _ if op.is::<TruncFOp>(ir) => inner.is::<ExtFOp>(ir),
+        _ => inner.name(ir) == op.name(ir),
+    };
+    (is_undone && original.ty(ir) == ty && width(ir, input) >= width(ir, original)).then(|| original.into())
+}

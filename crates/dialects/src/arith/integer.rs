@@ -1,0 +1,155 @@
+//! Integer arithmetic. Results wrap around unless a flag says otherwise.
+
+use terrace_ir::declare::prelude::*;
+
+use super::{Overflow, fold};
+use crate::scalar::{Inputs, Scalar, Undefined, fold_constants};
+
+/// Declares operations that take two integers of one type and give a third.
+macro_rules! binary {
+    ($($(#[doc = $doc:expr])+ $view:ident = $name:literal $(($($attribute:tt)*) $syntax:literal)?, $traits:expr, $meaning:expr, $fold:expr $(, $field:ident: $value:expr)*;)* and $($other:tt)*) => {
+        operations! {
+            $($(#[doc = $doc])+
+            $view = $name(lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE)) -> (result: one(INTEGER_LIKE)) $(attributes($($attribute)*))? {
+                traits: NO_EFFECTS | ELEMENTWISE | SAME_TYPE | $traits,
+                format: concat!(" $lhs, $rhs", $($syntax,)? "$attributes : $type(result)"),
+                example: concat!("%0 = ", $name, " %a, %b : i32"),
+                interfaces: [&Scalar($meaning)],
+                fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| $fold(ir, op)),
+                $($field: $value,)*
+            })*
+            $($other)*
+        }
+    };
+}
+
+const SYMMETRIC: u32 = SPECULATABLE | COMMUTATIVE;
+
+binary! {
+    /// Adds two integers.
+    AddIOp = "arith.addi" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
+        SYMMETRIC, |x| Ok(x.bits[0].wrapping_add(x.bits[1])), fold::add, canonicalize: [pattern!(fold::merge_constants)];
+    /// Subtracts the second integer from the first.
+    SubIOp = "arith.subi" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
+        SPECULATABLE, |x| Ok(x.bits[0].wrapping_sub(x.bits[1])), fold::subtract;
+    /// Multiplies two integers.
+    MulIOp = "arith.muli" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
+        SYMMETRIC, |x| Ok(x.bits[0].wrapping_mul(x.bits[1])), fold::multiply, canonicalize: [pattern!(fold::merge_constants)];
+    /// Divides signed integers, rounding towards zero.
+    DivSIOp = "arith.divsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}",
+        0, |x| divide_signed(x, |_| 0), fold::divide, is_speculatable: has_safe_signed_divisor;
+    /// Divides signed integers, rounding up.
+    CeilDivSIOp = "arith.ceildivsi", 0, |x| divide_signed(x, |is_positive| is_positive.into()), fold::divide, is_speculatable: has_safe_signed_divisor;
+    /// Divides signed integers, rounding down.
+    FloorDivSIOp = "arith.floordivsi", 0, |x| divide_signed(x, |is_positive| -i128::from(!is_positive)), fold::divide, is_speculatable: has_safe_signed_divisor;
+    /// Divides unsigned integers, rounding down.
+    DivUIOp = "arith.divui" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}",
+        0, |x| Ok(x.bits[0] / divisor(x)?), fold::divide, is_speculatable: has_nonzero_divisor;
+    /// Divides unsigned integers, rounding up.
+    CeilDivUIOp = "arith.ceildivui", 0, |x| Ok(x.bits[0].div_ceil(divisor(x)?)), fold::divide, is_speculatable: has_nonzero_divisor;
+    /// Gives the remainder of a signed division, which has the sign of the dividend.
+    RemSIOp = "arith.remsi", 0, |x| divisor(x).map(|_| x.signed(0).wrapping_rem(x.signed(1)) as u128), fold::remainder, is_speculatable: has_nonzero_divisor;
+    /// Gives the remainder of an unsigned division.
+    RemUIOp = "arith.remui", 0, |x| Ok(x.bits[0] % divisor(x)?), fold::remainder, is_speculatable: has_nonzero_divisor;
+    /// Keeps the bits that are set in both integers.
+    AndIOp = "arith.andi", SYMMETRIC, |x| Ok(x.bits[0] & x.bits[1]), |ir, op| fold::lattice(ir, op, |_| (u128::MAX, 0));
+    /// Keeps the bits that are set in either integer.
+    OrIOp = "arith.ori", SYMMETRIC, |x| Ok(x.bits[0] | x.bits[1]), |ir, op| fold::lattice(ir, op, |_| (0, u128::MAX));
+    /// Keeps the bits that are set in exactly one integer.
+    XOrIOp = "arith.xori", SYMMETRIC, |x| Ok(x.bits[0] ^ x.bits[1]), fold::exclusive_or;
+    /// Shifts bits towards the top. Shifting by the width or more gives poison.
+    ShLIOp = "arith.shli" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
+        SPECULATABLE, |x| shift(x, |by| x.bits[0] << by), fold::shift;
+    /// Shifts bits towards the bottom, copying the sign. Shifting by the width or more gives poison.
+    ShRSIOp = "arith.shrsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| shift(x, |by| (x.signed(0) >> by) as u128), fold::shift;
+    /// Shifts bits towards the bottom, bringing in zeros. Shifting by the width or more gives poison.
+    ShRUIOp = "arith.shrui" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| shift(x, |by| x.bits[0] >> by), fold::shift;
+    /// Gives the larger of two signed integers.
+    MaxSIOp = "arith.maxsi", SYMMETRIC, |x| Ok(x.signed(0).max(x.signed(1)) as u128), |ir, op| fold::lattice(ir, op, |sign| (sign, sign - 1));
+    /// Gives the smaller of two signed integers.
+    MinSIOp = "arith.minsi", SYMMETRIC, |x| Ok(x.signed(0).min(x.signed(1)) as u128), |ir, op| fold::lattice(ir, op, |sign| (sign - 1, sign));
+    /// Gives the larger of two unsigned integers.
+    MaxUIOp = "arith.maxui", SYMMETRIC, |x| Ok(x.bits[0].max(x.bits[1])), |ir, op| fold::lattice(ir, op, |_| (0, u128::MAX));
+    /// Gives the smaller of two unsigned integers.
+    MinUIOp = "arith.minui", SYMMETRIC, |x| Ok(x.bits[0].min(x.bits[1])), |ir, op| fold::lattice(ir, op, |_| (u128::MAX, 0));
+
+    and
+
+    /// Adds unsigned integers, and says whether the sum wrapped around.
+    AddUIExtendedOp = "arith.addui_extended"(lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE)) -> (sum: one(INTEGER_LIKE), overflow: one(BOOL_LIKE)) {
+        traits: PURE | COMMUTATIVE | ELEMENTWISE,
+        types: [Same(&["lhs", "rhs", "sum"]), Derived("overflow", "sum", bool_like)],
+        format: " $lhs, $rhs$attributes : $type(sum), $type(overflow)",
+        example: "%sum, %overflow = arith.addui_extended %a, %b : i32, i1",
+        result_name: |_, _, position| Some(["sum", "overflow"][position].into()),
+        interfaces: [&Scalar(add_extended)],
+        fold: fold_constants,
+    }
+
+    /// Multiplies signed integers, and gives both halves of the product.
+    MulSIExtendedOp = "arith.mulsi_extended"(lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE)) -> (low: one(INTEGER_LIKE), high: one(INTEGER_LIKE)) {
+        traits: PURE | COMMUTATIVE | ELEMENTWISE | SAME_TYPE,
+        format: " $lhs, $rhs$attributes : $type(lhs)",
+        example: "%low, %high = arith.mulsi_extended %a, %b : i32",
+        result_name: name_half,
+        interfaces: [&Scalar(|x| multiply_extended(x, true))],
+        fold: fold_constants,
+    }
+
+    /// Multiplies unsigned integers, and gives both halves of the product.
+    MulUIExtendedOp = "arith.mului_extended"(lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE)) -> (low: one(INTEGER_LIKE), high: one(INTEGER_LIKE)) {
+        traits: PURE | COMMUTATIVE | ELEMENTWISE | SAME_TYPE,
+        format: " $lhs, $rhs$attributes : $type(lhs)",
+        example: "%low, %high = arith.mului_extended %a, %b : i32",
+        result_name: name_half,
+        interfaces: [&Scalar(|x| multiply_extended(x, false))],
+        fold: fold_constants,
+    }
+}
+
+fn name_half(_: &Ir, _: Operation, position: usize) -> Option<String> {
+    Some(["low", "high"][position].into())
+}
+
+fn divisor(x: &Inputs) -> Result<u128, Undefined> {
+    if x.bits[1] == 0 { Err(Undefined::DivisionByZero) } else { Ok(x.bits[1]) }
+}
+
+/// `adjust` says what to add to an inexact quotient, given whether it is positive.
+fn divide_signed(x: &Inputs, adjust: fn(bool) -> i128) -> Result<u128, Undefined> {
+    divisor(x)?;
+    let (lhs, rhs) = (x.signed(0), x.signed(1));
+    if rhs == -1 && x.bits[0] == 1 << (x.width() - 1) {
+        return Err(Undefined::DivisionOverflow);
+    }
+    Ok((lhs / rhs + if lhs % rhs == 0 { 0 } else { adjust((lhs < 0) == (rhs < 0)) }) as u128)
+}
+
+fn shift(x: &Inputs, apply: impl Fn(u32) -> u128) -> Result<u128, Undefined> {
+    let width = u128::from(x.width());
+    let shifted = apply((x.bits[1] % width) as u32);
+    if x.bits[1] < width { Ok(shifted) } else { Err(Undefined::Poison(shifted)) }
+}
+
+fn add_extended(x: &Inputs) -> Result<u128, Undefined> {
+    let sum = terrace_ir::truncate(x.bits[0].wrapping_add(x.bits[1]), x.width());
+    Ok([sum, (sum < x.bits[0]).into()][x.result])
+}
+
+fn multiply_extended(x: &Inputs, is_signed: bool) -> Result<u128, Undefined> {
+    let (low, high) = x.bits[0].carrying_mul(x.bits[1], 0);
+    let upper = high << (128 - x.width()) | low.checked_shr(x.width()).unwrap_or(0);
+    // Reading a negative factor as unsigned adds the other factor to the upper half.
+    let excess = |operand: usize| if is_signed && x.signed(operand) < 0 { x.bits[1 - operand] } else { 0 };
+    Ok([low, upper.wrapping_sub(excess(0)).wrapping_sub(excess(1))][x.result])
+}
+
+fn has_nonzero_divisor(ir: &Ir, op: Operation) -> bool {
+    let [_, rhs] = op.operand_array(ir);
+    fold::splat(ir, rhs).is_some_and(|divisor| divisor != 0)
+}
+
+fn has_safe_signed_divisor(ir: &Ir, op: Operation) -> bool {
+    let [_, rhs] = op.operand_array(ir);
+    has_nonzero_divisor(ir, op) && !fold::is_splat_of(ir, rhs, u128::MAX)
+}

@@ -1,0 +1,17 @@
+//! The `cf` dialect: branches between the blocks of a region.
+
+mod branch;
+mod switch;
+
+use terrace_ir::declare::prelude::*;
+
+pub use self::branch::{AssertOp, BranchOp, CondBranchOp};
+pub use self::switch::SwitchOp;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
+    name: "cf",
+    summary: "Branches between blocks, and assertions.",
+    operations: &[branch::OPERATIONS, switch::OPERATIONS],
+    ..Dialect::EMPTY
+};

@@ -1,0 +1,6 @@
+//! The `complex` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "complex", ..Dialect::EMPTY };

@@ -1,0 +1,6 @@
+//! The `index` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "index", ..Dialect::EMPTY };

@@ -1,0 +1,6 @@
+//! The `linalg` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "linalg", ..Dialect::EMPTY };

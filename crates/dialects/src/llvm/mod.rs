@@ -1,0 +1,6 @@
+//! The `llvm` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "llvm", ..Dialect::EMPTY };

@@ -1,0 +1,6 @@
+//! The `math` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "math", ..Dialect::EMPTY };

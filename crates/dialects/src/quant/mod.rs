@@ -1,0 +1,6 @@
+//! The `quant` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "quant", ..Dialect::EMPTY };

@@ -1,0 +1,179 @@
+//! Operations that run one of their regions once.
+
+use terrace_ir::declare::prelude::*;
+
+use super::canonicalize;
+
+operations! {
+    /// Runs its first region if a condition holds, and otherwise its second.
+    IfOp = "scf.if"(condition: one(BOOL)) -> (results: many(ANY)) regions(then_region: one(One), else_region: one(AtMostOne)) {
+        traits: RECURSIVE | SPECULATABLE | FORWARDS,
+        terminator: "scf.yield",
+        parse: parse_if,
+        print: print_if,
+        example: "%0 = scf.if %c -> (f32) {\n  scf.yield %a : f32\n} else {\n  scf.yield %b : f32\n}",
+        verify: verify_if,
+        verify_regions: verify_yields,
+        canonicalize: [pattern!(canonicalize::inline_known_branch), pattern!(canonicalize::drop_unused_results), pattern!(canonicalize::drop_empty_else)],
+    }
+
+    /// Runs the region whose case equals an index, or else a default region.
+    IndexSwitchOp = "scf.index_switch"(selector: one(INDEX)) -> (results: many(ANY))
+        attributes(cases: required(I64Array))
+        regions(default_region: one(One), case_regions: many(One))
+    {
+        traits: RECURSIVE | FORWARDS,
+        terminator: "scf.yield",
+        parse: parse_switch,
+        print: print_switch,
+        example: "scf.index_switch %i\ncase 2 {\n  scf.yield\n}\ndefault {\n}",
+        verify: verify_switch,
+        verify_regions: verify_yields,
+        canonicalize: [pattern!(canonicalize::inline_known_case), pattern!(canonicalize::drop_unused_results)],
+    }
+
+    /// Runs a region once, so that several blocks can stand where only one is allowed.
+    ExecuteRegionOp = "scf.execute_region"() -> (results: many(ANY)) attributes(no_inline: flag(Unit)) regions(region: one(Any)) {
+        traits: RECURSIVE | FORWARDS,
+        parse: parse_execute,
+        print: print_execute,
+        example: "%0 = scf.execute_region -> i32 {\n  scf.yield %a : i32\n}",
+        verify: verify_execute,
+        verify_regions: verify_yields,
+        canonicalize: [pattern!(canonicalize::inline_single_block)],
+    }
+
+    /// Ends a region, passing values to the next iteration or to the results.
+    YieldOp = "scf.yield"(values: many(ANY)) {
+        traits: PURE | TERMINATOR | FORWARDS,
+        parents: ["scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region"],
+        format: "$attributes{ $values : $type(values)}",
+        example: "%0 = scf.execute_region -> i32 {\n  scf.yield %a : i32\n}",
+    }
+}
+
+impl IndexSwitchOp {
+    /// The region that runs for this value of the selector.
+    pub fn region_for(self, ir: &Ir, selector: i64) -> Region {
+        self.cases(ir)
+            .iter()
+            .position(|&case| case == selector)
+            .map_or(self.default_region(ir), |case| self.case_regions(ir)[case])
+    }
+}
+
+fn parse_if<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
+    let condition = p.operand()?;
+    p.add_operands_of(state, &[condition], Type::I1)?;
+    state.result_types = p.arrow_types()?;
+    p.region(state, &[])?;
+    if p.eat("else") {
+        p.region(state, &[])?
+    } else {
+        p.empty_region(state)
+    };
+    p.attributes(state)
+}
+
+fn print_if(p: &mut Printer, op: IfOp) {
+    let (ir, results) = (p.ir, op.result_types(p));
+    let style = RegionStyle::BODY.with_terminator(!results.is_empty());
+    p.text(" ")
+        .value(op.condition(ir))
+        .text_if(style.terminator, " -> (")
+        .types(&results)
+        .text_if(style.terminator, ")");
+    p.text(" ").region(op.then_region(ir), style);
+    if op.else_region(ir).entry(ir).is_some() {
+        p.text(" else ").region(op.else_region(ir), style);
+    }
+    p.attributes(op, &[]);
+}
+
+fn verify_if(ir: &Ir, op: IfOp) -> Result {
+    ensure!(
+        ir,
+        op,
+        op.results(ir).is_empty() || op.else_region(ir).entry(ir).is_some(),
+        "has results, so it needs an `else`"
+    );
+    Ok(())
+}
+
+fn parse_switch<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
+    let selector = p.operand()?;
+    p.add_operands_of(state, &[selector], Type::INDEX)?;
+    p.attributes(state)?;
+    state.result_types = if p.eat("->") { p.types()? } else { Types::new() };
+    let mut cases = Vec::new();
+    while p.eat("case") {
+        cases.push(p.integer()?);
+        p.region(state, &[])?;
+    }
+    state.set(p, "cases", &cases[..]);
+    p.expect("default")?;
+    p.region(state, &[])?;
+    state.regions.rotate_right(1);
+    Ok(())
+}
+
+fn print_switch(p: &mut Printer, op: IndexSwitchOp) {
+    let (ir, results) = (p.ir, op.result_types(p));
+    p.text(" ")
+        .value(op.selector(ir))
+        .attributes(op, &["cases"])
+        .text_if(!results.is_empty(), " -> ")
+        .types(&results)
+        .text(" ");
+    for (&case, &region) in op.cases(ir).iter().zip(op.case_regions(ir)) {
+        p.newline().text("case ").integer(case).text(" ").region(region, RegionStyle::BODY);
+    }
+    p.newline().text("default ").region(op.default_region(ir), RegionStyle::BODY.with_terminator(!results.is_empty()));
+}
+
+fn verify_switch(ir: &Ir, op: IndexSwitchOp) -> Result {
+    let (cases, mut seen) = (op.cases(ir), HashSet::default());
+    ensure!(
+        ir,
+        op,
+        cases.len() == op.case_regions(ir).len(),
+        "needs a region for each of its {}",
+        counted(cases.len(), "case")
+    );
+    for case in cases {
+        ensure!(ir, op, seen.insert(case), "has the case {case} twice");
+    }
+    Ok(())
+}
+
+fn parse_execute<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
+    state.result_types = p.arrow_types()?;
+    if p.eat("no_inline") {
+        state.set(p, "no_inline", Attribute::UNIT);
+    }
+    p.region(state, &[])?;
+    p.attributes(state)
+}
+
+fn print_execute(p: &mut Printer, op: ExecuteRegionOp) {
+    let ir = p.ir;
+    p.arrow_types(&op.result_types(ir)).text_if(op.no_inline(ir), " no_inline");
+    p.text(" ").region(op.region(ir), RegionStyle::BODY).attributes(op, &["no_inline"]);
+}
+
+fn verify_execute(ir: &Ir, op: ExecuteRegionOp) -> Result {
+    ensure!(ir, op, op.region(ir).entry(ir).is_some(), "needs at least one block");
+    Ok(())
+}
+
+/// Checks that the regions take nothing and yield the results.
+fn verify_yields(ir: &Ir, op: Operation) -> Result {
+    for region in op.regions(ir) {
+        ensure!(ir, op, region.arguments(ir).is_empty(), "cannot have region arguments");
+        for end in region.blocks(ir).filter_map(|block| block.last(ir)?.cast::<YieldOp>(ir)) {
+            let checked = op.expect_types(ir, &end.operand_types(ir), &op.result_types(ir), "its result list");
+            checked.map_err(|error| error.note(ir, end.location(ir), "the values are yielded here"))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! The `tensor` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "tensor", ..Dialect::EMPTY };

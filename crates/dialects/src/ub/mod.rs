@@ -1,0 +1,6 @@
+//! The `ub` dialect.
+
+use terrace_ir::declare::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { name: "ub", ..Dialect::EMPTY };

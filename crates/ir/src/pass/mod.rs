@@ -1,0 +1,121 @@
+//! Passes, pipelines of them, and running those.
+
+mod manager;
+mod pipeline;
+
+pub use self::manager::{Observer, PassManager};
+pub use self::pipeline::{Pipeline, Step};
+use crate::rewrite::{GreedyOptions, Listener, PatternSet, apply_greedily};
+use crate::{Diagnostic, Error, Ir, Operation, Result, Severity};
+
+/// A named transformation of an operation's contents.
+pub struct Pass {
+    /// Its name in a pipeline.
+    pub name: &'static str,
+    /// One sentence on what it does.
+    pub summary: &'static str,
+    /// Its options.
+    pub options: &'static [PassOption],
+    /// What it may look at and change.
+    pub scope: Scope,
+    /// Does the work.
+    pub run: fn(&mut PassContext, Operation) -> Result,
+}
+
+/// What a pass runs on.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Scope {
+    /// Any isolated operation. Running it on a module is the same as running it on each function,
+    /// so the manager may do that on several threads.
+    Local,
+    /// Operations of this name. In a pipeline for another, it is nested.
+    On(&'static str),
+}
+
+/// An option of a pass.
+pub struct PassOption {
+    /// Its name.
+    pub name: &'static str,
+    /// What it does.
+    pub summary: &'static str,
+    /// What it may be.
+    pub kind: OptionKind,
+    /// Its value when it is not given.
+    pub default: &'static str,
+}
+
+/// The values that an option may have.
+#[derive(Clone, Copy)]
+pub enum OptionKind {
+    /// `true` or `false`; the name alone means `true`.
+    Flag,
+    /// An integer.
+    Integer,
+    /// One of these words.
+    Choice(&'static [&'static str]),
+    /// Any text.
+    Text,
+}
+
+/// What a running pass is given. It dereferences to the IR.
+pub struct PassContext<'a, 'c> {
+    /// The IR.
+    pub ir: &'a mut Ir<'c>,
+    step: &'a Step,
+    remarks: &'a mut Vec<Error>,
+    listener: Option<Listener<'a>>,
+}
+
+impl PassContext<'_, '_> {
+    /// The text of an option.
+    ///
+    /// # Panics
+    /// If the pass does not declare it.
+    pub fn option(&self, name: &str) -> &str {
+        let given = self.step.options.iter().rfind(|(own, _)| *own == name).map(|(_, value)| value.as_str());
+        given
+            .or_else(|| Some(self.step.pass.options.iter().find(|option| option.name == name)?.default))
+            .expect("the pass declares the option")
+    }
+
+    /// The value of an [`OptionKind::Flag`].
+    pub fn flag(&self, name: &str) -> bool {
+        self.option(name) == "true"
+    }
+
+    /// The value of an [`OptionKind::Integer`].
+    pub fn integer(&self, name: &str) -> i64 {
+        self.option(name).parse().expect("options are checked when the pipeline is read")
+    }
+
+    /// Tells the user why something was or was not done.
+    pub fn remark(&mut self, op: impl Into<Operation>, message: impl std::fmt::Display) {
+        let remark = Diagnostic::error_at(self.ir, op.into().location(self.ir), message);
+        self.remarks.push(Box::new(Diagnostic { severity: Severity::Remark, ..*remark }));
+    }
+
+    /// Runs the greedy driver, reporting each firing to the pipeline's observer.
+    pub fn apply_greedily(&mut self, root: Operation, patterns: &PatternSet, options: GreedyOptions) -> bool {
+        apply_greedily(
+            self.ir,
+            root,
+            patterns,
+            options,
+            self.listener.as_mut().map(|listener| &mut **listener as Listener),
+        )
+    }
+}
+
+impl<'c> std::ops::Deref for PassContext<'_, 'c> {
+    type Target = Ir<'c>;
+
+    fn deref(&self) -> &Ir<'c> {
+        self.ir
+    }
+}
+
+impl<'c> std::ops::DerefMut for PassContext<'_, 'c> {
+    fn deref_mut(&mut self) -> &mut Ir<'c> {
+        self.ir
+    }
+}

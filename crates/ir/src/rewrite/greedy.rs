@@ -1,0 +1,148 @@
+//! The greedy driver: erases dead operations, folds, and applies patterns until nothing changes.
+
+use super::{PatternSet, fold, simplify_regions};
+use crate::declare::Traits;
+use crate::{Attribute, Block, Builder, EntitySet, HashMap, InsertionPoint, Ir, Operation, Type};
+
+/// Is told of each pattern or fold that fires, by name, with the IR just after it.
+pub type Listener<'a> = &'a mut dyn FnMut(&Ir, &str, Operation);
+
+/// How the driver goes about its work.
+#[derive(Clone, Copy)]
+pub struct GreedyOptions {
+    /// Whether each round starts from the first operation, and not the last.
+    pub top_down: bool,
+    /// Whether unreachable blocks and unused block arguments are removed.
+    pub simplify_regions: bool,
+    /// How many times to go over everything.
+    pub max_rounds: usize,
+    /// How many patterns may fire in one round.
+    pub max_rewrites: usize,
+}
+
+impl Default for GreedyOptions {
+    fn default() -> Self {
+        Self { top_down: true, simplify_regions: true, max_rounds: 10, max_rewrites: usize::MAX }
+    }
+}
+
+/// Rewrites all that is inside `root`. Returns whether it came to rest within the limits.
+pub fn apply_greedily(
+    ir: &mut Ir,
+    root: Operation,
+    patterns: &PatternSet,
+    options: GreedyOptions,
+    listener: Option<Listener>,
+) -> bool {
+    let outer = ir.journal.replace(Vec::new());
+    let mut driver = Driver { ir, root, patterns, listener, worklist: Vec::new(), queued: EntitySet::new() };
+    let is_at_rest = (0..options.max_rounds).any(|_| {
+        driver.gather(options.top_down);
+        let changed = driver.work(options.max_rewrites);
+        !(options.simplify_regions && simplify_regions(driver.ir, root) || changed)
+    });
+    ir.journal = outer;
+    is_at_rest
+}
+
+struct Driver<'a, 'l, 'c> {
+    ir: &'a mut Ir<'c>,
+    root: Operation,
+    patterns: &'a PatternSet,
+    listener: Option<Listener<'l>>,
+    worklist: Vec<Operation>,
+    queued: EntitySet<Operation>,
+}
+
+impl Driver<'_, '_, '_> {
+    /// Queues everything, and on the way gathers the constants, one of each, at the start of their function.
+    fn gather(&mut self, top_down: bool) {
+        let ir = &mut *self.ir;
+        self.worklist = if top_down { self.root.preorder(ir).collect() } else { self.root.postorder(ir) };
+        let mut known = HashMap::<(Block, usize, Attribute, Type), Operation>::default();
+        let mut last_gathered = None;
+        self.queued.clear();
+        self.worklist.retain(|&op| {
+            let constant =
+                op.has(ir, Traits::CONSTANT).then(|| op.result(ir).constant(ir)).flatten().filter(|_| op != self.root);
+            if let Some((value, home)) = constant.and_then(|value| Some((value, constant_home(ir, op, self.root)?))) {
+                let first =
+                    *known.entry((home, op.declaration(ir).address(), value, op.result(ir).ty(ir))).or_insert(op);
+                if first != op {
+                    ir.replace(op, &[first.result(ir)]);
+                    return false;
+                }
+                let is_gathered =
+                    |previous: Operation| Some(previous) == last_gathered || previous.has(ir, Traits::CONSTANT);
+                if op.parent_block(ir) != Some(home) || !op.previous(ir).is_none_or(is_gathered) {
+                    ir.move_to(op, InsertionPoint::at_start(ir, home));
+                }
+                last_gathered = Some(op);
+            }
+            op != self.root && self.queued.insert(op)
+        });
+        if top_down {
+            self.worklist.reverse();
+        }
+        ir.journal.iter_mut().for_each(Vec::clear);
+    }
+
+    fn work(&mut self, max_rewrites: usize) -> bool {
+        let (mut changed, mut rewrites) = (false, 0);
+        while let Some(op) = self.worklist.pop().filter(|_| rewrites < max_rewrites) {
+            self.queued.remove(op);
+            let Some(parent) = op.parent_op(self.ir) else { continue };
+            let Some(name) = self.rewrite(op) else { continue };
+            changed = true;
+            rewrites += usize::from(name != FOLD && name != ERASE);
+            if let Some(listener) = &mut self.listener {
+                listener(self.ir, name, op);
+            }
+            let mut touched = self.ir.journal.take().unwrap_or_default();
+            // What surrounds a change is looked at again, but only after what is inside it.
+            for op in
+                [parent].into_iter().filter(|parent| !parent.has(self.ir, Traits::ISOLATED)).chain(touched.drain(..))
+            {
+                let is_inside =
+                    op != self.root && (self.root.parent_block(self.ir).is_none() || self.root.contains(self.ir, op));
+                if is_inside && self.queued.insert(op) {
+                    self.worklist.push(op);
+                }
+            }
+            self.ir.journal = Some(touched);
+        }
+        changed
+    }
+
+    /// Makes one change to `op`, and returns its name.
+    #[inline]
+    fn rewrite(&mut self, op: Operation) -> Option<&'static str> {
+        if op.is_dead(self.ir) {
+            self.ir.erase(op);
+            return Some(ERASE);
+        }
+        let b = &mut Builder::rewriting(self.ir, op);
+        if let Some(values) = fold(b, op) {
+            if values.is_empty() {
+                b.touch(op)
+            } else {
+                b.replace(op, &values)
+            }
+            return Some(FOLD);
+        }
+        let mut patterns = self.patterns.get(b, op);
+        patterns.find(|pattern| (pattern.rewrite)(&mut b.at(b.point), op).is_some()).map(|pattern| pattern.name)
+    }
+}
+
+const FOLD: &str = "fold";
+const ERASE: &str = "erase_dead_operation";
+
+/// The entry block of the nearest region around `op` that a value cannot be moved out of.
+fn constant_home(ir: &Ir, op: Operation, root: Operation) -> Option<Block> {
+    let is_boundary =
+        |parent: Operation| parent == root || parent.has(ir, Traits::ISOLATED) || !parent.info(ir).is_registered();
+    let outermost =
+        [op].into_iter().chain(op.ancestors(ir)).find(|inner| inner.parent_op(ir).is_none_or(is_boundary))?;
+    outermost.parent_region(ir)?.entry(ir)
+}
