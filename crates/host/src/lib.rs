@@ -1,1 +1,17 @@
-//! What a compiled kernel and the program that calls it agree on.
+//! What a compiled kernel and the program that calls it agree on: arrays, signatures, the layout
+//! of a call in memory, printing and traps. It knows nothing of the IR or of any engine.
+
+mod array;
+mod call;
+pub mod faults;
+pub mod layout;
+mod literal;
+mod manifest;
+mod print;
+mod signature;
+
+pub use array::{Array, Element};
+pub use call::{Call, Machine, Outputs, Trap};
+pub use manifest::{Manifest, Place, Site};
+pub use print::{Import, format_float};
+pub use signature::{Parameter, Signature};

@@ -1,0 +1,103 @@
+//! What an entry point takes and gives, checking inputs against that, and making some up.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::layout::MAX_BUFFER_BYTES;
+use crate::{Array, Element};
+
+/// The size given to a `?` when inputs are generated, unless the signature has a larger one.
+const GENERATED_SIZE: usize = 8;
+
+/// An entry point.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
+pub struct Signature {
+    /// The function's name.
+    pub name: String,
+    /// Its arguments.
+    pub parameters: Vec<Parameter>,
+    /// Its results.
+    pub results: Vec<Parameter>,
+}
+
+/// An argument or a result.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
+pub struct Parameter {
+    /// The name that its source gave it, or else `arr_0` or `result_0`.
+    pub name: String,
+    /// The type of its elements.
+    pub element: Element,
+    /// Its sizes, each `None` if it is only known at run time; `None` for a scalar.
+    pub shape: Option<Vec<Option<usize>>>,
+    /// Whether it is a buffer that the function may write.
+    pub is_written: bool,
+}
+
+impl Signature {
+    /// Checks that there is an array of the right type and shape for each parameter.
+    pub fn check(&self, inputs: &[Array]) -> Result<(), String> {
+        if inputs.len() != self.parameters.len() {
+            return Err(format!(
+                "the number of arguments of `@{}` is {}, not {}",
+                self.name,
+                self.parameters.len(),
+                inputs.len()
+            ));
+        }
+        match self.parameters.iter().zip(inputs).find(|(parameter, input)| !parameter.accepts(input)) {
+            Some((parameter, input)) => {
+                Err(format!("`{}` of `@{}` must be {parameter}, not {}", parameter.name, self.name, input.type_name()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Inputs that depend only on `seed`: floats between 0.5 and 1.5, and small integers. Every
+    /// unknown size is the same, and a scalar integer is that size too, as it usually stands for one.
+    pub fn generate(&self, seed: u64) -> Result<Vec<Array>, String> {
+        let partly_known = self.parameters.iter().map(Parameter::sizes).any(|sizes| sizes.contains(&None));
+        let known = self.parameters.iter().flat_map(Parameter::sizes).flatten().copied().filter(|_| partly_known);
+        let size = known.fold(GENERATED_SIZE, usize::max);
+        let mut random = fastrand::Rng::with_seed(seed);
+        let generate = |parameter: &Parameter| {
+            let shape: Vec<_> = parameter.sizes().iter().map(|known| known.unwrap_or(size)).collect();
+            let count = shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
+            if count.saturating_mul(parameter.element.size()) as u64 > MAX_BUFFER_BYTES {
+                return Err(format!("`{}` would be larger than the limit of {MAX_BUFFER_BYTES} bytes", parameter.name));
+            }
+            // Sixty-fourths are short to read, and exact in every format.
+            let element = |_| match (parameter.element, f32::from(random.u8(32..96)) / 64.0) {
+                (Element::F32, value) => value.to_bits().into(),
+                (Element::F64, value) => f64::from(value).to_bits(),
+                (Element::Bool, value) => (value < 1.0).into(),
+                _ if parameter.shape.is_none() => size as u64,
+                _ => random.u64(1..GENERATED_SIZE as u64),
+            };
+            Ok(Array::from_bits(parameter.element, shape, (0..count).map(element)))
+        };
+        self.parameters.iter().map(generate).collect()
+    }
+}
+
+impl Parameter {
+    /// Its sizes, which are none for a scalar.
+    pub fn sizes(&self) -> &[Option<usize>] {
+        self.shape.as_deref().unwrap_or_default()
+    }
+
+    fn accepts(&self, input: &Array) -> bool {
+        let count = input.shape.iter().try_fold(input.element.size(), |bytes, &size| bytes.checked_mul(size));
+        input.element == self.element
+            && count == Some(input.bytes.len())
+            && input.shape.len() == self.sizes().len()
+            && self.sizes().iter().zip(&input.shape).all(|(known, &size)| known.is_none_or(|known| known == size))
+    }
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.sizes().iter().try_for_each(|size| write!(f, "{}x", size.map_or("?".into(), |size| size.to_string())))?;
+        self.element.fmt(f)
+    }
+}
