@@ -1,6 +1,33 @@
-//! The `llvm` dialect.
+//! The `llvm` dialect: LLVM's instructions, as operations.
 
 use terrace_ir::declare::prelude::*;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect { name: "llvm", ..Dialect::EMPTY };
+pub static DIALECT: Dialect = Dialect {
+    name: "llvm",
+    summary: "LLVM's instructions, as operations.",
+    operations: &[OPERATIONS],
+    ..Dialect::EMPTY
+};
+
+type_constraints! {
+    COMPATIBLE = "a type that LLVM has", is_compatible;
+}
+
+operations! {
+    /// Gives a value whose bits may be anything, as those of an uninitialised variable are.
+    UndefOp = "llvm.mlir.undef"() -> (result: one(COMPATIBLE)) {
+        traits: PURE,
+        format: "$attributes : $type(result)",
+        example: "%0 = llvm.mlir.undef : f64",
+    }
+}
+
+fn is_compatible(ctx: &Context, ty: Type) -> bool {
+    use FloatKind::{BF16, F16, F32, F64, F80, F128};
+    match ty.kind(ctx) {
+        TypeKind::Float(kind) => matches!(kind, BF16 | F16 | F32 | F64 | F80 | F128),
+        TypeKind::Vector { shape, .. } => shape.len() == 1,
+        _ => ty.is_signless_integer(ctx),
+    }
+}

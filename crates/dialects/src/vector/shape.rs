@@ -1,0 +1,77 @@
+//! Vector types as lists of dimensions, and the constraints and checks that many operations share.
+
+use std::fmt;
+
+use terrace_ir::declare::prelude::*;
+
+type_constraints! {
+    ARRAY = "a vector with at least one dimension", is_array;
+    FIXED_VECTOR = "a vector that is not scalable", |ctx, ty| ty.is_vector(ctx) && !ty.is_scalable(ctx);
+}
+
+/// One dimension of a vector type.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Dimension {
+    /// How many elements lie along it; if it is scalable, how many for each unit of `vector.vscale`.
+    pub size: i64,
+    /// Whether it is written `[size]`.
+    pub is_scalable: bool,
+}
+
+/// The dimensions of a vector type.
+pub type Dimensions = SmallVec<[Dimension; 4]>;
+
+impl Dimension {
+    /// A dimension that is not scalable.
+    pub const fn fixed(size: i64) -> Self {
+        Self { size, is_scalable: false }
+    }
+}
+
+impl fmt::Display for Dimension {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_scalable { write!(f, "[{}]", self.size) } else { write!(f, "{}", self.size) }
+    }
+}
+
+/// The dimensions of a vector type. Any other type has none.
+pub fn dimensions(ctx: &Context, ty: Type) -> Dimensions {
+    let dimension = |(&size, &is_scalable)| Dimension { size, is_scalable };
+    ty.shape(ctx).iter().zip(ty.scalable_dimensions(ctx)).map(dimension).collect()
+}
+
+/// The vector type with these dimensions.
+pub fn vector_of(ctx: &Context, dimensions: &[Dimension], element: Type) -> Type {
+    let (shape, scalable) = dimensions.iter().map(|dimension| (dimension.size, dimension.is_scalable)).unzip();
+    ctx.ty(TypeKind::Vector { shape, scalable, element })
+}
+
+/// Like [`vector_of`], but with no dimensions it is the element type itself.
+pub fn vector_or_scalar(ctx: &Context, dimensions: &[Dimension], element: Type) -> Type {
+    if dimensions.is_empty() { element } else { vector_of(ctx, dimensions, element) }
+}
+
+pub(super) fn is_array(ctx: &Context, ty: Type) -> bool {
+    !ty.scalable_dimensions(ctx).is_empty()
+}
+
+/// Checks that two values are, or hold, elements of one type.
+pub(super) fn verify_same_element(ir: &Ir, op: Operation, first: Value, second: Value) -> Result {
+    let (first, second) = (first.ty(ir).element(ir), second.ty(ir).element(ir));
+    ensure!(ir, op, first == second, "cannot mix elements of `{}` and `{}`", first.display(ir), second.display(ir));
+    Ok(())
+}
+
+/// Checks the type of the value called `name` against the one that the rest of the operation implies.
+pub(super) fn verify_type(ir: &Ir, op: Operation, name: &str, value: Value, expected: Type) -> Result {
+    let found = value.ty(ir);
+    ensure!(
+        ir,
+        op,
+        found == expected,
+        "needs its {name} to be `{}`, not `{}`",
+        expected.display(ir),
+        found.display(ir)
+    );
+    Ok(())
+}
