@@ -1,0 +1,34 @@
+//! Keeps the playground's first download within its budget.
+
+use miniz_oxide::deflate::compress_to_vec;
+use xshell::Shell;
+
+use crate::{Result, site};
+
+/// The most that a first visit may fetch, in gzipped bytes.
+const BUDGET: usize = 1_500_000;
+/// gzip's default, which is what static hosts tend to use.
+const LEVEL: u8 = 6;
+/// What gzip's header and trailer add to a deflate stream.
+const FRAMING: usize = 18;
+
+/// Prints the gzipped size of each file of the built site, all of which a first visit fetches, and fails if
+/// their sum is over the budget.
+pub fn check(shell: &Shell) -> Result {
+    let mut total = 0;
+    let mut pending = shell.read_dir(site::FOLDER)?;
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(shell.read_dir(&path)?);
+            continue;
+        }
+        let size = compress_to_vec(&shell.read_binary_file(&path)?, LEVEL).len() + FRAMING;
+        eprintln!("{size:>9}  {}", path.strip_prefix(shell.current_dir())?.display());
+        total += size;
+    }
+    eprintln!("{total:>9}  bytes gzipped, of {BUDGET} allowed");
+    if total > BUDGET {
+        return Err(format!("the first download is {} bytes over its budget", total - BUDGET).into());
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Finds the tools that the playground needs, and installs missing ones into `.tools/` at pinned versions.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use xshell::{Shell, cmd};
+
+use crate::{Result, target_folder};
+
+/// The Rust that is taken from conda-forge, which has the wasm32 target for only some versions.
+const CONDA_RUST: &str = "1.96.0";
+const TRUNK: &str = "0.21.14";
+const BINARYEN: &str = "121";
+/// Must be the version of the crate in `web/Cargo.toml`.
+const WASM_BINDGEN: &str = "0.2.132";
+
+/// The target that the playground is built for.
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+/// The folders under `.tools/` that hold programs.
+const PROGRAM_FOLDERS: [&str; 4] = ["wasm-bindgen/bin", "trunk/bin", "binaryen/node_modules/.bin", "conda/bin"];
+
+/// A shell whose `cargo` can build for wasm32.
+///
+/// That may be another toolchain than the native one, so it has a target folder of its own: in a shared
+/// one, each would rebuild the other's work.
+pub fn wasm_shell(native: &Shell) -> Result<Shell> {
+    let shell = native.clone();
+    let tools = shell.current_dir().join(".tools");
+    let inherited = shell.var_os("PATH").unwrap_or_default();
+    let folders = PROGRAM_FOLDERS.iter().map(|folder| tools.join(folder)).chain(env::split_paths(&inherited));
+    shell.set_var("PATH", env::join_paths(folders)?);
+    shell.set_var("CARGO_TARGET_DIR", target_folder(native).join("playground"));
+
+    if !has_wasm_target(&shell) {
+        eprintln!("Adding the {WASM_TARGET} target");
+        let added = cmd!(shell, "rustup target add {WASM_TARGET}").quiet().ignore_stderr().run().is_ok();
+        if !added {
+            install_from_conda(&shell, &tools.join("conda"))?;
+        }
+    }
+    Ok(shell)
+}
+
+/// Makes Trunk, and the programs that it calls, available in a [`wasm_shell`].
+pub fn ensure_site_builders(shell: &Shell) -> Result {
+    ensure_npm_packages(shell)?;
+    if !has_version(shell, "trunk", TRUNK) {
+        cmd!(shell, "cargo install trunk --version {TRUNK} --locked --debug --root .tools/trunk")
+            .env_remove("CARGO_TARGET_DIR")
+            .run()?;
+    }
+    if !has_version(shell, "wasm-bindgen", WASM_BINDGEN) {
+        cmd!(shell, "cargo install wasm-bindgen-cli --version {WASM_BINDGEN} --bin wasm-bindgen")
+            .args(["--locked", "--debug", "--root", ".tools/wasm-bindgen"])
+            .env_remove("CARGO_TARGET_DIR")
+            .run()?;
+    }
+    if !has_version(shell, "wasm-opt", BINARYEN) {
+        cmd!(shell, "npm install --prefix .tools/binaryen binaryen@{BINARYEN}.0.0").run()?;
+    }
+    Ok(())
+}
+
+/// Installs the packages of `web/package-lock.json`, unless exactly those are there.
+pub fn ensure_npm_packages(shell: &Shell) -> Result {
+    let _in_web = shell.push_dir("web");
+    let wanted = shell.read_file("package-lock.json")?;
+    let record = "node_modules/.installed-lock.json";
+    if shell.read_file(record).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    find_program(shell, &["npm"]).ok_or("npm is missing: install Node.js 20.19 or later")?;
+    cmd!(shell, "npm ci").run()?;
+    Ok(shell.write_file(record, wanted)?)
+}
+
+/// The browser for the tests: the one that `CHROMIUM` names, one on `PATH`, or else Debian's.
+pub fn ensure_chromium(shell: &Shell) -> Result<PathBuf> {
+    let find = || find_program(shell, &["chromium", "chromium-browser", "google-chrome"]);
+    if let Some(browser) = shell.var_os("CHROMIUM").map(PathBuf::from).or_else(find) {
+        return Ok(browser);
+    }
+    let is_root = cmd!(shell, "id -u").read().is_ok_and(|user| user == "0");
+    if is_root && find_program(shell, &["apt-get"]).is_some() {
+        cmd!(shell, "apt-get update").run()?;
+        cmd!(shell, "apt-get install --yes --no-install-recommends chromium fonts-dejavu-core")
+            .env("DEBIAN_FRONTEND", "noninteractive")
+            .run()?;
+    }
+    let advice = "the browser tests need Chromium: install it (on Debian, `sudo apt-get install chromium`), \
+                  or set CHROMIUM to the path of Chromium or Chrome";
+    Ok(find().ok_or(advice)?)
+}
+
+fn install_from_conda(shell: &Shell, prefix: &Path) -> Result {
+    let conda = find_program(shell, &["micromamba", "mamba", "conda"]).ok_or_else(|| {
+        format!(
+            "`rustup target add {WASM_TARGET}` failed: add that target to your Rust toolchain, \
+             or install micromamba so that it can come from conda-forge"
+        )
+    })?;
+    let packages = [
+        format!("rust={CONDA_RUST}"),
+        format!("rust-std-{WASM_TARGET}={CONDA_RUST}"),
+        format!("trunk={TRUNK}"),
+        format!("binaryen={BINARYEN}"),
+    ];
+    Ok(cmd!(shell, "{conda} create --yes --quiet --prefix {prefix} --channel conda-forge {packages...}").run()?)
+}
+
+fn has_wasm_target(shell: &Shell) -> bool {
+    let libraries = cmd!(shell, "rustc --print target-libdir --target {WASM_TARGET}").ignore_stderr().read();
+    libraries.is_ok_and(|folder| shell.path_exists(folder))
+}
+
+fn has_version(shell: &Shell, program: &str, version: &str) -> bool {
+    let banner = cmd!(shell, "{program} --version").ignore_stderr().read();
+    banner.is_ok_and(|banner| banner.split_whitespace().any(|word| word == version))
+}
+
+/// The first of `names` that is on the shell's `PATH`.
+fn find_program(shell: &Shell, names: &[&str]) -> Option<PathBuf> {
+    let path = shell.var_os("PATH")?;
+    names.iter().find_map(|name| env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_wasm_bindgen_command_matches_the_crate() {
+        let requirement = format!("wasm-bindgen = {{ version = \"={}\"", super::WASM_BINDGEN);
+        assert!(include_str!("../../../web/Cargo.toml").contains(&requirement));
+    }
+}
