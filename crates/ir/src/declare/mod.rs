@@ -164,6 +164,9 @@ pub struct Declaration {
     pub result_name: Option<fn(&Ir, Operation, usize) -> Option<String>>,
     /// The name of an argument of one of its regions, in place of `%arg0`.
     pub argument_name: Option<fn(&Ir, Operation, Value) -> Option<&'static str>>,
+    /// An attribute that follows from its other parts and is not stored, but that upstream caches
+    /// and so shows in the generic form. The operation may be invalid.
+    pub cached_attribute: Option<fn(&Ir, Operation) -> Option<(&'static str, Attribute)>>,
     /// Works out result types that `types` cannot.
     pub infer: Option<fn(&Ir, &OperationState) -> Option<Types>>,
     /// Checks what the fields above cannot say, before the contents of its regions are checked.
@@ -209,6 +212,7 @@ impl Declaration {
         print: None,
         result_name: None,
         argument_name: None,
+        cached_attribute: None,
         infer: None,
         verify: None,
         verify_regions: None,

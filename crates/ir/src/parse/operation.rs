@@ -108,7 +108,7 @@ impl<'c> Parser<'_, 'c> {
 
     /// The operation that the next token names.
     #[inline]
-    fn operation_info(&mut self) -> Result<&'c OperationInfo> {
+    pub fn operation_info(&mut self) -> Result<&'c OperationInfo> {
         let (ctx, text) = (self.ir.ctx, self.token_text());
         match self.token.kind {
             TokenKind::Word => {

@@ -157,11 +157,13 @@ impl Printer<'_, '_> {
             }
             AttributeKind::Location(ref kind) => self.text("loc(").location_body(kind).text(")"),
             AttributeKind::Dialect { name, ref parameters } => {
-                (ctx.attribute_syntax(name).expect("a dialect lists its attributes").print)(
-                    self.text("#").text(name),
-                    parameters,
-                );
-                self
+                let syntax = ctx.attribute_syntax(name).expect("a dialect lists its attributes");
+                let start = self.text("#").out.len();
+                (syntax.print)(self.text(name), parameters);
+                // What goes on after a space needs brackets around it: `#dialect<name word>`.
+                let dot = name.find('.').filter(|_| self.out[start + name.len()..].starts_with(' '));
+                dot.into_iter().for_each(|dot| self.out.replace_range(start + dot..=start + dot, "<"));
+                self.text_if(dot.is_some(), ">")
             }
             AttributeKind::Opaque { dialect, ref text, .. } => self.dialect_text("#", dialect.as_str(ctx), text),
         }

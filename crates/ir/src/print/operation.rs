@@ -110,6 +110,13 @@ impl Printer<'_, '_> {
         self.blocks(region, style, false)
     }
 
+    /// Runs `write` with every new line indented one level more.
+    pub fn indented(&mut self, write: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        self.indent += 1;
+        write(self).indent -= 1;
+        self
+    }
+
     pub(super) fn operation(&mut self, op: Operation) {
         let (ir, info) = (self.ir, op.info(self.ir));
         self.visit(|p| _ = p.trailing_location(op.location(ir), true));
@@ -171,14 +178,22 @@ impl Printer<'_, '_> {
         if !op.regions(ir).is_empty() {
             self.text(" (").list(op.regions(ir), |p, &region| p.blocks(region, RegionStyle::FULL, true)).text(")");
         }
-        let (discardable, visits) = (op.discardable_attributes(ir), self.aliases.visits.len());
+        let cached = op.declaration(ir).cached_attribute.and_then(|cached| cached(ir, op));
+        let with_cached = |mut entries: SmallVec<[_; 4]>| {
+            if let Some((name, value)) = cached.filter(|(name, _)| op.attribute(ir, name).is_none()) {
+                entries.insert(entries.partition_point(|&(other, _)| other < name), (name, value));
+            }
+            entries
+        };
+        let stored = op.discardable_attributes(ir).iter().map(|entry| (entry.name.as_str(ir), entry.value));
+        let (discardable, visits) = (with_cached(stored.collect()), self.aliases.visits.len());
         if !discardable.is_empty() {
-            self.text(" ").dictionary(discardable.iter().map(|entry| (entry.name.as_str(ir), entry.value)));
+            self.text(" ").dictionary(discardable);
         }
         has_aliases |= self.aliases.visits.drain(visits..).len() > 0;
         self.text(" : ").signature(&op.operand_types(ir), &op.result_types(ir));
         if has_aliases {
-            self.visit(|p| op.attributes(ir).into_iter().for_each(|(_, value)| _ = p.attribute(value)));
+            self.visit(|p| with_cached(op.attributes(ir)).into_iter().for_each(|(_, value)| _ = p.attribute(value)));
         }
     }
 
