@@ -145,7 +145,7 @@ fn verify_narrower(ir: &Ir, op: Operation) -> Result {
     verify_width(ir, op, Ordering::Less)
 }
 
-fn verify_one_index(ir: &Ir, op: Operation) -> Result {
+pub(crate) fn verify_one_index(ir: &Ir, op: Operation) -> Result {
     let (from, to) = scalar_types(ir, op);
     ensure!(ir, op, (from == Type::INDEX) != (to == Type::INDEX), "needs exactly one of its two types to be `index`");
     Ok(())

@@ -5,7 +5,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use terrace_ir::declare::prelude::*;
 
 use super::{FastMath, fold};
-use crate::scalar::{Scalar, fold_constants};
+use crate::scalar::{Inputs, Scalar, fold_constants};
 
 enumeration! {
     /// A comparison of integers, read as signed (`s`) or unsigned (`u`).
@@ -31,10 +31,7 @@ operations! {
         types: [Same(&["lhs", "rhs"]), Derived("result", "lhs", bool_like)],
         format: " $predicate, $lhs, $rhs$attributes : $type(lhs)",
         example: "%0 = arith.cmpi slt, %a, %b : i32",
-        interfaces: [&Scalar(|x| {
-            let predicate = CmpIOp(x.op).predicate(x.ir);
-            Ok(predicate.holds(if predicate.is_signed() { x.signed(0).cmp(&x.signed(1)) } else { x.bits[0].cmp(&x.bits[1]) }).into())
-        })],
+        interfaces: [&Scalar(|x| Ok(CmpIOp(x.op).predicate(x.ir).holds_for(x).into()))],
         fold: |ir: &mut Ir, op: CmpIOp| fold_constants(ir, *op).or_else(|| fold::compare(ir, op)),
     }
 
@@ -79,6 +76,11 @@ impl IntegerPredicate {
             Self::Sgt | Self::Ugt => ordering.is_gt(),
             Self::Sge | Self::Uge => ordering.is_ge(),
         }
+    }
+
+    /// Whether it holds for one element of two operands.
+    pub fn holds_for(self, x: &Inputs) -> bool {
+        self.holds(if self.is_signed() { x.signed(0).cmp(&x.signed(1)) } else { x.bits[0].cmp(&x.bits[1]) })
     }
 
     /// The predicate that means the same with the operands exchanged.
