@@ -18,6 +18,8 @@ pub struct OperationInfo {
     /// One entry for each property: the declared attributes, then the segment sizes. An
     /// unregistered operation has a single nameless one, for whatever stands in its `<…>`.
     pub(crate) defaults: Box<[Option<Attribute>]>,
+    /// The same, with the values that are assumed but not stored.
+    implied: Box<[Option<Attribute>]>,
     pub(crate) segment_slot: Option<usize>,
     pub(crate) links: Vec<Link>,
     pub(crate) template: Option<Template>,
@@ -32,10 +34,15 @@ impl OperationInfo {
         if segment_slot.is_some() || std::ptr::eq(declaration, &UNREGISTERED) {
             defaults.push(None);
         }
+        let implied = defaults.as_slice().into();
+        for (default, field) in defaults.iter_mut().zip(declaration.attributes) {
+            default.take_if(|_| field.is_assumed);
+        }
         Self {
             declaration,
             name: name.into(),
             defaults: defaults.into(),
+            implied,
             segment_slot,
             links: Link::resolve(declaration),
             template: declaration.format.map(|format| Template::compile(declaration, format)),
@@ -52,6 +59,12 @@ impl OperationInfo {
     #[inline]
     pub fn is_registered(&self) -> bool {
         !std::ptr::eq(self.declaration, &UNREGISTERED)
+    }
+
+    /// The value that the declared attribute at this position has when the text leaves it out.
+    #[inline]
+    pub fn implied(&self, slot: usize) -> Option<Attribute> {
+        self.implied[slot]
     }
 
     #[inline]

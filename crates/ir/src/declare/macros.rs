@@ -20,7 +20,8 @@
 ///
 /// Values are `one`, `optional` or `many` of a [constraint](super::constraints). Attributes are
 /// `required`, `optional`, a `flag` or `default(Class, "text")` of a [class](super::classes), with
-/// their name in the text after the accessor's if the two differ. `regions(body: one(One))` gives
+/// their name in the text after the accessor's if the two differ. `assumed(Class, "text")` is a
+/// default that is not stored. `regions(body: one(One))` gives
 /// the number of [blocks](super::Blocks), and `successors(dest: one(group))` the operands passed.
 /// The braces hold any other field of [`Declaration`](super::Declaration), without `Some` or `&`;
 /// a hook may take the view in place of the plain operation.
@@ -49,12 +50,15 @@ macro_rules! operations {
                         summary: concat!($($doc),+).trim_ascii(),
                         operands: &[$($crate::__field!(@value $operand $operand_arity $operand_type)),*],
                         results: &[$($($crate::__field!(@value $result $result_arity $result_type)),*)?],
-                        attributes: &[$($($crate::declare::AttributeField::of::<$class>(
-                            stringify!($attribute),
-                            [$($key,)? stringify!($attribute)][0],
-                            $crate::__field!(@required $presence),
-                            [$(Some($default),)? None][0],
-                        )),*)?],
+                        attributes: &[$($($crate::declare::AttributeField {
+                            is_assumed: $crate::__field!(@assumed $presence),
+                            ..$crate::declare::AttributeField::of::<$class>(
+                                stringify!($attribute),
+                                [$($key,)? stringify!($attribute)][0],
+                                $crate::__field!(@required $presence),
+                                [$(Some($default),)? None][0],
+                            )
+                        }),*)?],
                         regions: &[$($($crate::declare::RegionField {
                             name: stringify!($region),
                             arity: $crate::__field!(@arity $region_arity),
@@ -106,6 +110,8 @@ macro_rules! __field {
     (@arity many) => { $crate::declare::Arity::Many };
     (@required required) => { true };
     (@required $other:ident) => { false };
+    (@assumed assumed) => { true };
+    (@assumed $other:ident) => { false };
     (@parameter one) => { $crate::Value };
     (@parameter optional) => { Option<$crate::Value> };
     (@parameter many) => { &[$crate::Value] };
@@ -201,7 +207,8 @@ macro_rules! __accessors {
     };
     (@attribute $present:ident $name:ident $index:expr, $class:ty) => {
         $crate::__accessors!(@define $name |op, ir: 'a, 'c| -> <$class as $crate::declare::AttributeClass>::Value<'c> {
-            let value = op.properties(ir)[$index].and_then(|value| <$class as $crate::declare::AttributeClass>::get(ir.ctx, value));
+            let value = op.properties(ir)[$index].or_else(|| op.info(ir).implied($index));
+            let value = value.and_then(|value| <$class as $crate::declare::AttributeClass>::get(ir.ctx, value));
             value.expect("the verifier checks declared attributes")
         });
     };

@@ -319,6 +319,8 @@ pub struct AttributeField {
     pub is_required: bool,
     /// The text of the value that it takes when it is not given.
     pub default: Option<&'static str>,
+    /// Whether that value is only assumed, and not stored, so that generic form does not show it.
+    pub is_assumed: bool,
     /// What it must be, for a message.
     pub summary: &'static str,
     /// Whether a value is of the right class.
@@ -338,7 +340,17 @@ impl AttributeField {
         default: Option<&'static str>,
     ) -> Self {
         let accepts = |ctx: &Context, attribute| C::get(ctx, attribute).is_some();
-        Self { name, key, is_required, default, summary: C::SUMMARY, accepts, parse: C::parse, print: C::print }
+        Self {
+            name,
+            key,
+            is_required,
+            default,
+            is_assumed: false,
+            summary: C::SUMMARY,
+            accepts,
+            parse: C::parse,
+            print: C::print,
+        }
     }
 }
 

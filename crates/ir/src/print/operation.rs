@@ -152,7 +152,7 @@ impl Printer<'_, '_> {
         }
         let is_implied = |name, value| {
             info.property_slot(name)
-                .is_some_and(|slot| info.segment_slot == Some(slot) || info.defaults[slot] == Some(value))
+                .is_some_and(|slot| info.segment_slot == Some(slot) || info.implied(slot) == Some(value))
         };
         let mut entries = op.attributes(ir);
         entries.retain(|&mut (name, value)| !written.contains(&name) && !is_implied(name, value));

@@ -46,7 +46,9 @@ impl Printer<'_, '_> {
                 Piece::Optional { anchor, ref present, ref absent } => {
                     let is_present = match anchor {
                         Anchor::Values(group) => !types(ir, op, group).is_empty(),
-                        Anchor::Attribute(index) => op.properties(ir)[index] != op.info(ir).defaults[index],
+                        Anchor::Attribute(index) => {
+                            op.properties(ir)[index].is_some_and(|value| Some(value) != op.info(ir).implied(index))
+                        }
                         Anchor::Region(index) => {
                             op.regions(ir).get(index).is_some_and(|region| region.entry(ir).is_some())
                         }
