@@ -1,7 +1,7 @@
 //! Folding: replacing an operation by values that exist already, or by constants.
 
 use crate::declare::Traits;
-use crate::{Attribute, Builder, Operation, SmallVec, Value, Values};
+use crate::{Attribute, Builder, Ir, Operation, SmallVec, Value, Values};
 
 /// What one result folds to. It also serves wherever something is a value or a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -18,6 +18,16 @@ pub enum Folded {
     InPlace,
     /// The operation is to be replaced by these, one for each result.
     To(SmallVec<[FoldResult; 2]>),
+}
+
+impl FoldResult {
+    /// The integer that this is, or that its value is defined as.
+    pub fn as_integer(self, ir: &Ir) -> Option<i64> {
+        match self {
+            Self::Value(value) => value.constant_integer(ir),
+            Self::Constant(constant) => constant.as_integer(ir),
+        }
+    }
 }
 
 impl Folded {
