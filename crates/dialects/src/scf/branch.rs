@@ -12,7 +12,7 @@ operations! {
         parse: parse_if,
         print: print_if,
         example: "%0 = scf.if %c -> (f32) {\n  scf.yield %a : f32\n} else {\n  scf.yield %b : f32\n}",
-        verify: verify_if,
+        verify: |ir, op: IfOp| verify_else(ir, *op, op.else_region(ir)),
         verify_regions: verify_yields,
         canonicalize: [pattern!(canonicalize::inline_known_branch), pattern!(canonicalize::drop_unused_results), pattern!(canonicalize::drop_empty_else)],
     }
@@ -65,38 +65,42 @@ impl IndexSwitchOp {
 fn parse_if<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
     let condition = p.operand()?;
     p.add_operands_of(state, &[condition], Type::I1)?;
+    parse_branches(p, state)
+}
+
+/// Reads what follows the condition of a conditional.
+pub(crate) fn parse_branches<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
     state.result_types = p.arrow_types()?;
     p.region(state, &[])?;
-    if p.eat("else") {
-        p.region(state, &[])?
-    } else {
-        p.empty_region(state)
+    match p.eat("else") {
+        true => p.region(state, &[])?,
+        false => p.empty_region(state),
     };
     p.attributes(state)
 }
 
 fn print_if(p: &mut Printer, op: IfOp) {
     let (ir, results) = (p.ir, op.result_types(p));
-    let style = RegionStyle::BODY.with_terminator(!results.is_empty());
-    p.text(" ")
-        .value(op.condition(ir))
-        .text_if(style.terminator, " -> (")
-        .types(&results)
-        .text_if(style.terminator, ")");
-    p.text(" ").region(op.then_region(ir), style);
-    if op.else_region(ir).entry(ir).is_some() {
-        p.text(" else ").region(op.else_region(ir), style);
+    p.text(" ").value(op.condition(ir));
+    if !results.is_empty() {
+        p.text(" -> (").types(&results).text(")");
     }
+    print_branches(p, *op, op.then_region(ir), op.else_region(ir));
     p.attributes(op, &[]);
 }
 
-fn verify_if(ir: &Ir, op: IfOp) -> Result {
-    ensure!(
-        ir,
-        op,
-        op.results(ir).is_empty() || op.else_region(ir).entry(ir).is_some(),
-        "has results, so it needs an `else`"
-    );
+/// Writes the regions of a conditional.
+pub(crate) fn print_branches(p: &mut Printer, op: Operation, then: Region, otherwise: Region) {
+    let style = RegionStyle::BODY.with_terminator(!op.results(p).is_empty());
+    p.text(" ").region(then, style);
+    if otherwise.entry(p).is_some() {
+        p.text(" else ").region(otherwise, style);
+    }
+}
+
+/// Checks that a conditional has results to give when its condition fails.
+pub(crate) fn verify_else(ir: &Ir, op: Operation, otherwise: Region) -> Result {
+    ensure!(ir, op, op.results(ir).is_empty() || otherwise.entry(ir).is_some(), "has results, so it needs an `else`");
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::{YieldOp, canonicalize};
+use super::{Carried, YieldOp, canonicalize, print_carried};
 
 operations! {
     /// Runs its body from a lower bound up to, but not including, an upper one, carrying values along.
@@ -78,25 +78,13 @@ fn parse_for<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Resu
     if p.eat("unsigned") {
         state.set(p, "unsignedCmp", Attribute::UNIT);
     }
-    let counter = p.argument(Type::INDEX)?;
+    let mut counter = p.argument(Type::INDEX)?;
     let mut bound = |word| p.expect(word).and_then(|()| p.operand());
     let bounds = [bound("=")?, bound("to")?, bound("step")?];
-    let (mut arguments, initial) = if p.eat("iter_args") { p.assignments()? } else { Default::default() };
-    state.result_types = p.arrow_types()?;
-    if arguments.len() != state.result_types.len() {
-        let message = format!(
-            "this loop carries {}, but has {}",
-            counted(arguments.len(), "value"),
-            counted(state.result_types.len(), "result")
-        );
-        return Err(p.error_at(state.location, message));
-    }
-    let ty = if p.eat(":") { p.ty()? } else { Type::INDEX };
-    arguments.insert(0, counter);
-    arguments.iter_mut().zip([ty].iter().chain(&state.result_types)).for_each(|(argument, &ty)| argument.ty = ty);
-    p.region(state, &arguments)?;
-    bounds.into_iter().try_for_each(|bound| p.add_operands_of(state, &[bound], ty))?;
-    p.add_operands(state, &initial, &state.result_types.clone())?;
+    let carried = Carried::parse(p, state, "iter_args")?;
+    counter.ty = if p.eat(":") { p.ty()? } else { Type::INDEX };
+    bounds.into_iter().try_for_each(|bound| p.add_operands_of(state, &[bound], counter.ty))?;
+    carried.parse_body(p, state, [counter])?;
     p.attributes(state)
 }
 
@@ -108,13 +96,7 @@ fn print_for(p: &mut Printer, op: ForOp) {
         .text(" = ")
         .value(op.lower_bound(ir));
     p.text(" to ").value(op.upper_bound(ir)).text(" step ").value(op.step(ir));
-    if carries {
-        p.text(" iter_args")
-            .assignments(op.carried(ir), op.initial(ir))
-            .text(" -> (")
-            .types_of(op.initial(ir))
-            .text(")");
-    }
+    print_carried(p, "iter_args", op.carried(ir), op.initial(ir));
     if op.step(ir).ty(ir) != Type::INDEX {
         p.text("  : ").type_of(op.step(ir));
     }
