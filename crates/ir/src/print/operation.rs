@@ -118,7 +118,7 @@ impl Printer<'_, '_> {
     }
 
     pub(super) fn operation(&mut self, op: Operation) {
-        let (ir, info) = (self.ir, op.info(self.ir));
+        let ir = self.ir;
         self.visit(|p| _ = p.trailing_location(op.location(ir), true));
         let mut results = op.results(ir);
         while let Some(leader) = results.next() {
@@ -130,6 +130,13 @@ impl Printer<'_, '_> {
             }
             self.text(if results.is_empty() { " = " } else { ", " });
         }
+        self.operation_without_results(op).trailing_location(op.location(ir), true);
+    }
+
+    /// Writes an operation without the names of its results before it or its location after it.
+    #[inline]
+    pub fn operation_without_results(&mut self, op: Operation) -> &mut Self {
+        let info = op.info(self.ir);
         let outer = std::mem::replace(&mut self.default_dialect, info.declaration.default_dialect.unwrap_or_default());
         let short =
             info.name().strip_prefix(outer).and_then(|rest| rest.strip_prefix('.')).filter(|rest| !rest.contains('.'));
@@ -141,7 +148,7 @@ impl Printer<'_, '_> {
             _ => self.generic_form(op),
         }
         self.default_dialect = outer;
-        self.trailing_location(op.location(ir), true);
+        self
     }
 
     #[inline]
