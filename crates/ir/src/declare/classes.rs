@@ -104,6 +104,11 @@ pub trait Enumeration: Copy + 'static {
         Self::CASES.iter().find(|&&(_, own)| own == word).map(|&(case, _)| case)
     }
 
+    /// The word of a case; empty for a mix of flags that has no word of its own.
+    fn word(self) -> &'static str {
+        Self::CASES.iter().find(|(case, _)| case.code() == self.code()).map_or("", |&(_, word)| word)
+    }
+
     /// The attribute.
     fn attribute(self, ctx: &Context) -> Attribute {
         match Self::STORAGE {
@@ -127,8 +132,8 @@ pub trait Enumeration: Copy + 'static {
 
     /// Writes the word, or for flags several.
     fn print_words(self, p: &mut Printer) {
-        if let Some((_, word)) = Self::CASES.iter().find(|(case, _)| case.code() == self.code()) {
-            p.text(word);
+        if !self.word().is_empty() {
+            p.text(self.word());
             return;
         }
         let mut rest = self.code();
