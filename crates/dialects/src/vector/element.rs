@@ -3,7 +3,10 @@
 use terrace_ir::declare::prelude::*;
 
 use super::POISON_POSITION;
-use super::shape::{FIXED_VECTOR, dimensions, vector_or_scalar, verify_same_element, verify_type};
+use super::shape::{FIXED_VECTOR, dimensions, is_row, vector_or_scalar, verify_same_element, verify_type};
+
+/// The most elements that a vector is split into, so that a short text cannot ask for billions of results.
+const MAX_SPLIT: usize = 1 << 20;
 
 type_constraints! {
     INDEX_ROW = "a vector of `index` with one dimension", |ctx, ty| is_row(ctx, ty) && ty.element(ctx) == Type::INDEX;
@@ -41,16 +44,30 @@ operations! {
         verify: |ir, op: FromElementsOp| verify_element_count(ir, *op, op.dest(ir), op.elements(ir).len()),
     }
 
+    /// Gives all the elements of a vector, in row-major order.
+    ToElementsOp = "vector.to_elements"(source: one(VECTOR)) -> (elements: many(ANY)) {
+        traits: PURE,
+        types: [Derived("elements", "source", element_of)],
+        format: " $source$attributes : $type(source)",
+        example: "%0:2 = vector.to_elements %v : vector<2xf32>",
+        infer: infer_elements,
+        verify: |ir, op: ToElementsOp| verify_element_count(ir, *op, op.source(ir), op.elements(ir).len()),
+    }
+
     /// Gives the vector 0, 1, 2 and so on.
     StepOp = "vector.step"() -> (result: one(INDEX_ROW)) {
         traits: PURE,
         format: "$attributes : $type(result)",
         example: "%0 = vector.step : vector<4xindex>",
     }
-}
 
-fn is_row(ctx: &Context, ty: Type) -> bool {
-    ty.is_vector(ctx) && ty.rank(ctx) == 1
+    /// Gives the number by which this machine multiplies every scalable dimension.
+    VectorScaleOp = "vector.vscale"() -> (result: one(INDEX)) {
+        traits: PURE,
+        format: "$attributes",
+        example: "%vscale = vector.vscale",
+        result_name: |_, _, _| Some("vscale".into()),
+    }
 }
 
 /// The type of what lies at a position with `depth` entries.
@@ -61,6 +78,12 @@ fn part_type(ctx: &Context, whole: Type, depth: usize) -> Type {
 fn infer_extract(ir: &Ir, state: &OperationState) -> Option<Types> {
     let position = I64Array::get(ir, state.get(ir, "static_position")?)?;
     Some(smallvec![part_type(ir, state.operands.first()?.ty(ir), position.len())])
+}
+
+fn infer_elements(ir: &Ir, state: &OperationState) -> Option<Types> {
+    let source = state.operands.first()?.ty(ir);
+    let count = usize::try_from(source.element_count(ir)?).ok().filter(|&count| count <= MAX_SPLIT)?;
+    Some(smallvec![source.element(ir); count])
 }
 
 fn verify_extract(ir: &Ir, op: ExtractOp) -> Result {

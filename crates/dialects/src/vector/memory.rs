@@ -2,7 +2,15 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::shape::verify_same_element;
+use super::Maskable;
+use super::shape::{ARRAY, MASK, dimensions, is_array, is_mask, verify_same_element, verify_sizes};
+
+type_constraints! {
+    RANKED_BASE = "a ranked memref or tensor", |ctx, ty| !ty.is_vector(ctx) && ty.ranked_shape(ctx).is_some();
+    FIXED_MASK = "a vector of `i1` that has a dimension and is not scalable", |ctx, ty| is_mask(ctx, ty) && !ty.is_scalable(ctx);
+    DISTANCES = "a vector of integers or indices with at least one dimension",
+        |ctx, ty| is_array(ctx, ty) && (ty.element(ctx) == Type::INDEX || ty.element(ctx).is_integer(ctx));
+}
 
 attribute_classes! {
     Alignment: i64 = "an `i64` that is a power of two", |ctx, attribute| I64::get(ctx, attribute).filter(|&bytes| bytes > 0 && bytes.count_ones() == 1);
@@ -18,6 +26,10 @@ const HINTS: Directive = Directive {
         p.attributes(op, if is_false { &["nontemporal"] } else { &[] });
     },
 };
+
+const MASKED_READ: &str =
+    " $base[$indices], $mask, $pass_thru$attributes : $type(base), $type(mask), $type(pass_thru) into $type(result)";
+const MASKED_WRITE: &str = " $base[$indices], $mask, $value$attributes : $type(base), $type(mask), $type(value)";
 
 operations! {
     /// Reads a vector from the last dimensions of a memref, starting at some indices.
@@ -40,6 +52,73 @@ operations! {
         directives: [HINTS],
         example: "vector.store %v, %m[%i] : memref<64xf32>, vector<4xf32>",
         verify: |ir, op: StoreOp| verify_contiguous(ir, *op, op.base(ir), op.indices(ir), op.value(ir)),
+    }
+
+    /// Reads the elements that a mask selects, and takes the others from another vector.
+    MaskedLoadOp = "vector.maskedload"(base: one(RANKED_MEMREF), indices: many(INDEX), mask: one(MASK), pass_thru: one(ARRAY))
+        -> (result: one(ARRAY)) attributes(alignment: optional(Alignment))
+    {
+        types: [Same(&["pass_thru", "result"])],
+        effects: [(Read, "base")],
+        format: MASKED_READ,
+        example: "%0 = vector.maskedload %m[%i], %mask, %other : memref<?xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>",
+        verify: |ir, op: MaskedLoadOp| verify_masked(ir, *op, op.base(ir), op.indices(ir), op.mask(ir), op.result(ir)),
+    }
+
+    /// Writes the elements that a mask selects, and leaves the places of the others alone.
+    MaskedStoreOp = "vector.maskedstore"(base: one(RANKED_MEMREF), indices: many(INDEX), mask: one(MASK), value: one(ARRAY))
+        attributes(alignment: optional(Alignment))
+    {
+        effects: [(Write, "base")],
+        format: MASKED_WRITE,
+        example: "vector.maskedstore %m[%i], %mask, %v : memref<?xf32>, vector<4xi1>, vector<4xf32>",
+        verify: |ir, op: MaskedStoreOp| verify_masked(ir, *op, op.base(ir), op.indices(ir), op.mask(ir), op.value(ir)),
+    }
+
+    /// Spreads consecutive elements of a memref over the places that a mask selects, and takes the others from another vector.
+    ExpandLoadOp = "vector.expandload"(base: one(RANKED_MEMREF), indices: many(INDEX), mask: one(FIXED_MASK), pass_thru: one(ARRAY))
+        -> (result: one(ARRAY)) attributes(alignment: optional(Alignment))
+    {
+        types: [Same(&["pass_thru", "result"])],
+        effects: [(Read, "base")],
+        format: MASKED_READ,
+        example: "%0 = vector.expandload %m[%i], %mask, %other : memref<?xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>",
+        verify: |ir, op: ExpandLoadOp| verify_packed(ir, *op, op.base(ir), op.indices(ir), op.mask(ir), op.result(ir)),
+    }
+
+    /// Writes the elements that a mask selects to consecutive places, with no gaps for the others.
+    CompressStoreOp = "vector.compressstore"(base: one(RANKED_MEMREF), indices: many(INDEX), mask: one(FIXED_MASK), value: one(ARRAY))
+        attributes(alignment: optional(Alignment))
+    {
+        effects: [(Write, "base")],
+        format: MASKED_WRITE,
+        example: "vector.compressstore %m[%i], %mask, %v : memref<?xf32>, vector<4xi1>, vector<4xf32>",
+        verify: |ir, op: CompressStoreOp| verify_packed(ir, *op, op.base(ir), op.indices(ir), op.mask(ir), op.value(ir)),
+    }
+
+    /// Reads each element that a mask selects at its own distance from a starting place, and takes the others from another vector.
+    GatherOp = "vector.gather"(base: one(RANKED_BASE), offsets: many(INDEX), indices: one(DISTANCES), mask: one(MASK), pass_thru: one(ARRAY))
+        -> (result: one(ARRAY)) attributes(alignment: optional(Alignment))
+    {
+        types: [Same(&["pass_thru", "result"])],
+        effects: [(Read, "base")],
+        format: " $base[$offsets] [$indices], $mask, $pass_thru$attributes \
+            : $type(base), $type(indices), $type(mask), $type(pass_thru) into $type(result)",
+        example: "%0 = vector.gather %m[%i] [%distances], %mask, %other \
+            : memref<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32> into vector<4xf32>",
+        verify: verify_gather,
+        interfaces: [&Maskable(|ir, op| dimensions(ir, GatherOp(op).indices(ir).ty(ir)))],
+    }
+
+    /// Writes each element that a mask selects at its own distance from a starting place, in a memref or a copy of a tensor.
+    ScatterOp = "vector.scatter"(base: one(RANKED_BASE), offsets: many(INDEX), indices: one(DISTANCES), mask: one(MASK), value: one(ARRAY))
+        -> (result: optional(RANKED_TENSOR)) attributes(alignment: optional(Alignment))
+    {
+        effects: [(Write, "base")],
+        format: " $base[$offsets] [$indices], $mask, $value$attributes \
+            : $type(base), $type(indices), $type(mask), $type(value){ -> $type(result)}",
+        example: "vector.scatter %m[%i] [%distances], %mask, %v : memref<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32>",
+        verify: verify_scatter,
     }
 }
 
@@ -67,4 +146,28 @@ fn verify_contiguous(ir: &Ir, op: Operation, base: Value, indices: &[Value], vec
         verify_same_element(ir, op, base, vector)?;
     }
     verify_indices(ir, op, base, indices)
+}
+
+fn verify_masked(ir: &Ir, op: Operation, base: Value, indices: &[Value], mask: Value, vector: Value) -> Result {
+    verify_same_element(ir, op, base, vector)?;
+    verify_indices(ir, op, base, indices)?;
+    verify_sizes(ir, op, "mask", mask, vector.ty(ir).shape(ir))
+}
+
+fn verify_packed(ir: &Ir, op: Operation, base: Value, indices: &[Value], mask: Value, vector: Value) -> Result {
+    verify_same_element(ir, op, base, vector)?;
+    verify_indices(ir, op, base, indices)?;
+    let [found, expected] = [mask, vector].map(|value| value.ty(ir).shape(ir)[0]);
+    ensure!(ir, op, found == expected, "needs the first dimension of its mask to be {expected}, not {found}");
+    Ok(())
+}
+
+fn verify_gather(ir: &Ir, op: GatherOp) -> Result {
+    verify_masked(ir, *op, op.base(ir), op.offsets(ir), op.mask(ir), op.result(ir))?;
+    verify_sizes(ir, *op, "vector of indices", op.indices(ir), op.result(ir).ty(ir).shape(ir))
+}
+
+fn verify_scatter(ir: &Ir, op: ScatterOp) -> Result {
+    verify_masked(ir, *op, op.base(ir), op.offsets(ir), op.mask(ir), op.value(ir))?;
+    verify_sizes(ir, *op, "vector of indices", op.indices(ir), op.value(ir).ty(ir).shape(ir))
 }

@@ -1,22 +1,32 @@
 //! The `vector` dialect: operations on small arrays of fixed rank that live in registers.
 
+mod cast;
+mod contract;
 mod element;
+mod mask;
 mod memory;
 mod print;
 mod product;
 mod rearrange;
 mod reduce;
 mod shape;
+mod slice;
+mod transfer;
 
 use terrace_ir::declare::prelude::*;
 
+pub use self::cast::*;
+pub use self::contract::{ContractionOp, IteratorType};
 pub use self::element::*;
+pub use self::mask::*;
 pub use self::memory::*;
 pub use self::print::{PrintOp, Punctuation};
 pub use self::product::*;
 pub use self::rearrange::*;
 pub use self::reduce::*;
 pub use self::shape::{Dimension, Dimensions, dimensions, vector_of, vector_or_scalar};
+pub use self::slice::*;
+pub use self::transfer::{Transfer, TransferReadOp, TransferWriteOp, default_permutation_map};
 use crate::{arith, ub};
 
 /// The dialect.
@@ -25,13 +35,18 @@ pub static DIALECT: Dialect = Dialect {
     summary: "Moving, rearranging, masking and reducing small arrays that live in registers.",
     operations: &[
         element::OPERATIONS,
+        slice::OPERATIONS,
         rearrange::OPERATIONS,
+        cast::OPERATIONS,
         product::OPERATIONS,
+        contract::OPERATIONS,
         reduce::OPERATIONS,
         memory::OPERATIONS,
+        transfer::OPERATIONS,
+        mask::OPERATIONS,
         print::OPERATIONS,
     ],
-    attributes: &[CombiningKind::SYNTAX, Punctuation::SYNTAX],
+    attributes: &[CombiningKind::SYNTAX, IteratorType::SYNTAX, Punctuation::SYNTAX],
     materialize: Some(|b, value, ty| ub::materialize(b, value, ty).or_else(|| arith::materialize(b, value, ty))),
     retired: &[
         ("vector.splat", "vector.broadcast"),

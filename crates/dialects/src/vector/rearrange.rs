@@ -3,7 +3,9 @@
 use terrace_ir::declare::prelude::*;
 
 use super::POISON_POSITION;
-use super::shape::{ARRAY, Dimension, FIXED_VECTOR, dimensions, verify_same_element, verify_type};
+use super::shape::{
+    ARRAY, Dimension, FIXED_VECTOR, dimensions, vector_of, verify_same_element, verify_sizes, verify_type,
+};
 use crate::ub;
 
 operations! {
@@ -25,6 +27,32 @@ operations! {
         example: "%0 = vector.shuffle %a, %b [0, 4, 1, 5] : vector<4xf32>, vector<4xf32>",
         infer: infer_shuffle,
         verify: verify_shuffle,
+    }
+
+    /// Reorders the dimensions of a vector: dimension `i` of the result is dimension `permutation[i]`.
+    TransposeOp = "vector.transpose"(vector: one(VECTOR)) -> (result: one(VECTOR)) attributes(permutation: required(I64Array)) {
+        traits: PURE,
+        format: " $vector, $permutation$attributes : $type(vector) to $type(result)",
+        example: "%0 = vector.transpose %v, [1, 0] : vector<2x4xf32> to vector<4x2xf32>",
+        infer: infer_transpose,
+        verify: verify_transpose,
+    }
+
+    /// Takes elements from two vectors in turn, along the last dimension.
+    InterleaveOp = "vector.interleave"(lhs: one(VECTOR), rhs: one(VECTOR)) -> (result: one(ARRAY)) {
+        traits: PURE,
+        types: [Same(&["lhs", "rhs"]), Derived("result", "lhs", doubled)],
+        format: " $lhs, $rhs$attributes : $type(lhs) -> $type(result)",
+        example: "%0 = vector.interleave %a, %b : vector<2xf32> -> vector<4xf32>",
+    }
+
+    /// Splits a vector into its elements at even and at odd positions along the last dimension.
+    DeinterleaveOp = "vector.deinterleave"(source: one(ARRAY)) -> (res1: one(ARRAY), res2: one(ARRAY)) {
+        traits: PURE,
+        types: [Derived("res1", "source", halved), Same(&["res1", "res2"])],
+        format: " $source$attributes : $type(source) -> $type(res1)",
+        example: "%even, %odd = vector.deinterleave %v : vector<4xf32> -> vector<2xf32>",
+        result_name: |_, _, position| Some(format!("res{}", position + 1)),
     }
 }
 
@@ -84,4 +112,41 @@ fn verify_shuffle(ir: &Ir, op: ShuffleOp) -> Result {
         );
     }
     verify_type(ir, *op, "result", op.vector(ir), shuffled_type(ir, first, mask.len()))
+}
+
+/// The type with its dimensions reordered, if `permutation` names each of them once.
+fn transposed_type(ctx: &Context, source: Type, permutation: &[i64]) -> Option<Type> {
+    let mut unused: Vec<_> = dimensions(ctx, source).into_iter().map(Some).collect();
+    let take = |&position: &i64| unused.get_mut(usize::try_from(position).ok()?)?.take();
+    let reordered: Vec<_> = permutation.iter().map(take).collect::<Option<_>>()?;
+    (reordered.len() == unused.len()).then(|| vector_of(ctx, &reordered, source.element(ctx)))
+}
+
+fn infer_transpose(ir: &Ir, state: &OperationState) -> Option<Types> {
+    let permutation = I64Array::get(ir, state.get(ir, "permutation")?)?;
+    Some(smallvec![transposed_type(ir, state.operands.first()?.ty(ir), permutation)?])
+}
+
+fn verify_transpose(ir: &Ir, op: TransposeOp) -> Result {
+    let (source, result, permutation) = (op.vector(ir).ty(ir), op.result(ir), op.permutation(ir));
+    let Some(expected) = transposed_type(ir, source, permutation) else {
+        return Err(
+            op.error(ir, format_args!("needs {permutation:?} to name each dimension of `{}` once", source.display(ir)))
+        );
+    };
+    verify_same_element(ir, *op, op.vector(ir), result)?;
+    verify_sizes(ir, *op, "result", result, expected.shape(ir))
+}
+
+fn doubled(ctx: &Context, ty: Type) -> Option<Type> {
+    let mut dimensions = dimensions(ctx, ty);
+    let last = dimensions.pop().unwrap_or(Dimension::fixed(1));
+    dimensions.push(Dimension { size: last.size.checked_mul(2)?, ..last });
+    ty.is_vector(ctx).then(|| vector_of(ctx, &dimensions, ty.element(ctx)))
+}
+
+fn halved(ctx: &Context, ty: Type) -> Option<Type> {
+    let mut dimensions = dimensions(ctx, ty);
+    dimensions.last_mut().filter(|last| last.size % 2 == 0)?.size /= 2;
+    Some(vector_of(ctx, &dimensions, ty.element(ctx)))
 }

@@ -2,7 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::shape::verify_same_element;
+use super::Maskable;
+use super::shape::{ARRAY, Dimensions, dimensions, vector_or_scalar, verify_same_element, verify_sizes, verify_type};
 use crate::arith::FastMath;
 
 enumeration! {
@@ -35,6 +36,31 @@ operations! {
         example: "%0 = vector.reduction <add>, %v : vector<4xf32> into f32",
         infer: |ir, state| Some(smallvec![state.operands.first()?.ty(ir).element(ir)]),
         verify: verify_reduction,
+        interfaces: [&Maskable(|ir, op| dimensions(ir, ReductionOp(op).vector(ir).ty(ir)))],
+    }
+
+    /// Combines the elements along some dimensions of a vector, starting from an accumulator.
+    MultiDimReductionOp = "vector.multi_reduction"(source: one(ARRAY), acc: one(ANY)) -> (dest: one(ANY))
+        attributes(kind: required(CombiningKind), reduction_dims: required(I64Array))
+    {
+        traits: PURE,
+        types: [Same(&["dest", "acc"])],
+        format: " $kind, $source, $acc$attributes $reduction_dims : $type(source) to $type(dest)",
+        example: "%0 = vector.multi_reduction <add>, %v, %acc [1] : vector<2x4xf32> to vector<2xf32>",
+        verify: verify_multi_reduction,
+        interfaces: [&Maskable(|ir, op| dimensions(ir, MultiDimReductionOp(op).source(ir).ty(ir)))],
+    }
+
+    /// Gives every partial result of a reduction along one dimension, and the last of them.
+    ScanOp = "vector.scan"(source: one(ARRAY), initial_value: one(VECTOR)) -> (dest: one(ARRAY), accumulated_value: one(VECTOR))
+        attributes(kind: required(CombiningKind), reduction_dim: required(I64), inclusive: required(Bool))
+    {
+        traits: PURE,
+        types: [Same(&["source", "dest"]), Same(&["initial_value", "accumulated_value"])],
+        format: " $kind, $source, $initial_value$attributes : $type(source), $type(initial_value)",
+        example: "%sums, %last = vector.scan <add>, %v, %start {inclusive = true, reduction_dim = 1 : i64} : vector<2x4xf32>, vector<2xf32>",
+        result_name: |_, _, position| Some(["dest", "accumulated_value"].get(position)?.to_string()),
+        verify: verify_scan,
     }
 }
 
@@ -50,7 +76,7 @@ impl CombiningKind {
     }
 
     pub(super) fn verify(self, ir: &Ir, op: Operation, ty: Type) -> Result {
-        let (_, word) = Self::CASES[self as usize];
+        let word = self.word();
         ensure!(ir, op, self.supports(ir, ty), "cannot combine values of type `{}` with `{word}`", ty.display(ir));
         Ok(())
     }
@@ -61,4 +87,25 @@ fn verify_reduction(ir: &Ir, op: ReductionOp) -> Result {
     let rank = op.vector(ir).ty(ir).rank(ir);
     ensure!(ir, op, rank <= 1, "reduces one dimension, not {rank}; `vector.multi_reduction` reduces several");
     op.kind(ir).verify(ir, *op, op.dest(ir).ty(ir))
+}
+
+/// The type that is left once the `reduced` dimensions are gone.
+fn reduced_type(ctx: &Context, source: Type, reduced: &[i64]) -> Type {
+    let reduced: HashSet<_> = reduced.iter().collect();
+    let all = (0..).zip(dimensions(ctx, source));
+    let kept: Dimensions =
+        all.filter(|(position, _)| !reduced.contains(position)).map(|(_, dimension)| dimension).collect();
+    vector_or_scalar(ctx, &kept, source.element(ctx))
+}
+
+fn verify_multi_reduction(ir: &Ir, op: MultiDimReductionOp) -> Result {
+    verify_type(ir, *op, "result", op.dest(ir), reduced_type(ir, op.source(ir).ty(ir), op.reduction_dims(ir)))
+}
+
+fn verify_scan(ir: &Ir, op: ScanOp) -> Result {
+    let (source, dimension) = (op.source(ir).ty(ir), op.reduction_dim(ir));
+    let exists = (0..source.rank(ir) as i64).contains(&dimension);
+    ensure!(ir, op, exists, "runs along dimension {dimension}, which `{}` does not have", source.display(ir));
+    verify_sizes(ir, *op, "initial value", op.initial_value(ir), reduced_type(ir, source, &[dimension]).shape(ir))?;
+    op.kind(ir).verify(ir, *op, source.element(ir))
 }

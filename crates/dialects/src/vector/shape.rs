@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use terrace_ir::Number;
 use terrace_ir::declare::prelude::*;
 
 type_constraints! {
     ARRAY = "a vector with at least one dimension", is_array;
+    ROW = "a vector with one dimension", is_row;
+    MASK = "a vector of `i1` with at least one dimension", is_mask;
     FIXED_VECTOR = "a vector that is not scalable", |ctx, ty| ty.is_vector(ctx) && !ty.is_scalable(ctx);
 }
 
@@ -55,6 +58,21 @@ pub(super) fn is_array(ctx: &Context, ty: Type) -> bool {
     !ty.scalable_dimensions(ctx).is_empty()
 }
 
+pub(super) fn is_mask(ctx: &Context, ty: Type) -> bool {
+    is_array(ctx, ty) && ty.element(ctx) == Type::I1
+}
+
+pub(super) fn is_row(ctx: &Context, ty: Type) -> bool {
+    ty.scalable_dimensions(ctx).len() == 1
+}
+
+/// The number of bits along the last dimension of a vector, or in a number.
+pub(super) fn row_bits(ctx: &Context, ty: Type) -> Option<u128> {
+    let number = Number::of(ctx, ty.element(ctx))?;
+    let length = ty.shape(ctx).last().map_or(1, |size| size.unsigned_abs());
+    Some(u128::from(number.width) * number.parts as u128 * u128::from(length))
+}
+
 /// Checks that two values are, or hold, elements of one type.
 pub(super) fn verify_same_element(ir: &Ir, op: Operation, first: Value, second: Value) -> Result {
     let (first, second) = (first.ty(ir).element(ir), second.ty(ir).element(ir));
@@ -73,5 +91,12 @@ pub(super) fn verify_type(ir: &Ir, op: Operation, name: &str, value: Value, expe
         expected.display(ir),
         found.display(ir)
     );
+    Ok(())
+}
+
+/// Like [`verify_type`], for where upstream compares only sizes, and not whether they are scalable.
+pub(super) fn verify_sizes(ir: &Ir, op: Operation, name: &str, value: Value, expected: &[i64]) -> Result {
+    let found = value.ty(ir).shape(ir);
+    ensure!(ir, op, found == expected, "needs its {name} to have the sizes {expected:?}, not {found:?}");
     Ok(())
 }
