@@ -16,6 +16,7 @@ pub mod memref;
 pub mod quant;
 pub mod scalar;
 pub mod scf;
+pub mod shaped;
 pub mod sparse_tensor;
 pub mod tensor;
 pub mod ub;

@@ -1,0 +1,78 @@
+//! `memref.subview`.
+
+use terrace_ir::declare::prelude::*;
+
+use super::ViewLike;
+use super::layout::{strided, subview_type, verify_same_space, wrong_result};
+use crate::shaped::{dropped_dimensions, slice_accessors, verify_rank_reduction};
+
+operations! {
+    /// Views the part of a memref that an offset, a size and a stride pick out in each dimension.
+    SubViewOp = "memref.subview"(source: one(STRIDED_MEMREF), offsets: many(INDEX), sizes: many(INDEX), strides: many(INDEX))
+        -> (result: one(STRIDED_MEMREF))
+        attributes(static_offsets: required(I64Array), static_sizes: required(I64Array), static_strides: required(I64Array))
+    {
+        traits: PURE,
+        interfaces: [&ViewLike],
+        format: " $source$mixed(offsets, static_offsets) $mixed(sizes, static_sizes) $mixed(strides, static_strides)\
+                 $attributes : $type(source) to $type(result)",
+        example: "%row = memref.subview %matrix[%i, 0] [1, 8] [1, 1] : memref<4x8xf32> to memref<8xf32, strided<[1], offset: ?>>",
+        result_name: |_, _, _| Some("subview".into()),
+        infer: infer,
+        verify: verify,
+    }
+}
+
+slice_accessors!(SubViewOp);
+
+impl SubViewOp {
+    /// For each dimension of the source, whether the result leaves it out.
+    pub fn dropped_dimensions(self, ir: &Ir) -> Vec<bool> {
+        let dropped = match_dimensions(ir, self.unreduced_type(ir), self.result(ir).ty(ir));
+        dropped.expect("the verifier checks the result type")
+    }
+
+    /// The type that its result would have if it kept every dimension.
+    pub fn unreduced_type(self, ir: &Ir) -> Type {
+        let (offsets, sizes, strides) = (self.static_offsets(ir), self.static_sizes(ir), self.static_strides(ir));
+        subview_type(ir, self.source(ir).ty(ir), offsets, sizes, strides).expect("the source has strides")
+    }
+}
+
+fn infer(ir: &Ir, state: &OperationState) -> Option<Types> {
+    let list = |name| state.get(ir, name)?.as_dense_array(ir, Type::I64);
+    let source = state.operands.first()?.ty(ir);
+    Some(smallvec![subview_type(ir, source, list("static_offsets")?, list("static_sizes")?, list("static_strides")?)?])
+}
+
+/// Which dimensions of `full` are left out of `reduced`, if the rest have its sizes, strides and
+/// offset. Strides tell dimensions of size 1 apart; among equals, the later ones are kept.
+fn match_dimensions(ctx: &Context, full: Type, reduced: Type) -> Option<Vec<bool>> {
+    let ((strides, offset), (kept_strides, kept_offset)) =
+        (full.strides_and_offset(ctx)?, reduced.strides_and_offset(ctx)?);
+    let mut kept = reduced.shape(ctx).iter().copied().zip(kept_strides).rev().peekable();
+    let is_dropped = |dimension: (i64, i64)| match kept.next_if_eq(&dimension) {
+        Some(_) => Some(false),
+        None => (dimension.0 == 1).then_some(true),
+    };
+    let mut dropped: Vec<_> =
+        full.shape(ctx).iter().copied().zip(strides).rev().map(is_dropped).collect::<Option<_>>()?;
+    dropped.reverse();
+    (offset == kept_offset && kept.next().is_none()).then_some(dropped)
+}
+
+fn verify(ir: &Ir, op: SubViewOp) -> Result {
+    let (source, result, sizes) = (op.source(ir).ty(ir), op.result(ir).ty(ir), op.static_sizes(ir));
+    op.slice(ir).verify_within(ir, *op, source)?;
+    verify_same_space(ir, *op, source, result)?;
+    verify_rank_reduction(ir, *op, source, sizes, result)?;
+    let full = op.unreduced_type(ir);
+    if match_dimensions(ir, full, result).is_some() {
+        return Ok(());
+    }
+    let (strides, offset) = full.strides_and_offset(ir).unwrap_or_default();
+    let dropped = dropped_dimensions(sizes, result.shape(ir)).unwrap_or_default();
+    let kept: Vec<_> =
+        strides.into_iter().zip(dropped).filter(|&(_, dropped)| !dropped).map(|(stride, _)| stride).collect();
+    Err(wrong_result(ir, *op, strided(ir, source, result.shape(ir), &kept, offset)))
+}

@@ -1,0 +1,17 @@
+//! What operations on memrefs and on tensors have in common: lists of sizes, slices, reshapes
+//! and indexing.
+
+mod agreement;
+mod indexing;
+mod reassociation;
+mod sizes;
+mod slice;
+
+pub(crate) use self::agreement::{verify_compatible, verify_compatible_shape, verify_same_element};
+pub(crate) use self::indexing::{queried_dimension, verify_indices};
+pub use self::reassociation::{Groups, collapsed_shape, groups_attribute};
+pub(crate) use self::reassociation::{verify_groups, verify_shape_operand};
+pub use self::sizes::{Mixed, MixedList, could_be_equal, product, split_mixed, sum};
+pub(crate) use self::sizes::{display_sizes, verify_dynamic_sizes};
+pub use self::slice::{Slice, dropped_dimensions};
+pub(crate) use self::slice::{slice_accessors, verify_rank_reduction};

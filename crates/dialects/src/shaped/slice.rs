@@ -1,0 +1,108 @@
+//! Slices: an offset, a size and a stride in each dimension. The type of a slice may leave out
+//! dimensions of size 1, which is called rank reduction.
+
+use terrace_ir::prelude::*;
+
+use super::{MixedList, display_sizes};
+
+/// The three lists that describe a slice.
+#[derive(Clone, Copy, Debug)]
+pub struct Slice<'a> {
+    /// Where it starts.
+    pub offsets: MixedList<'a>,
+    /// How many elements it takes.
+    pub sizes: MixedList<'a>,
+    /// The distance from each to the next.
+    pub strides: MixedList<'a>,
+}
+
+/// Gives `slice` and the `mixed_…` accessors to views that declare `offsets`, `static_offsets` and so on.
+macro_rules! slice_accessors {
+    ($($view:ident),*) => {$(
+        impl $view {
+            /// Its offsets, sizes and strides, as they are stored.
+            pub fn slice<'a>(self, ir: &'a Ir) -> $crate::shaped::Slice<'a> {
+                $crate::shaped::Slice {
+                    offsets: $crate::shaped::MixedList::new(self.static_offsets(ir), self.offsets(ir)),
+                    sizes: $crate::shaped::MixedList::new(self.static_sizes(ir), self.sizes(ir)),
+                    strides: $crate::shaped::MixedList::new(self.static_strides(ir), self.strides(ir)),
+                }
+            }
+
+            /// Each offset, as a constant or a value.
+            pub fn mixed_offsets(self, ir: &Ir) -> $crate::shaped::Mixed {
+                self.slice(ir).offsets.entries(ir)
+            }
+
+            /// Each size, as a constant or a value.
+            pub fn mixed_sizes(self, ir: &Ir) -> $crate::shaped::Mixed {
+                self.slice(ir).sizes.entries(ir)
+            }
+
+            /// Each stride, as a constant or a value.
+            pub fn mixed_strides(self, ir: &Ir) -> $crate::shaped::Mixed {
+                self.slice(ir).strides.entries(ir)
+            }
+        }
+    )*};
+}
+pub(crate) use slice_accessors;
+
+impl Slice<'_> {
+    /// Checks that there are `offsets` offsets and `rank` sizes and strides, and that only strides are negative.
+    pub(crate) fn verify_lists(self, ir: &Ir, op: Operation, offsets: usize, rank: usize) -> Result {
+        self.offsets.verify(ir, op, "offset", offsets)?;
+        self.sizes.verify(ir, op, "size", rank)?;
+        self.strides.verify(ir, op, "stride", rank)?;
+        for (noun, list) in [("offset", self.offsets), ("size", self.sizes)] {
+            for &number in list.numbers {
+                ensure!(ir, op, number >= 0 || number == DYNAMIC, "cannot have the negative {noun} {number}");
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that this is a slice of `whole`, and stays inside it as far as the numbers tell.
+    pub(crate) fn verify_within(self, ir: &Ir, op: Operation, whole: Type) -> Result {
+        self.verify_lists(ir, op, whole.rank(ir), whole.rank(ir))?;
+        for (dimension, &extent) in whole.shape(ir).iter().enumerate() {
+            let [first, size, stride] = [self.offsets, self.sizes, self.strides].map(|list| list.numbers[dimension]);
+            if extent == DYNAMIC || first == DYNAMIC {
+                continue;
+            }
+            let is_known = size != DYNAMIC && stride != DYNAMIC;
+            let span = if is_known { i128::from(size - 1) * i128::from(stride) } else { 0 };
+            let furthest = i128::from(first) + span.max(0);
+            ensure!(
+                ir,
+                op,
+                furthest < i128::from(extent),
+                "reaches position {furthest} in dimension {dimension} of `{}`, whose size is {extent}",
+                whole.display(ir)
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Which of `sizes` are left out to give `reduced`, if leaving out 1s can give it. Where there is
+/// a choice, the earlier dimensions are kept.
+pub fn dropped_dimensions(sizes: &[i64], reduced: &[i64]) -> Option<Vec<bool>> {
+    let mut kept = reduced.iter().copied().peekable();
+    let is_dropped = |&size| if kept.next_if_eq(&size).is_some() { Some(false) } else { (size == 1).then_some(true) };
+    let dropped = sizes.iter().map(is_dropped).collect::<Option<_>>()?;
+    kept.next().is_none().then_some(dropped)
+}
+
+/// Checks that `part` is a type for a slice of `whole` with these sizes.
+pub(crate) fn verify_rank_reduction(ir: &Ir, op: Operation, whole: Type, sizes: &[i64], part: Type) -> Result {
+    ensure!(
+        ir,
+        op,
+        dropped_dimensions(sizes, part.shape(ir)).is_some(),
+        "has the sizes {}, which do not give `{}`: only sizes of 1 may be left out",
+        display_sizes(sizes),
+        part.display(ir)
+    );
+    super::verify_same_element(ir, op, whole, part)
+}
