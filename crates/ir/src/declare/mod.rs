@@ -352,6 +352,11 @@ impl AttributeField {
             print: C::print,
         }
     }
+
+    /// What is wrong with a value that it does not accept, to follow the operation's name.
+    pub(crate) fn complaint(&self, ctx: &Context, value: Attribute) -> String {
+        format!("needs its `{}` to be {}, not `{}`", self.key, self.summary, value.display(ctx))
+    }
 }
 
 /// How many blocks a region may have.

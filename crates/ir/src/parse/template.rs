@@ -126,8 +126,10 @@ impl<'c> Parser<'_, 'c> {
                     fields.operands.extend(list.0.into_iter().map(|operand| (values, operand)));
                     fields.state.properties[numbers] = Some(list.1.into_attribute(self));
                 }
-                Piece::Dictionary { keyword: false } => self.attributes(fields.state)?,
-                Piece::Dictionary { keyword: true } => self.keyword_attributes(fields.state)?,
+                Piece::Dictionary { keyword } if self.is(if keyword { "attributes" } else { "{" }) => {
+                    self.checked_dictionary(fields.state, keyword)?
+                }
+                Piece::Dictionary { .. } => {}
                 Piece::Optional { ref present, .. } if self.starts(present) => self.pieces(present, fields)?,
                 Piece::Optional { anchor, ref absent, .. } => {
                     if let Anchor::Region(_) = anchor {
@@ -136,6 +138,20 @@ impl<'c> Parser<'_, 'c> {
                     self.pieces(absent, fields)?;
                 }
                 Piece::Custom(directive, ref names) => (directive.parse)(self, fields, names)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a format's dictionary. A declared attribute of the wrong class is reported here, which
+    /// may be lines below the operation's name.
+    fn checked_dictionary(&mut self, state: &mut OperationState, keyword: bool) -> Result {
+        let (location, before) = (self.here(), state.properties.clone());
+        if keyword { self.keyword_attributes(state) } else { self.attributes(state) }?;
+        for ((field, &value), old) in state.info.declaration.attributes.iter().zip(&state.properties).zip(before) {
+            if let Some(value) = value.filter(|&value| Some(value) != old && !(field.accepts)(self, value)) {
+                let message = format_args!("`{}` {}", state.info.name(), field.complaint(self, value));
+                return Err(self.error_at(location, message));
             }
         }
         Ok(())

@@ -26,7 +26,7 @@ pub(super) fn verify(ir: &Ir, op: Operation) -> Result {
             }
             Some(value) => {
                 let fits = Some(value) == default || (field.accepts)(ir, value);
-                ensure!(ir, op, fits, "needs its `{}` to be {}, not `{}`", field.key, field.summary, value.display(ir));
+                ensure!(ir, op, fits, "{}", field.complaint(ir, value));
             }
         }
     }
