@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::shape::{row_bits, verify_same_element};
+use crate::memref::ViewLike;
 
 type_constraints! {
     STATIC_MEMREF = "a memref whose sizes are all known", |ctx, ty| ty.is_memref(ctx) && ty.has_static_shape(ctx);
@@ -31,6 +32,7 @@ operations! {
         format: " $memref$attributes : $type(memref) to $type(result)",
         example: "%0 = vector.type_cast %m : memref<2x4xf32> to memref<vector<2x4xf32>>",
         verify: verify_type_cast,
+        interfaces: [&ViewLike],
     }
 }
 

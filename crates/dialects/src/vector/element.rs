@@ -70,6 +70,13 @@ operations! {
     }
 }
 
+/// The name of an `arith.muli` that multiplies `vector.vscale` by a constant, such as `c4_vscale`.
+pub fn scaled_constant_name(ir: &Ir, product: Operation, _: usize) -> Option<String> {
+    let [lhs, rhs] = product.operand_array(ir);
+    let factor = |scale: Value, other: Value| scale.defined_by::<VectorScaleOp>(ir).and(other.constant_integer(ir));
+    factor(lhs, rhs).or_else(|| factor(rhs, lhs)).map(|factor| format!("c{factor}_vscale"))
+}
+
 /// The type of what lies at a position with `depth` entries.
 fn part_type(ctx: &Context, whole: Type, depth: usize) -> Type {
     vector_or_scalar(ctx, dimensions(ctx, whole).get(depth..).unwrap_or_default(), whole.element(ctx))

@@ -1,9 +1,11 @@
-//! Loads and stores whose every access must be in bounds.
+//! Loads and stores, with and without masks, that do not pad what lies out of bounds.
 
 use terrace_ir::declare::prelude::*;
 
 use super::Maskable;
 use super::shape::{ARRAY, MASK, dimensions, is_array, is_mask, verify_same_element, verify_sizes};
+use crate::memref::Alignment;
+use crate::shaped::verify_indices;
 
 type_constraints! {
     RANKED_BASE = "a ranked memref or tensor", |ctx, ty| !ty.is_vector(ctx) && ty.ranked_shape(ctx).is_some();
@@ -12,21 +14,6 @@ type_constraints! {
         |ctx, ty| is_array(ctx, ty) && (ty.element(ctx) == Type::INDEX || ty.element(ctx).is_integer(ctx));
 }
 
-attribute_classes! {
-    Alignment: i64 = "an `i64` that is a power of two", |ctx, attribute| I64::get(ctx, attribute).filter(|&bytes| bytes > 0 && bytes.count_ones() == 1);
-}
-
-/// `$attributes`, without a `nontemporal` that is false. That cannot be a declared default,
-/// because the generic form shows whether it was written.
-const HINTS: Directive = Directive {
-    name: "hints",
-    parse: |p, fields, _| p.attributes(fields.state),
-    print: |p, op, _| {
-        let is_false = op.attribute(p, "nontemporal").and_then(|hint| hint.as_bool(p)) == Some(false);
-        p.attributes(op, if is_false { &["nontemporal"] } else { &[] });
-    },
-};
-
 const MASKED_READ: &str =
     " $base[$indices], $mask, $pass_thru$attributes : $type(base), $type(mask), $type(pass_thru) into $type(result)";
 const MASKED_WRITE: &str = " $base[$indices], $mask, $value$attributes : $type(base), $type(mask), $type(value)";
@@ -34,22 +21,20 @@ const MASKED_WRITE: &str = " $base[$indices], $mask, $value$attributes : $type(b
 operations! {
     /// Reads a vector from the last dimensions of a memref, starting at some indices.
     LoadOp = "vector.load"(base: one(RANKED_MEMREF), indices: many(INDEX)) -> (result: one(VECTOR))
-        attributes(nontemporal: optional(Bool), alignment: optional(Alignment))
+        attributes(nontemporal: assumed(Bool, "false"), alignment: optional(Alignment))
     {
         effects: [(Read, "base")],
-        format: " $base[$indices]$hints() : $type(base), $type(result)",
-        directives: [HINTS],
+        format: " $base[$indices]$attributes : $type(base), $type(result)",
         example: "%0 = vector.load %m[%i] : memref<64xf32>, vector<4xf32>",
         verify: |ir, op: LoadOp| verify_contiguous(ir, *op, op.base(ir), op.indices(ir), op.result(ir)),
     }
 
     /// Writes a vector to the last dimensions of a memref, starting at some indices.
     StoreOp = "vector.store"(value: one(VECTOR), base: one(RANKED_MEMREF), indices: many(INDEX))
-        attributes(nontemporal: optional(Bool), alignment: optional(Alignment))
+        attributes(nontemporal: assumed(Bool, "false"), alignment: optional(Alignment))
     {
         effects: [(Write, "base")],
-        format: " $value, $base[$indices]$hints() : $type(base), $type(value)",
-        directives: [HINTS],
+        format: " $value, $base[$indices]$attributes : $type(base), $type(value)",
         example: "vector.store %v, %m[%i] : memref<64xf32>, vector<4xf32>",
         verify: |ir, op: StoreOp| verify_contiguous(ir, *op, op.base(ir), op.indices(ir), op.value(ir)),
     }
@@ -120,13 +105,6 @@ operations! {
         example: "vector.scatter %m[%i] [%distances], %mask, %v : memref<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32>",
         verify: verify_scatter,
     }
-}
-
-/// Checks that there is an index for each dimension of `base`.
-pub(super) fn verify_indices(ir: &Ir, op: Operation, base: Value, indices: &[Value]) -> Result {
-    let (ty, count) = (base.ty(ir), indices.len());
-    ensure!(ir, op, count == ty.rank(ir), "needs an index for each dimension of `{}`, but has {count}", ty.display(ir));
-    Ok(())
 }
 
 fn verify_contiguous(ir: &Ir, op: Operation, base: Value, indices: &[Value], vector: Value) -> Result {

@@ -7,8 +7,9 @@
 use terrace_ir::declare::prelude::*;
 
 use super::Maskable;
-use super::memory::{RANKED_BASE, verify_indices};
+use super::memory::RANKED_BASE;
 use super::shape::{Dimension, Dimensions, MASK, dimensions, row_bits, vector_of, verify_type};
+use crate::shaped::verify_indices;
 
 operations! {
     /// Reads a vector from a memref or a tensor, with a padding value for what is masked off or out of bounds.
