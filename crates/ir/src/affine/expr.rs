@@ -48,6 +48,19 @@ impl Operator {
 }
 
 impl AffineExpr {
+    /// How many terms an expression may have in text. Its tree can be as deep as it is long.
+    pub const MAX_TERMS: usize = 1000;
+
+    /// The dimension at `position`.
+    pub fn dim(position: usize) -> Self {
+        Self::Dim(position as u32)
+    }
+
+    /// The symbol at `position`.
+    pub fn symbol(position: usize) -> Self {
+        Self::Symbol(position as u32)
+    }
+
     /// The value of a constant.
     pub fn as_constant(&self) -> Option<i64> {
         if let Self::Constant(value) = *self { Some(value) } else { None }
@@ -56,6 +69,11 @@ impl AffineExpr {
     /// The position of a dimension.
     pub fn as_dim(&self) -> Option<usize> {
         if let Self::Dim(position) = *self { Some(position as usize) } else { None }
+    }
+
+    /// The position of a symbol.
+    pub fn as_symbol(&self) -> Option<usize> {
+        if let Self::Symbol(position) = *self { Some(position as usize) } else { None }
     }
 
     /// The operator and operands of a binary expression.
@@ -76,6 +94,21 @@ impl AffineExpr {
     /// Whether `test` holds for this expression or any part of it.
     pub fn any(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
         self.as_binary().is_some_and(|(_, lhs, rhs)| lhs.any(test) || rhs.any(test)) || test(self)
+    }
+
+    /// How many dimensions, symbols and constants are written in it.
+    pub fn term_count(&self) -> usize {
+        self.as_binary().map_or(1, |(_, lhs, rhs)| lhs.term_count() + rhs.term_count())
+    }
+
+    /// Whether the dimension at `position` appears.
+    pub fn uses_dim(&self, position: usize) -> bool {
+        self.any(&mut |part| part.as_dim() == Some(position))
+    }
+
+    /// Whether the symbol at `position` appears.
+    pub fn uses_symbol(&self, position: usize) -> bool {
+        self.any(&mut |part| part.as_symbol() == Some(position))
     }
 
     /// Whether no dimension appears.

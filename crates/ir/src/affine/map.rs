@@ -36,6 +36,16 @@ impl AffineMap {
         self.dims + self.symbols
     }
 
+    /// Where a dimension or a symbol comes among all the inputs.
+    pub fn input_position(&self, expr: &AffineExpr) -> Option<usize> {
+        expr.as_dim().or_else(|| Some(self.dims + expr.as_symbol()?))
+    }
+
+    /// Whether this is `() -> ()`.
+    pub fn is_empty(&self) -> bool {
+        self.inputs() == 0 && self.results.is_empty()
+    }
+
     /// Whether the results are the dimensions, in order.
     pub fn is_identity(&self) -> bool {
         self.results.iter().map(AffineExpr::as_dim).eq((0..self.dims).map(Some))
@@ -44,6 +54,40 @@ impl AffineMap {
     /// The value of a map whose only result is a constant.
     pub fn as_constant(&self) -> Option<i64> {
         if let [only] = &self.results[..] { only.as_constant() } else { None }
+    }
+
+    /// The values of a map whose results are all constants.
+    pub fn as_constants(&self) -> Option<crate::SmallVec<[i64; 4]>> {
+        self.results.iter().map(AffineExpr::as_constant).collect()
+    }
+
+    /// The largest number known to divide every result; 0 if they are all 0.
+    pub fn largest_known_divisor(&self) -> u64 {
+        self.results.iter().map(AffineExpr::largest_known_divisor).fold(0, num_integer::gcd)
+    }
+
+    /// The map with only the results at `positions`, in that order.
+    ///
+    /// # Panics
+    /// If a position is past the last result.
+    pub fn sub_map(&self, positions: impl IntoIterator<Item = usize>) -> Self {
+        Self::new(self.dims, self.symbols, positions.into_iter().map(|position| self.results[position].clone()))
+    }
+
+    /// The map with at most its first `count` results.
+    pub fn major_sub_map(&self, count: usize) -> Self {
+        self.sub_map(0..count.min(self.results.len()))
+    }
+
+    /// The map with at most its last `count` results.
+    pub fn minor_sub_map(&self, count: usize) -> Self {
+        self.sub_map(self.results.len().saturating_sub(count)..self.results.len())
+    }
+
+    /// The map with only the first of each set of equal results.
+    pub fn without_duplicates(&self) -> Self {
+        let mut seen = crate::HashSet::default();
+        Self::new(self.dims, self.symbols, self.results.iter().filter(|&result| seen.insert(result)).cloned())
     }
 
     /// The results at a point, given as the dimensions and then the symbols.

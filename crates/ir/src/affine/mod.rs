@@ -3,8 +3,12 @@
 
 mod arithmetic;
 mod expr;
+mod flatten;
 mod map;
+mod permutation;
 mod set;
+mod simplify;
+mod substitution;
 
 pub use self::expr::{AffineExpr, Operator};
 pub use self::map::AffineMap;

@@ -4,9 +4,6 @@ use super::{Operand, Operands, Parser, TokenKind};
 use crate::Result;
 use crate::affine::{AffineExpr, AffineMap, Constraint, IntegerSet, Operator};
 
-/// How many operators one expression may have. Its tree can be as deep as it is long.
-const MAX_OPERATORS: usize = 1000;
-
 /// Reads a dimension or a symbol if one comes next.
 type Leaf<'f, 'a, 'c> = dyn FnMut(&mut Parser<'a, 'c>) -> Result<Option<AffineExpr>> + 'f;
 
@@ -135,8 +132,8 @@ impl<'a, 'c> Parser<'a, 'c> {
     fn factor(&mut self, leaf: &mut Leaf<'_, 'a, 'c>, count: &mut usize) -> Result<AffineExpr> {
         *count += 1;
         match self.token_kind() {
-            _ if *count > MAX_OPERATORS => {
-                Err(self.error(format_args!("an affine expression has at most {MAX_OPERATORS} terms")))
+            _ if *count > AffineExpr::MAX_TERMS => {
+                Err(self.error(format_args!("an affine expression has at most {} terms", AffineExpr::MAX_TERMS)))
             }
             TokenKind::Integer => Ok(self.integer()?.into()),
             _ if self.is("(") => self.nested(|p| p.between("(", ")", |p| p.sum(leaf, count))),
