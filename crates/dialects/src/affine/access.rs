@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize;
 use super::validity::{verify_inputs, verify_map_inputs};
 
 operations! {
@@ -13,6 +14,7 @@ operations! {
         format: " $memref$subscripts(indices, map)$attributes : $type(memref)",
         example: "%0 = affine.load %buffer[%i + 1, symbol(%n) - 1] : memref<?x?xf32>",
         verify: |ir, op: LoadOp| verify_subscripts(ir, *op, op.memref(ir), op.map(ir), op.indices(ir)),
+        canonicalize: [pattern!(canonicalize::compose_map)],
     }
 
     /// Writes one element of a buffer.
@@ -23,6 +25,7 @@ operations! {
         format: " $value, $memref$subscripts(indices, map)$attributes : $type(memref)",
         example: "affine.store %x, %buffer[%i * 2] : memref<64xf32>",
         verify: |ir, op: StoreOp| verify_subscripts(ir, *op, op.memref(ir), op.map(ir), op.indices(ir)),
+        canonicalize: [pattern!(canonicalize::compose_map)],
     }
 
     /// Reads a vector of neighbouring elements of a buffer.
@@ -37,6 +40,7 @@ operations! {
             verify_subscripts(ir, *op, op.memref(ir), op.map(ir), op.indices(ir))?;
             verify_vector(ir, *op, op.memref(ir), op.result(ir))
         },
+        canonicalize: [pattern!(canonicalize::compose_map)],
     }
 
     /// Writes a vector to neighbouring elements of a buffer.
@@ -51,6 +55,7 @@ operations! {
             verify_subscripts(ir, *op, op.memref(ir), op.map(ir), op.indices(ir))?;
             verify_vector(ir, *op, op.memref(ir), op.value(ir))
         },
+        canonicalize: [pattern!(canonicalize::compose_map)],
     }
 
     /// Hints that an element of a buffer will soon be needed.
@@ -66,6 +71,7 @@ operations! {
         format: " $memref$subscripts(indices, map), $is_write, locality<$locality_hint>, $is_data_cache$attributes : $type(memref)",
         example: "affine.prefetch %buffer[%i + 16], read, locality<3>, data : memref<64xf32>",
         verify: verify_prefetch,
+        canonicalize: [pattern!(canonicalize::compose_map)],
     }
 }
 

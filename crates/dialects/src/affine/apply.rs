@@ -3,7 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::inputs::{Inputs, parse_attribute_as, verify_count};
-use super::{is_valid_dimension, is_valid_symbol};
+use super::{canonicalize, is_valid_dimension, is_valid_symbol};
 
 operations! {
     /// Evaluates a map that has one result.
@@ -13,6 +13,8 @@ operations! {
         print: print,
         example: "%0 = affine.apply affine_map<(d0)[s0] -> (d0 * 4 + s0)>(%i)[%n]",
         verify: verify_apply,
+        fold: canonicalize::fold_apply,
+        canonicalize: [pattern!(canonicalize::compose_map)],
     }
 
     /// Gives the smallest of the results of a map.
@@ -22,6 +24,8 @@ operations! {
         print: print,
         example: "%0 = affine.min affine_map<(d0)[s0] -> (d0 + 32, s0)>(%i)[%n]",
         verify: verify_extreme,
+        fold: canonicalize::fold_extreme,
+        canonicalize: EXTREME_PATTERNS,
     }
 
     /// Gives the largest of the results of a map.
@@ -31,8 +35,18 @@ operations! {
         print: print,
         example: "%0 = affine.max affine_map<(d0) -> (d0 - 1, 0)>(%i)",
         verify: verify_extreme,
+        fold: canonicalize::fold_extreme,
+        canonicalize: EXTREME_PATTERNS,
     }
 }
+
+const EXTREME_PATTERNS: [Pattern; 5] = [
+    pattern!(canonicalize::apply_only_result),
+    pattern!(canonicalize::drop_repeated_results),
+    pattern!(canonicalize::merge_nested_extremes),
+    pattern!(canonicalize::compose_map),
+    pattern!(canonicalize::sort_results),
+];
 
 /// The map of any of the three operations, which have the same fields.
 pub(super) fn map_of<'c>(ir: &Ir<'c>, op: Operation) -> &'c AffineMap {

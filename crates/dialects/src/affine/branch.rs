@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize;
 use super::inputs::{Inputs, parse_attribute_as};
 use super::validity::verify_inputs;
 use crate::scf::{parse_branches, print_branches, verify_else};
@@ -19,6 +20,7 @@ operations! {
         example: "affine.if affine_set<(d0)[s0] : (d0 - 1 >= 0, s0 - d0 - 1 >= 0)>(%i)[%n] {\n  \
                   affine.store %x, %buffer[%i - 1] : memref<?xf32>\n}",
         verify: verify_if,
+        canonicalize: [pattern!(canonicalize::compose_condition)],
     }
 
     /// Ends a region, passing values to the next iteration, to the reductions or to the results.

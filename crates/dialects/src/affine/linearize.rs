@@ -5,7 +5,7 @@
 
 use terrace_ir::declare::prelude::*;
 
-use crate::scf::sizes::{Mixed, MixedList};
+use crate::shaped::{Mixed, MixedList};
 
 operations! {
     /// Splits an index into one index for each dimension of a row-major box.

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize;
 use super::inputs::Inputs;
 use super::validity::verify_map_inputs;
 use crate::scf::{Carried, print_carried};
@@ -20,6 +21,7 @@ operations! {
         example: "affine.for %i = 0 to %n step 2 {\n  affine.store %x, %buffer[%i] : memref<?xf32>\n}",
         verify_regions: verify,
         is_speculatable: |ir, op: ForOp| op.step(ir) == 1,
+        canonicalize: [pattern!(canonicalize::compose_loop_bounds)],
     }
 }
 

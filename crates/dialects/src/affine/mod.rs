@@ -4,11 +4,14 @@
 mod access;
 mod apply;
 mod branch;
+mod canonicalize;
+mod compose;
 mod dma;
 mod inputs;
 mod linearize;
 mod loops;
 mod parallel;
+mod ranges;
 mod validity;
 
 use terrace_ir::declare::prelude::*;
@@ -16,6 +19,7 @@ use terrace_ir::declare::prelude::*;
 pub use self::access::{LoadOp, PrefetchOp, StoreOp, VectorLoadOp, VectorStoreOp};
 pub use self::apply::{ApplyOp, MaxOp, MinOp};
 pub use self::branch::{IfOp, YieldOp};
+pub use self::compose::AppliedMap;
 pub use self::dma::{DmaPlace, DmaStartOp, DmaWaitOp};
 pub use self::linearize::{DelinearizeIndexOp, LinearizeIndexOp};
 pub use self::loops::ForOp;

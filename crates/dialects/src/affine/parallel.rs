@@ -6,6 +6,7 @@
 use terrace_ir::Signedness;
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize;
 use super::inputs::verify_count;
 use super::validity::verify_map_inputs;
 use crate::arith::AtomicKind;
@@ -30,6 +31,7 @@ operations! {
         example: "%sum = affine.parallel (%i, %j) = (0, 0) to (8, symbol(%n)) reduce (\"addf\") -> (f32) {\n  \
                   %x = affine.load %buffer[%i, %j] : memref<8x?xf32>\n  affine.yield %x : f32\n}",
         verify: verify,
+        canonicalize: [pattern!(canonicalize::compose_parallel_bounds)],
     }
 }
 

@@ -133,7 +133,7 @@ fn add_size(ir: &Ir, buffer: Value, dimension: Value, mut user: Operation, pendi
 }
 
 /// Whether `op` comes before `user`, or before an operation around it, in one block.
-fn precedes(ir: &Ir, op: Operation, user: Operation) -> bool {
+pub(super) fn precedes(ir: &Ir, op: Operation, user: Operation) -> bool {
     let mut around = std::iter::once(user).chain(user.ancestors(ir));
     around.find(|other| other.parent_block(ir) == op.parent_block(ir)).is_some_and(|other| op.is_before(ir, other))
 }

@@ -4,7 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::parallel::expect_one_each;
 use super::{Carried, print_carried};
-use crate::scf::sizes::{Mixed, MixedList};
+use crate::shaped::{Mixed, MixedList};
 
 operations! {
     /// Runs its body for every point of a box, as if each were a thread, and gathers slices into its results.

@@ -7,7 +7,6 @@ mod carried;
 mod forall;
 mod loops;
 mod parallel;
-pub(crate) mod sizes;
 
 use terrace_ir::declare::prelude::*;
 

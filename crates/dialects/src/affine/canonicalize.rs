@@ -1,0 +1,161 @@
+//! Folds, and the patterns that bring the maps of affine operations to canonical form.
+
+use terrace_ir::prelude::*;
+
+use super::apply::map_of;
+use super::compose::is_founded;
+use super::{AppliedMap, ApplyOp, ForOp, IfOp, MaxOp, ParallelOp, is_valid_dimension, is_valid_symbol};
+
+/// How many times a map is simplified in search of a form that stays.
+const MAX_ROUNDS: usize = 16;
+
+/// An application of a map that picks one operand, or whose result is constant, is that.
+pub(super) fn fold_apply(ir: &mut Ir, op: ApplyOp) -> Option<Folded> {
+    let map = op.map(ir);
+    match map.input_position(map.results.first()?) {
+        Some(position) => Some(op.inputs(ir)[position].into()),
+        None => Some(ir.integer_attribute(Type::INDEX, with_known_results(ir, *op).as_constant()?).into()),
+    }
+}
+
+/// A minimum or maximum of constants is a constant, and that of one operand is the operand.
+pub(super) fn fold_extreme(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let map = with_known_results(ir, op);
+    if let ([AffineExpr::Symbol(0)], &[only]) = (&map.results[..], op.operands(ir)) {
+        return Some(only.into());
+    }
+    if let Some(constants) = map.as_constants() {
+        let extreme = constants.into_iter().reduce(if op.is::<MaxOp>(ir) { i64::max } else { i64::min })?;
+        return Some(ir.integer_attribute(Type::INDEX, extreme).into());
+    }
+    (map != *map_of(ir, op)).then(|| ir.set_attribute(op, "map", map)).map(|()| Folded::InPlace)
+}
+
+/// The map of `op`, with each result that depends only on constant operands evaluated.
+fn with_known_results(ir: &Ir, op: Operation) -> AffineMap {
+    let map = map_of(ir, op);
+    let constants: SmallVec<[_; 4]> = op.operands(ir).iter().map(|operand| operand.constant_integer(ir)).collect();
+    let point: SmallVec<[_; 4]> = constants.iter().map(|constant| constant.unwrap_or(0)).collect();
+    let (dims, symbols) = point.split_at(map.dims);
+    map.map_results(map.dims, map.symbols, |result| {
+        let varies = result.any(&mut |part| map.input_position(part).is_some_and(|at| constants[at].is_none()));
+        result.evaluate(dims, symbols).filter(|_| !varies).map_or_else(|| result.clone(), AffineExpr::Constant)
+    })
+}
+
+/// Composes into the `map` of an operation whose last operands are its inputs.
+pub(super) fn compose_map(b: &mut Builder, op: Operation) -> Option<()> {
+    let new = settle(applied_map(b, op)?, |map| map.composed(b, op).narrowed(b))?;
+    set_applied_map(b, op, new)
+}
+
+pub(super) fn compose_loop_bounds(b: &mut Builder, op: ForOp) -> Option<()> {
+    let bounds = [
+        ("lowerBoundMap", "lower_bound_operands", op.lower_bound_map(b), op.lower_bound_operands(b), true),
+        ("upperBoundMap", "upper_bound_operands", op.upper_bound_map(b), op.upper_bound_operands(b), false),
+    ];
+    let (name, group, new) = bounds.into_iter().find_map(|(name, group, map, operands, is_lower)| {
+        let simplify = |map: &AppliedMap| map.composed(b, *op).narrowed(b).pruned(b, is_lower);
+        Some((name, group, settle(AppliedMap::new(map, operands), simplify)?))
+    })?;
+    b.set_attribute(op, name, new.map);
+    b.set_operand_group(op, group, &new.operands);
+    Some(())
+}
+
+pub(super) fn compose_parallel_bounds(b: &mut Builder, op: ParallelOp) -> Option<()> {
+    let bounds = [
+        ("lowerBoundsMap", op.lower_bounds_map(b), 0),
+        ("upperBoundsMap", op.upper_bounds_map(b), op.lower_bounds_operands(b).len()),
+    ];
+    let (name, range, new) = bounds.into_iter().find_map(|(name, map, start)| {
+        let range = start..start + map.inputs();
+        let new = settle(AppliedMap::new(map, &op.map_operands(b)[range.clone()]), |map| map.composed(b, *op))?;
+        Some((name, range, new))
+    })?;
+    b.set_attribute(op, name, new.map);
+    b.splice_operands(op, 0, range, &new.operands);
+    Some(())
+}
+
+pub(super) fn compose_condition(b: &mut Builder, op: IfOp) -> Option<()> {
+    let set = op.condition(b);
+    let simplify =
+        |map: &AppliedMap| match map.operands.iter().any(|operand| operand.defined_by::<ApplyOp>(b).is_some()) {
+            true => map.composed(b, *op),
+            false => map.canonical(b, *op),
+        };
+    let new = settle(AppliedMap::new(&set.expressions(), op.inputs(b)), simplify)?;
+    b.set_attribute(op, "condition", set.with_expressions(new.map));
+    b.set_operands(op, &new.operands);
+    Some(())
+}
+
+/// The minimum or maximum of one expression is an `affine.apply`.
+pub(super) fn apply_only_result(b: &mut Builder, op: Operation) -> Option<()> {
+    let AppliedMap { map, operands } = applied_map(b, op).filter(|applied| applied.map.results.len() == 1)?;
+    let is_counter = |&value: &Value| is_valid_dimension(b, value, op) && !is_valid_symbol(b, value, op);
+    if operands[map.dims..].iter().any(is_counter) {
+        return None;
+    }
+    let value = ApplyOp::build(b, &operands).with("map", map).value();
+    b.replace(op, &[value]);
+    Some(())
+}
+
+pub(super) fn drop_repeated_results(b: &mut Builder, op: Operation) -> Option<()> {
+    let map = map_of(b, op).without_duplicates();
+    (map != *map_of(b, op)).then(|| b.set_attribute(op, "map", map))
+}
+
+/// A minimum of minimums is one minimum, and likewise for maximums.
+pub(super) fn merge_nested_extremes(b: &mut Builder, op: Operation) -> Option<()> {
+    let (old, mut merged) = (map_of(b, op), applied_map(b, op)?);
+    let nested = |result: &AffineExpr| {
+        let source = op.operands(b)[old.input_position(result)?].defining_op(b)?;
+        (source.name(b) == op.name(b) && is_founded(b, source)).then_some(source)
+    };
+    old.results.iter().find_map(nested)?;
+    merged.map.results.retain(|result| nested(result).is_none());
+    for source in old.results.iter().filter_map(nested) {
+        let results = merged.import(&applied_map(b, source)?);
+        merged.map.results.extend(results);
+    }
+    set_applied_map(b, op, merged)
+}
+
+/// Orders linear results by their coefficients, so that equal minimums and maximums look alike.
+pub(super) fn sort_results(b: &mut Builder, op: Operation) -> Option<()> {
+    let map = map_of(b, op);
+    let row = |result: &AffineExpr| result.linear_coefficients(map.dims, map.symbols);
+    let rows: Vec<_> = map.results.iter().map(row).collect::<Option<_>>()?;
+    let mut order: Vec<_> = (0..rows.len()).collect();
+    order.sort_by_key(|&position| &rows[position]);
+    (!rows.is_sorted()).then(|| b.set_attribute(op, "map", map.sub_map(order)))
+}
+
+fn applied_map(ir: &Ir, op: Operation) -> Option<AppliedMap> {
+    let (map, operands) = (op.attribute(ir, "map")?.as_affine_map(ir)?, op.operands(ir));
+    Some(AppliedMap::new(map, &operands[operands.len() - map.inputs()..]))
+}
+
+fn set_applied_map(ir: &mut Ir, op: Operation, new: AppliedMap) -> Option<()> {
+    let group = op.declaration(ir).operands.last()?.name;
+    ir.set_attribute(op, "map", new.map);
+    ir.set_operand_group(op, group, &new.operands);
+    Some(())
+}
+
+/// Simplifies until a form comes up again, and gives it unless it is the first. Some orders of
+/// terms turn into each other, so a pattern that took one step at a time might never rest.
+fn settle(first: AppliedMap, simplify: impl Fn(&AppliedMap) -> AppliedMap) -> Option<AppliedMap> {
+    let mut forms = vec![first];
+    while forms.len() <= MAX_ROUNDS {
+        let next = simplify(forms.last()?);
+        if forms.contains(&next) {
+            return (next != forms[0]).then_some(next);
+        }
+        forms.push(next);
+    }
+    forms.pop().filter(|last| last.operands != forms[0].operands)
+}
