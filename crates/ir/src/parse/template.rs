@@ -3,7 +3,7 @@
 use super::{Operand, Operands, Parser, TokenKind};
 use crate::declare::template::{Anchor, Group, Piece, Template};
 use crate::declare::{Arity, Slot, TypeSlots, position};
-use crate::{Attribute, DYNAMIC, IntoAttribute, OperationState, Result, SmallVec, Type, Types};
+use crate::{Attribute, DYNAMIC, IntoAttribute, Location, OperationState, Result, SmallVec, Type, Types};
 
 /// What a format has read so far. A [`Directive`](crate::declare::Directive) adds to it.
 pub struct Fields<'s, 'c> {
@@ -148,8 +148,18 @@ impl<'c> Parser<'_, 'c> {
     fn checked_dictionary(&mut self, state: &mut OperationState, keyword: bool) -> Result {
         let (location, before) = (self.here(), state.properties.clone());
         if keyword { self.keyword_attributes(state) } else { self.attributes(state) }?;
-        for ((field, &value), old) in state.info.declaration.attributes.iter().zip(&state.properties).zip(before) {
-            if let Some(value) = value.filter(|&value| Some(value) != old && !(field.accepts)(self, value)) {
+        self.check_attributes(state, &before, location)
+    }
+
+    /// Reports at `location` a declared attribute of the wrong class, unless it is one of the `earlier` ones.
+    pub fn check_attributes(
+        &self,
+        state: &OperationState,
+        earlier: &[Option<Attribute>],
+        location: Location,
+    ) -> Result {
+        for (slot, (field, value)) in state.info.declaration.attributes.iter().zip(&state.properties).enumerate() {
+            if let Some(value) = value.filter(|&own| earlier.get(slot) != Some(value) && !(field.accepts)(self, own)) {
                 let message = format_args!("`{}` {}", state.info.name(), field.complaint(self, value));
                 return Err(self.error_at(location, message));
             }
