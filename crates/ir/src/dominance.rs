@@ -48,6 +48,13 @@ impl ControlFlowGraph {
         Self { subtrees: subtrees(&dominators), blocks, predecessors, dominators, numbers }
     }
 
+    /// Erases the blocks of the analysed region that cannot be reached.
+    pub fn erase_unreachable(self, ir: &mut Ir, region: Region) -> Self {
+        let unreachable: Vec<_> = region.blocks(ir).filter(|&block| self.number(block).is_none()).collect();
+        unreachable.into_iter().for_each(|block| ir.erase_block(block));
+        self
+    }
+
     /// A block's number, if it is reachable.
     pub fn number(&self, block: Block) -> Option<usize> {
         self.numbers.get(&block).copied()

@@ -16,6 +16,8 @@ macro_rules! builder {
             fn integer(&mut self, ty: Type, value: i64) -> Value;
             /// An index constant.
             fn index(&mut self, value: i64) -> Value;
+            /// An index that may be a value already.
+            fn index_of(&mut self, index: FoldResult) -> Value;
             /// A float constant, or a vector of it.
             fn float(&mut self, ty: Type, value: f64) -> Value;
             /// `arith.cmpi`.
@@ -47,6 +49,13 @@ macro_rules! builder {
 
             fn index(&mut self, value: i64) -> Value {
                 self.integer(Type::INDEX, value)
+            }
+
+            fn index_of(&mut self, index: FoldResult) -> Value {
+                match index {
+                    FoldResult::Value(value) => value,
+                    FoldResult::Constant(constant) => self.index(constant.as_integer(self).expect("an integer")),
+                }
             }
 
             fn float(&mut self, ty: Type, value: f64) -> Value {

@@ -50,6 +50,6 @@ float_operations! {
         |ir, op| fold::float_extreme(ir, op, f64::NAN);
 }
 
-fn ignoring_nan(lhs: f64, rhs: f64, choose: fn(f64, f64) -> f64) -> f64 {
+pub(super) fn ignoring_nan(lhs: f64, rhs: f64, choose: fn(f64, f64) -> f64) -> f64 {
     choose(if lhs.is_nan() { rhs } else { lhs }, if rhs.is_nan() { lhs } else { rhs })
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod cast;
+mod combine;
 mod compare;
 mod constant;
 mod float;

@@ -5,11 +5,13 @@
 
 mod check;
 mod memory;
+mod vectors;
 
 use terrace_ir::declare::prelude::*;
 
 pub use self::check::{CheckAccessOp, CheckBuilder, CheckOp};
 pub use self::memory::{AddressOp, ContextOp, CopyOp, DataOp, GrowOp, LoadOp, MemoryBuilder, StoreOp};
+pub use self::vectors::{has_vector_instruction, is_machine_vector};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
@@ -18,3 +20,19 @@ pub static DIALECT: Dialect = Dialect {
     operations: &[check::OPERATIONS, memory::OPERATIONS],
     ..Dialect::EMPTY
 };
+
+/// The bytes that a value takes in a buffer: a power of two for a number, and no padding in a vector.
+pub fn size_of(ctx: &Context, ty: Type) -> Option<i64> {
+    let number = i64::from(ty.element(ctx).width(ctx)?.div_ceil(8).next_power_of_two());
+    match ty.is_vector(ctx) && !ty.is_scalable(ctx) {
+        true => ty.element_count(ctx)?.checked_mul(number),
+        false => (!ty.is_shaped(ctx)).then_some(number),
+    }
+}
+
+/// The bytes of dense elements as they lie in a buffer.
+pub fn bytes_of(ctx: &Context, elements: Attribute) -> Option<Vec<u8>> {
+    let dense = elements.as_dense(ctx).filter(|dense| dense.has_scalar_elements(ctx))?;
+    let size = size_of(ctx, dense.ty.element(ctx))? as usize;
+    Some(dense.iter(ctx).flat_map(|bits| bits.to_le_bytes().into_iter().take(size)).collect())
+}

@@ -30,6 +30,37 @@ operations! {
     }
 }
 
+/// A piece of what is printed.
+pub enum Printed {
+    /// Text.
+    Text(String),
+    /// The element at this row-major position; a scalar is at 0.
+    Element(usize),
+}
+
+impl PrintOp {
+    /// What it prints, laid out as `mlir-runner` does.
+    pub fn pieces(self, ir: &Ir) -> Vec<Printed> {
+        if let Some(text) = self.string_literal(ir) {
+            return vec![Printed::Text(String::from_utf8_lossy(text).into())];
+        }
+        let (mut pieces, mut text) = (Vec::new(), String::new());
+        if let Some(ty) = self.source(ir).map(|source| source.ty(ir)) {
+            let shape = if ty.is_vector(ir) && ty.rank(ir) == 0 { &[1] } else { ty.shape(ir) };
+            let rows: Vec<_> = (0..shape.len()).map(|dimension| shape[dimension..].iter().product::<i64>() as usize).collect();
+            let boundaries = |position: usize| rows.iter().filter(|&&row| position.is_multiple_of(row)).count();
+            for position in 0..rows.first().copied().unwrap_or(1) {
+                text += &[if position > 0 { ", " } else { "" }, &"( ".repeat(boundaries(position))].concat();
+                pieces.extend([Printed::Text(text), Printed::Element(position)]);
+                text = " )".repeat(boundaries(position + 1));
+            }
+        }
+        pieces.push(Printed::Text(text + ["", "\n", ", ", "( ", " )"][self.punctuation(ir) as usize]));
+        pieces.retain(|piece| !matches!(piece, Printed::Text(text) if text.is_empty()));
+        pieces
+    }
+}
+
 /// Reads `str "text"` and `punctuation <mark>`, each at most once and in either order.
 fn parse_clauses(p: &mut Parser, fields: &mut Fields, _: &[&str]) -> Result {
     loop {

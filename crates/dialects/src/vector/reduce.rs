@@ -4,7 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::Maskable;
 use super::shape::{ARRAY, Dimensions, dimensions, vector_or_scalar, verify_same_element, verify_sizes, verify_type};
-use crate::arith::FastMath;
+use crate::arith::{AtomicKind, FastMath};
 
 enumeration! {
     /// How a reduction or a product combines two elements.
@@ -65,6 +65,13 @@ operations! {
 }
 
 impl CombiningKind {
+    /// What it does to elements of type `ty`.
+    pub fn on(self, ctx: &Context, ty: Type) -> AtomicKind {
+        use AtomicKind::*;
+        let (add, multiply) = if ty.is_float(ctx) { (AddF, MulF) } else { (AddI, MulI) };
+        [add, multiply, MinU, MinS, MinNumF, MaxU, MaxS, MaxNumF, AndI, OrI, XOrI, MinimumF, MaximumF][self as usize]
+    }
+
     /// Whether it can combine scalars of this type.
     pub fn supports(self, ctx: &Context, ty: Type) -> bool {
         let is_integer = ty == Type::INDEX || ty.is_integer(ctx);

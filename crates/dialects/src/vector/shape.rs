@@ -100,3 +100,14 @@ pub(super) fn verify_sizes(ir: &Ir, op: Operation, name: &str, value: Value, exp
     ensure!(ir, op, found == expected, "needs its {name} to have the sizes {expected:?}, not {found:?}");
     Ok(())
 }
+
+/// For each element of a broadcast to `result`, the row-major position in `source` that it copies.
+pub fn broadcast_sources(source: &[i64], result: &[i64]) -> impl Iterator<Item = usize> {
+    (0..result.iter().product()).map(move |mut rest: i64| {
+        let (mut position, mut stride) = (0, 1);
+        for (&own, &stretched) in source.iter().rev().zip(result.iter().rev()) {
+            (position, stride, rest) = (position + rest % stretched % own * stride, stride * own, rest / stretched);
+        }
+        position as usize
+    })
+}

@@ -12,10 +12,7 @@ pub fn simplify_regions(ir: &mut Ir, root: Operation) -> bool {
 }
 
 fn erase_unreachable(ir: &mut Ir, region: Region) -> bool {
-    let graph = ControlFlowGraph::new(ir, region);
-    let unreachable: Vec<_> = region.blocks(ir).filter(|&block| graph.number(block).is_none()).collect();
-    unreachable.iter().for_each(|&block| ir.erase_block(block));
-    !unreachable.is_empty()
+    region.blocks(ir).count() > ControlFlowGraph::new(ir, region).erase_unreachable(ir, region).blocks.len()
 }
 
 /// Marks from the operations that must stay, so that values which only feed each other around a loop go too.

@@ -1,0 +1,36 @@
+//! Which vectors, and which operations on them, both emitters have instructions for.
+
+use terrace_ir::prelude::*;
+
+use crate::{arith, math};
+
+/// Whether this is a 128-bit vector of 32-bit or 64-bit numbers, or the mask that comparing two gives.
+pub fn is_machine_vector(ctx: &Context, ty: Type) -> bool {
+    let is_full = matches!((ty.shape(ctx), ty.element(ctx)), ([4], Type::I32 | Type::F32 | Type::I1) | ([2], Type::I64 | Type::F64 | Type::I1));
+    is_full && ty.is_vector(ctx) && !ty.is_scalable(ctx)
+}
+
+/// Whether an elementwise operation is one instruction on machine vectors of its element types.
+pub fn has_vector_instruction(ir: &Ir, op: Operation) -> bool {
+    macro_rules! is_any {
+        ($($view:ty),*) => { $(op.is::<$view>(ir))||* };
+    }
+    let (Some(first), Some(result)) = (op.operands(ir).first(), op.results(ir).next()) else { return false };
+    let (from, to) = (first.ty(ir).element(ir), result.ty(ir).element(ir));
+    let is_by_constant = || op.operands(ir)[1].constant(ir).and_then(|amount| amount.splat_bits(ir)).is_some();
+    let is_unsigned_order = |compare: arith::CmpIOp| compare.predicate(ir) as u8 >= arith::IntegerPredicate::Ult as u8;
+    match (from, to) {
+        _ if is_any!(arith::SelectOp, arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::BitcastOp) => true,
+        (Type::I32 | Type::I64, _) if is_any!(arith::AddIOp, arith::SubIOp, arith::MulIOp) => true,
+        (Type::I32 | Type::I64, _) if is_any!(arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp) => is_by_constant(),
+        (Type::I32, Type::I32) => is_any!(arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp),
+        (Type::I32, Type::F32) => is_any!(arith::SIToFPOp, arith::UIToFPOp),
+        (Type::F32, Type::I32) => is_any!(arith::FPToSIOp, arith::FPToUIOp),
+        (Type::I32 | Type::I64, Type::I1) => op.cast(ir).is_some_and(|compare| from == Type::I32 || !is_unsigned_order(compare)),
+        (Type::F32 | Type::F64, _) => is_any!(
+            arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp, arith::NegFOp, arith::MaximumFOp, arith::MinimumFOp, arith::CmpFOp,
+            math::SqrtOp, math::AbsFOp, math::FloorOp, math::CeilOp, math::TruncOp, math::RoundEvenOp
+        ),
+        _ => false,
+    }
+}
