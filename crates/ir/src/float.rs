@@ -101,6 +101,21 @@ impl FloatKind {
         self.layout().mantissa + 1
     }
 
+    /// The smallest and the largest positive number, as far as an `f64` holds them.
+    pub fn positive_range(self) -> (f64, f64) {
+        let &Layout { exponent, mantissa, specials, .. } = self.layout();
+        if self.width() > 64 {
+            return Self::F64.positive_range();
+        }
+        let all_ones = (1_u128 << (exponent + mantissa)) - 1;
+        let largest = match specials {
+            Specials::Ieee => all_ones - (1 << mantissa),
+            Specials::AllOnesNan => all_ones - 1,
+            Specials::NegativeZeroNan | Specials::None => all_ones,
+        };
+        (self.decode((mantissa > 0).into()), self.decode(largest))
+    }
+
     /// The number that `bits` stand for. It is exact for every format but `f80` and `f128`.
     #[inline]
     pub fn decode(self, bits: u128) -> f64 {

@@ -29,7 +29,8 @@ mod types;
 mod verify;
 
 pub use attributes::{
-    Attribute, AttributeKind, DenseElements, IntoAttribute, NamedAttribute, Number, sign_extend, truncate,
+    Attribute, AttributeKind, DenseElements, ExternalResource, IntoAttribute, NamedAttribute, Number, ResourceValue,
+    sign_extend, truncate,
 };
 pub use builder::{Builder, Draft, InsertionPoint};
 pub use context::{Context, Identifier};

@@ -326,6 +326,23 @@ impl Type {
         }
     }
 
+    /// A ranked memref's layout as a map. Each `?` in a strided layout is a symbol, the offset first.
+    pub fn layout_map(self, ctx: &Context) -> Option<AffineMap> {
+        let TypeKind::MemRef { shape, layout, .. } = self.kind(ctx) else { return None };
+        let Some(layout) = layout else { return Some(AffineMap::identity(shape.len())) };
+        let AttributeKind::Strided { strides, offset } = layout.kind(ctx) else {
+            return layout.as_affine_map(ctx).cloned();
+        };
+        let mut symbols = 0;
+        let mut term = |value: i64| {
+            symbols += u32::from(value == DYNAMIC);
+            if value == DYNAMIC { AffineExpr::Symbol(symbols - 1) } else { value.into() }
+        };
+        let start = term(*offset);
+        let sum = strides.iter().zip(0..).fold(start, |sum, (&stride, dim)| sum + AffineExpr::Dim(dim) * term(stride));
+        Some(AffineMap::new(shape.len(), symbols as usize, [sum]))
+    }
+
     /// A ranked memref's strides and offset, in elements, if its layout has that form.
     pub fn strides_and_offset(self, ctx: &Context) -> Option<(SmallVec<[i64; 4]>, i64)> {
         let TypeKind::MemRef { shape, layout, .. } = self.kind(ctx) else { return None };

@@ -93,6 +93,9 @@ fn parse<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
     state.set(ctx, "sym_name", p.symbol_name()?.as_str());
     let (mut named, mut is_named) = (Vec::new(), None);
     let input = |p: &mut Parser| match *is_named.get_or_insert(p.at_operand()) {
+        is_named if is_named != p.at_operand() && (p.at_operand() || p.at_type()) => {
+            Err(p.error("either every argument of a function has a name, or none has"))
+        }
         true => p
             .typed_argument(true)
             .inspect(|argument| named.push(argument.clone()))

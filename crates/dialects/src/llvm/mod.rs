@@ -7,8 +7,13 @@ pub static DIALECT: Dialect = Dialect {
     name: "llvm",
     summary: "LLVM's instructions, as operations.",
     operations: &[OPERATIONS],
+    is_opaque: Some(|name| name.strip_prefix("!llvm.").is_none_or(|name| TYPES.contains(&name))),
     ..Dialect::EMPTY
 };
+
+/// These types, and all attributes, are kept as text.
+const TYPES: [&str; 11] =
+    ["array", "func", "label", "metadata", "ppc_fp128", "ptr", "struct", "target", "token", "void", "x86_amx"];
 
 type_constraints! {
     COMPATIBLE = "a type that LLVM has", is_compatible;
@@ -28,6 +33,7 @@ fn is_compatible(ctx: &Context, ty: Type) -> bool {
     match ty.kind(ctx) {
         TypeKind::Float(kind) => matches!(kind, BF16 | F16 | F32 | F64 | F80 | F128),
         TypeKind::Vector { shape, .. } => shape.len() == 1,
+        TypeKind::Opaque { dialect, .. } => dialect.as_str(ctx) == DIALECT.name,
         _ => ty.is_signless_integer(ctx),
     }
 }

@@ -78,6 +78,12 @@ impl DenseElements {
         self.ty.element(ctx).width(ctx).is_some_and(|width| width <= 128)
     }
 
+    /// The same elements under another shape, if `ty` has as many of the same type.
+    pub fn reshape(&self, ctx: &Context, ty: Type) -> Option<Attribute> {
+        let contents = |ty: Type| (ty.element(ctx), ty.element_count(ctx));
+        (contents(ty) == contents(self.ty)).then(|| ctx.attribute(AttributeKind::Dense(Self { ty, ..self.clone() })))
+    }
+
     /// The stored bytes: one element's, for a splat.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

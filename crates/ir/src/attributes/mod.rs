@@ -2,11 +2,13 @@
 
 mod convert;
 mod dense;
+mod resource;
 
 use num_bigint::BigInt;
 
 pub use self::convert::IntoAttribute;
 pub use self::dense::{DenseElements, Number};
+pub use self::resource::{ExternalResource, ResourceValue};
 use crate::affine::{AffineMap, IntegerSet};
 use crate::handle::handle;
 use crate::{Context, Identifier, LocationKind, Signedness, SmallVec, Type};

@@ -231,12 +231,13 @@ macro_rules! enumeration {
     ($(#[doc = $doc:expr])+ $name:ident as $ty:ident $cases:tt) => {
         $crate::enumeration!(@define $(#[doc = $doc])+ $name $crate::declare::classes::Storage::Integer($crate::Type::$ty), $cases);
     };
-    ($(#[doc = $doc:expr])+ $name:ident in $attribute:literal $cases:tt) => {
-        $crate::enumeration!(@define $(#[doc = $doc])+ $name $crate::declare::classes::Storage::Dialect($attribute), $cases);
+    ($(#[doc = $doc:expr])+ $name:ident in $attribute:literal { $($case:ident = $word:literal),+ $(,)? }) => {
+        $crate::enumeration!(@define $(#[doc = $doc])+ $name $crate::declare::classes::Storage::Dialect($attribute), { $($case = $word),+ });
 
         impl $name {
             /// The syntax of its attribute.
-            pub const SYNTAX: $crate::declare::Syntax<$crate::Attribute> = $crate::declare::classes::enumeration_syntax::<Self>();
+            pub const SYNTAX: $crate::declare::Syntax<$crate::Attribute> = $crate::declare::classes::enumeration_syntax::<Self>()
+                .described(concat!($($doc),+).trim_ascii(), [$(concat!("#", $attribute, "<", $word, ">")),+][0]);
         }
     };
     (@define $(#[doc = $doc:expr])+ $name:ident $storage:expr, { $($case:ident = $word:literal),+ $(,)? }) => {
@@ -281,7 +282,8 @@ macro_rules! flags {
             $(#[doc = concat!("`", $word, "`.")] pub const $case: Self = Self($bits);)+
 
             /// The syntax of its attribute.
-            pub const SYNTAX: $crate::declare::Syntax<$crate::Attribute> = $crate::declare::classes::enumeration_syntax::<Self>();
+            pub const SYNTAX: $crate::declare::Syntax<$crate::Attribute> = $crate::declare::classes::enumeration_syntax::<Self>()
+                .described(concat!($($doc),+).trim_ascii(), [$(concat!("#", $attribute, "<", $word, ">")),+][0]);
 
             /// Whether every flag of `other` is set.
             pub fn contains(self, other: Self) -> bool {

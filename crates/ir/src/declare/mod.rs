@@ -49,6 +49,9 @@ pub struct Dialect {
     pub retired: &'static [(&'static str, &'static str)],
     /// Whether operations that it does not declare may have its prefix.
     pub is_open: bool,
+    /// For a dialect that is only partly implemented: whether a `!dialect.name` or `#dialect.name`
+    /// that it does not declare is kept as text.
+    pub is_opaque: Option<fn(&str) -> bool>,
 }
 
 /// What an attribute is attached to.
@@ -75,6 +78,7 @@ impl Dialect {
         verify_encoding: None,
         retired: &[],
         is_open: false,
+        is_opaque: None,
     };
 
     /// Every operation.
@@ -87,6 +91,10 @@ impl Dialect {
 pub struct Syntax<T> {
     /// The dotted name.
     pub name: &'static str,
+    /// What it is, for the reference.
+    pub summary: &'static str,
+    /// One of them, written in full.
+    pub example: &'static str,
     /// Reads what follows the name, usually `<…>`.
     pub parse: fn(&mut Parser) -> Result<T>,
     /// Writes what follows the name, from the parameters.
@@ -104,7 +112,12 @@ impl<T> Syntax<T> {
         parse: fn(&mut Parser) -> Result<T>,
         print: fn(&mut Printer, &[Attribute]),
     ) -> Self {
-        Self { name, parse, print, alias: None, typed: false }
+        Self { name, summary: "", example: "", parse, print, alias: None, typed: false }
+    }
+
+    /// The same, with its entry in the reference.
+    pub const fn described(self, summary: &'static str, example: &'static str) -> Self {
+        Self { summary, example, ..self }
     }
 }
 

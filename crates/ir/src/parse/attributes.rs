@@ -1,8 +1,8 @@
 //! Reads attributes.
 
 use super::elements::Literal;
+use super::extended::Extended;
 use super::lexer::unescape;
-use super::types::Extended;
 use super::{Parser, TokenKind};
 use crate::{
     Attribute, AttributeKind, Context, DYNAMIC, HashSet, Identifier, IntoAttribute, NamedAttribute, Result, SmallVec,

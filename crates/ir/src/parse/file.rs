@@ -1,10 +1,10 @@
 //! The top level of a file: operations, aliases and resources.
 
-use super::lexer::hex_bytes;
+use super::recovery::MAX_ERRORS;
 use super::{Parser, TokenKind};
 use crate::builtin::ModuleOp;
 use crate::declare::View;
-use crate::{Block, Context, Error, IntoAttribute, Ir, Operation, OperationState, Result};
+use crate::{Block, Context, Error, Ir, Location, Operation, OperationState, Region, Result, Type};
 
 /// Text to read, and what diagnostics call it.
 #[derive(Clone, Copy)]
@@ -27,24 +27,11 @@ impl<'a> Source<'a> {
 /// Reads a module, which is implied unless the text is exactly one. It is not verified.
 ///
 /// # Errors
-/// Every syntax error, in order: after one, reading goes on with the next operation.
+/// Every syntax error, up to twenty: after one, reading goes on with the next operation.
 pub fn parse_module<'c>(ctx: &'c Context, source: Source) -> Result<(Ir<'c>, Operation), Vec<Error>> {
     let mut p = Parser::new(ctx, source);
-    let location = ctx.file_location(p.file, 0, 0);
-    let region = p.create_region();
-    let block = p.append_block(region, &[], location);
-    p.enter_region(true);
-    while p.token.kind != TokenKind::End && !p.has_given_up() {
-        p.recovering(|p| p.top_level_item(block));
-    }
-    if p.errors.is_empty() {
-        let outcome = p.leave_region().and_then(|()| p.resolve_locations());
-        p.errors.extend(outcome.err());
-    }
-    let Parser { mut ir, errors, .. } = p;
-    if !errors.is_empty() {
-        return Err(errors);
-    }
+    let (location, (region, block)) = (p.file_start(), p.top_level()?);
+    let mut ir = p.ir;
     let module = match block.first(&ir).filter(|op| op.is::<ModuleOp>(&ir) && op.next(&ir).is_none()) {
         Some(module) => module,
         None => {
@@ -56,63 +43,46 @@ pub fn parse_module<'c>(ctx: &'c Context, source: Source) -> Result<(Ir<'c>, Ope
     Ok((ir, module))
 }
 
+/// The values that a module's text uses without defining, in order, each with the type of its use.
+///
+/// # Errors
+/// Every other syntax error.
+pub fn undefined_values<'a>(ctx: &Context, source: Source<'a>) -> Result<Vec<(&'a str, Type)>, Vec<Error>> {
+    let mut p = Parser::new(ctx, source);
+    p.scopes.free_values = Some(Vec::new());
+    p.top_level()?;
+    Ok(p.scopes.free_values.unwrap_or_default())
+}
+
 impl Parser<'_, '_> {
+    fn file_start(&self) -> Location {
+        self.ir.file_location(self.file, 0, 0)
+    }
+
+    /// Reads the whole text into the one block of a new region.
+    fn top_level(&mut self) -> Result<(Region, Block), Vec<Error>> {
+        if u32::try_from(self.source.text.len()).is_err() {
+            return Err(vec![self.error("a text must be shorter than 4 GiB")]);
+        }
+        let region = self.create_region();
+        let block = self.ir.append_block(region, &[], self.file_start());
+        self.enter_region(true);
+        while self.token.kind != TokenKind::End && !self.has_given_up() {
+            self.recovering(|p| p.top_level_item(block));
+        }
+        self.leave_region(true);
+        self.resolve_locations();
+        let mut errors = std::mem::take(&mut self.recovery.errors);
+        errors.append(&mut self.recovery.undefined);
+        errors.truncate(MAX_ERRORS);
+        if errors.is_empty() { Ok((region, block)) } else { Err(errors) }
+    }
+
     fn top_level_item(&mut self, block: Block) -> Result {
         match self.token.kind {
             TokenKind::Hash | TokenKind::Bang => self.alias_definition(),
-            _ if self.is("{-#") => self.list("{-#", "#-}", Self::resource_section).map(drop),
+            _ if self.is("{-#") => self.resource_section(),
             _ => self.operation(block),
         }
-    }
-
-    fn alias_definition(&mut self) -> Result {
-        let name = self.token_text();
-        if self.aliases.contains_key(name) {
-            return Err(self.error(format_args!("the alias `{name}` is defined twice")));
-        }
-        if name.contains('.') {
-            return Err(self.error("an alias cannot have a `.` in its name: such names belong to dialects"));
-        }
-        self.advance();
-        self.expect("=")?;
-        self.deepest = 0;
-        let value = if name.starts_with('!') { self.ty()?.into_attribute(self) } else { self.attribute()? };
-        self.aliases.insert(name, (value, self.deepest));
-        Ok(())
-    }
-
-    fn resource_section(&mut self) -> Result {
-        let is_external = self.eat("external_resources");
-        if !is_external && !self.eat("dialect_resources") {
-            return Err(self.unexpected("`dialect_resources` or `external_resources`"));
-        }
-        self.expect(":")?;
-        let group = |p: &mut Self| {
-            if !is_external && !p.is("builtin") {
-                return Err(p.unexpected("`builtin`, the only dialect that has resources"));
-            }
-            p.word()?;
-            p.expect(":")?;
-            p.list("{", "}", |p| p.resource(is_external))
-        };
-        self.list("{", "}", group).map(drop)
-    }
-
-    /// External resources are meant for other tools, so they are read and dropped.
-    fn resource(&mut self, is_external: bool) -> Result {
-        let key = self.name()?;
-        self.expect(":")?;
-        if !is_external {
-            let blob = hex_bytes(self.token_text()).unwrap_or_default();
-            let parts = blob.split_first_chunk().map(|(alignment, bytes)| (u32::from_le_bytes(*alignment), bytes));
-            let Some((alignment, bytes)) =
-                parts.filter(|&(alignment, _)| alignment == 0 || alignment.is_power_of_two())
-            else {
-                return Err(self.unexpected("a string of hexadecimal bytes, the first four an alignment"));
-            };
-            self.ir.resources.push((key, alignment, bytes.into()));
-        }
-        self.advance();
-        Ok(())
     }
 }

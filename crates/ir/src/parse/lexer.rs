@@ -46,7 +46,7 @@ impl Token {
         let (mut line, mut line_start) = (self.line, self.line_start);
         loop {
             match text.get(offset) {
-                Some(b' ' | b'\t' | b'\r') => offset += 1,
+                Some(b' ' | b'\t' | b'\r' | b'\0') => offset += 1,
                 Some(b'\n') => (offset, line, line_start) = (offset + 1, line + 1, offset + 1),
                 Some(b'/') if text.get(offset + 1) == Some(&b'/') => offset = skip(text, offset, |byte| byte != b'\n'),
                 // A no-break space, which text copied from a web page is often indented with.

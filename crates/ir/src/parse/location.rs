@@ -56,7 +56,10 @@ impl Parser<'_, '_> {
         self.between("(", ")", |p| {
             let name = p.token_text();
             if p.token.kind != TokenKind::Hash || name.contains('.') || p.aliases.contains_key(name) {
-                return Ok(Some(Trailing::Known(p.location()?)));
+                // A location is printed as an alias again, so its uses do not add up.
+                let (expansion, location) = (p.expansion, p.location()?);
+                p.expansion = expansion;
+                return Ok(Some(Trailing::Known(location)));
             }
             let later = Trailing::Later(p.token.start, p.token.end, p.here());
             p.advance();
@@ -76,16 +79,17 @@ impl Parser<'_, '_> {
         self.locate(Err(argument), location);
     }
 
-    pub(super) fn resolve_locations(&mut self) -> Result {
+    pub(super) fn resolve_locations(&mut self) {
         for Pending { owner, alias, used } in std::mem::take(&mut self.pending_locations) {
-            match self.aliases.get(alias).map(|(attribute, _)| attribute.kind(self.ir.ctx)) {
+            match self.aliases.get(alias).map(|alias| alias.value.kind(self.ir.ctx)) {
                 Some(AttributeKind::Location(kind)) => {
                     self.locate(owner, Trailing::Known(self.ir.location(kind.clone())))
                 }
-                _ => return Err(self.error_at(used, format_args!("`{alias}` is never defined as a location"))),
+                // After an error, its definition may be among what was skipped.
+                _ if !self.recovery.errors.is_empty() => {}
+                _ => self.record(self.error_at(used, format_args!("`{alias}` is never defined as a location"))),
             }
         }
-        Ok(())
     }
 
     fn locate(&mut self, owner: Result<Operation, Value>, location: Trailing) {

@@ -5,11 +5,14 @@
 mod affine;
 mod attributes;
 mod elements;
+mod extended;
 mod file;
 mod lexer;
 mod location;
 mod operation;
+mod recovery;
 mod region;
+mod resources;
 mod scope;
 mod template;
 mod types;
@@ -17,7 +20,7 @@ mod types;
 use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 
-pub use self::file::{Source, parse_module};
+pub use self::file::{Source, parse_module, undefined_values};
 use self::lexer::Token;
 pub use self::lexer::TokenKind;
 pub(crate) use self::lexer::is_word_byte;
@@ -50,32 +53,38 @@ pub struct Parser<'a, 'c> {
     depth: usize,
     /// The greatest depth reached, by which an alias knows how deep its value is.
     deepest: usize,
-    /// Each alias by its name with its sigil, with the depth of its value.
-    aliases: HashMap<&'a str, (Attribute, usize)>,
+    /// Each alias by its name with its sigil.
+    aliases: HashMap<&'a str, extended::Alias>,
+    /// How many bytes of text the aliases used so far stand for, and how many they may.
+    expansion: usize,
+    allowance: usize,
     distinct: HashMap<i64, Attribute>,
     pending_locations: Vec<location::Pending<'a>>,
     scopes: Scopes<'a>,
     default_dialect: &'static str,
-    errors: Vec<Error>,
+    recovery: recovery::Recovery<'a>,
 }
 
 impl<'a, 'c> Parser<'a, 'c> {
     fn new(ctx: &'c Context, source: Source<'a>) -> Self {
         let previous = Token { kind: TokenKind::End, start: 0, end: 0, line: source.first_line, line_start: 0 };
+        let start = source.text.len() - source.text.trim_start_matches('\u{FEFF}').len();
         Self {
             ir: Ir::new(ctx),
             source,
             file: ctx.identifier(source.name),
-            token: previous.lex_from(source.text.as_bytes(), 0),
+            token: previous.lex_from(source.text.as_bytes(), start),
             previous,
             depth: 0,
             deepest: 0,
             aliases: HashMap::default(),
+            expansion: 0,
+            allowance: extended::allowance(source.text.len()),
             distinct: HashMap::default(),
             pending_locations: Vec::new(),
             scopes: Scopes::default(),
             default_dialect: "builtin",
-            errors: Vec::new(),
+            recovery: recovery::Recovery::default(),
         }
     }
 
@@ -231,11 +240,15 @@ impl<'a, 'c> Parser<'a, 'c> {
     #[cold]
     pub fn unexpected(&self, expected: impl Display) -> Error {
         let text = self.token_text();
-        self.error(match self.token.kind {
-            TokenKind::End => format!("expected {expected}, but the text ends"),
-            TokenKind::Invalid if text.contains('"') => "this string is not closed, or has an unknown escape".into(),
-            _ => format!("expected {expected}, found `{}`", &text[..text.floor_char_boundary(40)]),
-        })
+        match self.token.kind {
+            TokenKind::End => {
+                self.error_at(self.after_previous(), format_args!("expected {expected}, but the text ends"))
+            }
+            TokenKind::Invalid if text.contains('"') => {
+                self.error("this string is not closed, or has an unknown escape")
+            }
+            _ => self.error(format_args!("expected {expected}, found `{}`", &text[..text.floor_char_boundary(40)])),
+        }
     }
 
     /// Like [`Parser::unexpected`], but if the next token starts a line, it points to the end of
@@ -244,7 +257,7 @@ impl<'a, 'c> Parser<'a, 'c> {
     pub fn missing(&self, expected: impl Display) -> Error {
         let error = self.unexpected(expected);
         match self.token.line > self.previous.line && self.previous.end > 0 && self.token.kind != TokenKind::Invalid {
-            true => error.at(self.location_at(self.previous, self.previous.end).position(self.ir.ctx)),
+            true => error.at(self.after_previous().position(self.ir.ctx)),
             false => error,
         }
     }
@@ -267,6 +280,10 @@ impl<'a, 'c> Parser<'a, 'c> {
     #[inline]
     fn location_at(&self, token: Token, offset: usize) -> Location {
         self.ir.ctx.file_location(self.file, token.line, (offset - token.line_start + 1) as u32)
+    }
+
+    fn after_previous(&self) -> Location {
+        self.location_at(self.previous, self.previous.end)
     }
 
     fn utf8(&self, literal: &str) -> Result<String> {

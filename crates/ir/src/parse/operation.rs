@@ -1,11 +1,8 @@
-//! Reads one operation, in generic or custom form, and recovers from an error in one.
+//! Reads one operation, in generic or custom form.
 
 use super::{Operand, Parser, TokenKind};
 use crate::declare::OperationInfo;
 use crate::{Block, Error, InsertionPoint, OperationState, Result, SmallVec, Value, closest, counted};
-
-/// After this many errors, more would only be noise.
-const MAX_ERRORS: usize = 20;
 
 impl<'c> Parser<'_, 'c> {
     /// Reads `{…}` into `state`, if that comes next.
@@ -67,43 +64,6 @@ impl<'c> Parser<'_, 'c> {
             next += count as usize;
         }
         Ok(())
-    }
-
-    /// Runs `item`. If that fails, records the error and skips to where the next item seems to start.
-    #[inline]
-    pub(super) fn recovering(&mut self, item: impl FnOnce(&mut Self) -> Result) {
-        let start = self.token;
-        if let Err(error) = item(self) {
-            self.errors.push(error);
-            self.token = start;
-            self.skip_item();
-        }
-    }
-
-    pub(super) fn has_given_up(&self) -> bool {
-        self.errors.len() >= MAX_ERRORS
-    }
-
-    /// An item ends before the first line that is outside its braces, and that starts with a name
-    /// and is indented no deeper than the item itself.
-    fn skip_item(&mut self) {
-        let indent = self.token.start - self.token.line_start;
-        let (mut braces, mut is_naming) = (0_usize, true);
-        loop {
-            match (self.token.kind, self.advance()) {
-                (TokenKind::Value, name) if is_naming => _ = self.scopes.broken.insert(name),
-                (_, "{" | "{-#") => braces += 1,
-                (_, "}" | "#-}") => braces = braces.saturating_sub(1),
-                (TokenKind::Word | TokenKind::String, _) => is_naming = false,
-                _ => {}
-            }
-            let starts_item = self.token.line > self.previous.line
-                && self.token.start - self.token.line_start <= indent
-                && self.token.kind != TokenKind::Punctuation;
-            if self.token.kind == TokenKind::End || braces == 0 && (starts_item || self.is("}") && self.depth > 0) {
-                return;
-            }
-        }
     }
 
     /// The operation that the next token names.

@@ -81,13 +81,8 @@ impl<'c> Parser<'_, 'c> {
         let region = self.create_region();
         self.enter_region(is_isolated);
         let outcome = self.nested(|p| p.blocks(region, arguments));
-        let names = self.leave_region();
-        outcome?;
-        // A definition that was skipped after an error would show up here as a second one.
-        if self.errors.is_empty() {
-            self.errors.extend(names.err());
-        }
-        Ok(region)
+        self.leave_region(outcome.is_ok());
+        outcome.map(|()| region)
     }
 
     fn blocks(&mut self, region: Region, arguments: &[Argument]) -> Result {

@@ -1,5 +1,6 @@
 //! The names of values and blocks, which may be used before they are defined.
 
+use super::recovery::MAX_ERRORS;
 use super::{Parser, TokenKind};
 use crate::{
     Block, Error, HashMap, HashSet, Location, OperationState, Result, SmallVec, Type, Value, Values, counted,
@@ -30,8 +31,15 @@ pub(super) struct Scopes<'a> {
     regions: Vec<RegionScope<'a>>,
     /// The names defined in the open regions, in order.
     defined: Vec<&'a str>,
-    /// Names whose definition had an error. Their uses are not reported as well.
-    pub broken: HashSet<&'a str>,
+    /// If this is set, undefined values are gathered here instead of being reported.
+    pub free_values: Option<Vec<(&'a str, Type)>>,
+}
+
+impl<'a> Scopes<'a> {
+    /// Notes that the definition of a value or a block may have been skipped after an error.
+    pub fn excuse(&mut self, name: &'a str) {
+        self.names.excused.insert(name);
+    }
 }
 
 #[derive(Default)]
@@ -39,6 +47,8 @@ struct Names<'a> {
     /// The first of the consecutive values that a name stands for, and their number.
     values: HashMap<&'a str, (Value, u32)>,
     early_uses: HashMap<(&'a str, u32), (Value, Location)>,
+    /// Names that are not reported if they are undefined.
+    excused: HashSet<&'a str>,
 }
 
 struct RegionScope<'a> {
@@ -83,7 +93,7 @@ impl<'a, 'c> Parser<'a, 'c> {
                     format!("`{name}` has {}, so there is no `#{}`", counted(count as usize, "result"), operand.number);
                 return Err(self.error_at(operand.location, message));
             }
-            None if self.scopes.broken.contains(name) => self.ir.placeholder(ty),
+            None if self.scopes.names.excused.contains(name) => self.ir.placeholder(ty),
             None => {
                 self.scopes
                     .names
@@ -196,30 +206,54 @@ impl<'a, 'c> Parser<'a, 'c> {
         });
     }
 
-    /// Closes the innermost region, and reports the first name in it that was never defined.
-    pub(super) fn leave_region(&mut self) -> Result {
+    /// Closes the innermost region. If all of it was read, the names that it never defined are reported.
+    pub(super) fn leave_region(&mut self, is_complete: bool) {
         let region = self.scopes.regions.pop().expect("a region is open");
-        let earliest = |location: &Location| location.position(self).map(|position| (position.line, position.column));
-        let undefined = region
-            .blocks
-            .iter()
-            .filter_map(|(name, &(_, used))| Some((name, used?)))
-            .min_by_key(|(_, used)| earliest(used));
-        let mut error = undefined.map(|(name, used)| {
-            self.error_at(used, format_args!("there is no block `{name}` in this region"))
-                .hint(did_you_mean(name, region.blocks.keys()))
-        });
+        let is_complete = is_complete && !self.has_given_up();
+        if is_complete && region.blocks.values().any(|(_, used)| used.is_some()) {
+            self.report_undefined_blocks(&region);
+        }
         if region.is_isolated {
-            let uses = self.scopes.names.early_uses.iter().filter(|((name, _), _)| !self.scopes.broken.contains(name));
-            let undefined = uses.min_by_key(|(_, (_, used))| earliest(used));
-            error = error.or(undefined.map(|((name, _), &(_, used))| self.undefined_value(name, used)));
+            if is_complete && !self.scopes.names.early_uses.is_empty() {
+                self.report_undefined_values();
+            }
             self.scopes.names = self.scopes.hidden.pop().expect("an isolated region is open");
             self.scopes.defined.truncate(region.first_defined);
         }
         for name in self.scopes.defined.drain(region.first_defined..) {
             self.scopes.names.values.remove(name);
         }
-        error.map_or(Ok(()), Err)
+    }
+
+    #[cold]
+    fn report_undefined_blocks(&mut self, region: &RegionScope<'a>) {
+        let uses = region.blocks.iter().filter_map(|(&name, &(_, used))| Some((name, (), used?)));
+        for (name, (), used) in self.unexcused(uses).into_iter().take(MAX_ERRORS) {
+            let defined = region.blocks.iter().filter(|(_, (_, used))| used.is_none()).map(|(name, _)| name);
+            let error = self.error_at(used, format_args!("there is no block `{name}` in this region"));
+            self.recovery.errors.push(error.hint(did_you_mean(name, defined)));
+        }
+    }
+
+    #[cold]
+    fn report_undefined_values(&mut self) {
+        let uses = self.scopes.names.early_uses.iter().map(|(&(name, _), &(value, used))| (name, value.ty(self), used));
+        for (name, ty, used) in self.unexcused(uses) {
+            match &mut self.scopes.free_values {
+                Some(values) => values.push((name, ty)),
+                None if self.recovery.undefined.len() < MAX_ERRORS => {
+                    self.recovery.undefined.push(self.undefined_value(name, used))
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// The uses of names that are not excused, in the order of the text.
+    fn unexcused<T>(&self, uses: impl Iterator<Item = (&'a str, T, Location)>) -> Vec<(&'a str, T, Location)> {
+        let mut uses: Vec<_> = uses.filter(|(name, ..)| !self.scopes.names.excused.contains(name)).collect();
+        uses.sort_by_cached_key(|(.., used)| used.position(self).map(|position| (position.line, position.column)));
+        uses
     }
 
     fn undefined_value(&self, name: &str, used: Location) -> Error {

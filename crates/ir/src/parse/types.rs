@@ -1,27 +1,18 @@
 //! Reads types.
 
+use super::extended::Extended;
 use super::{Parser, TokenKind};
+use crate::declare::TypeConstraint;
 use crate::declare::constraints::type_constraints;
-use crate::declare::{Syntax, TypeConstraint};
-use crate::{
-    Attribute, AttributeKind, Context, DYNAMIC, FloatKind, Identifier, Result, Signedness, SmallVec, Type, TypeKind,
-    Types,
-};
+use crate::{AttributeKind, Context, DYNAMIC, FloatKind, Result, Signedness, SmallVec, Type, TypeKind, Types};
 
 const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 
 type_constraints! {
     COMPLEX_PART = "an integer or a float", |ctx, ty| ty != Type::INDEX && ty.width(ctx).is_some();
-    VECTOR_ELEMENT = "an integer, an index or a float", |ctx, ty| ty.width(ctx).is_some() || matches!(ty.kind(ctx), TypeKind::Dialect { .. });
-    TENSOR_ELEMENT = "a number, a vector or a dialect's type", |ctx, ty| is_element(ctx, ty) || matches!(ty.kind(ctx), TypeKind::Opaque { .. });
-    MEMREF_ELEMENT = "a number, a vector or a memref", |ctx, ty| is_element(ctx, ty) || ty.is_memref(ctx);
-}
-
-/// What `!name…` or `#name…` turned out to be.
-pub(super) enum Extended<T> {
-    Alias(Attribute),
-    Known(T),
-    Opaque(Identifier, Box<str>),
+    VECTOR_ELEMENT = "an integer, an index or a float", |ctx, ty| ty.width(ctx).is_some() || is_partly_known(ctx, ty);
+    TENSOR_ELEMENT = "a number, a vector or a dialect's type", |ctx, ty| is_element(ctx, ty) || matches!(ty.kind(ctx), TypeKind::Dialect { .. } | TypeKind::Opaque { .. });
+    MEMREF_ELEMENT = "a number, a vector or a memref", |ctx, ty| is_element(ctx, ty) || ty.is_memref(ctx) || is_partly_known(ctx, ty);
 }
 
 impl<'c> Parser<'_, 'c> {
@@ -223,69 +214,15 @@ impl<'c> Parser<'_, 'c> {
         };
         self.dialect_of(name).and_then(|dialect| dialect.verify_encoding).map_or(Ok(()), |check| check(self, ty))
     }
-
-    /// Reads an alias, or a dialect's type or attribute.
-    pub(super) fn extended<T: 'static>(
-        &mut self,
-        lookup: fn(&Context, &str) -> Option<&'static Syntax<T>>,
-    ) -> Result<Extended<T>> {
-        let (ctx, location, text) = (self.ir.ctx, self.here(), self.token_text());
-        let has_body = self.source.text[self.token.end..].starts_with('<');
-        if !has_body && !text.contains('.') {
-            let &(value, depth) = self.aliases.get(text).ok_or_else(|| {
-                self.error(format_args!("the alias `{text}` is not defined"))
-                    .hint(crate::did_you_mean(text, self.aliases.keys()))
-            })?;
-            self.reach(depth)?;
-            self.advance();
-            return Ok(Extended::Alias(value));
-        }
-        let (dialect, mnemonic) = text[1..].split_once('.').unwrap_or((&text[1..], ""));
-        if ctx.dialect(dialect).is_none() && ctx.allow_unregistered_dialects {
-            let body = if has_body { self.balanced_body()? } else { &self.advance()[..0] };
-            let text =
-                if text.contains('.') { [mnemonic, body].concat().into() } else { body[1..body.len() - 1].into() };
-            return Ok(Extended::Opaque(ctx.identifier(dialect), text));
-        }
-        let read = |p: &mut Self, name: &str| match (lookup(ctx, name), ctx.dialect(dialect)) {
-            (Some(syntax), _) => (syntax.parse)(p),
-            (_, Some(_)) => Err(
-                p.error_at(location, format_args!("the dialect `{dialect}` has nothing called `{}{name}`", &text[..1]))
-            ),
-            _ => Err(p.error_at(
-                location,
-                format_args!("the dialect `{dialect}` is not known; --allow-unregistered-dialect lets it through"),
-            )),
-        };
-        self.advance();
-        let verbose = |p: &mut Self| p.word().and_then(|word| read(p, &format!("{dialect}.{word}")));
-        if mnemonic.is_empty() { self.between("<", ">", verbose) } else { read(self, &text[1..]) }.map(Extended::Known)
-    }
-
-    /// Moves past the next token and the `<…>` that touches it, which is returned unread.
-    fn balanced_body(&mut self) -> Result<&str> {
-        let (location, start) = (self.here(), self.token.end);
-        let mut open = Vec::new();
-        self.advance();
-        loop {
-            match (self.token.kind, self.advance()) {
-                (_, "<") => open.push(">"),
-                (_, "(") => open.push(")"),
-                (_, "[") => open.push("]"),
-                (_, "{") => open.push("}"),
-                (_, close @ (">" | ")" | "]" | "}")) if open.pop() != Some(close) => break,
-                (TokenKind::End, _) => break,
-                _ if open.is_empty() => return Ok(&self.source.text[start..self.previous.end]),
-                _ => {}
-            }
-        }
-        Err(self.error_at(location, "the brackets in this do not balance"))
-    }
 }
 
 fn is_element(ctx: &Context, ty: Type) -> bool {
-    ty.width(ctx).is_some()
-        || matches!(ty.kind(ctx), TypeKind::Complex(_) | TypeKind::Vector { .. } | TypeKind::Dialect { .. })
+    ty.width(ctx).is_some() || matches!(ty.kind(ctx), TypeKind::Complex(_) | TypeKind::Vector { .. })
+}
+
+/// Nothing says where a type of a partly implemented dialect may stand, so it may stand anywhere.
+fn is_partly_known(ctx: &Context, ty: Type) -> bool {
+    matches!(ty.kind(ctx), TypeKind::Opaque { dialect, .. } if ctx.dialect(dialect.as_str(ctx)).is_some())
 }
 
 fn check_layout(ctx: &Context, ty: Type) -> Result<(), String> {

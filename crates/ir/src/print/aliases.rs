@@ -12,7 +12,8 @@ pub(super) struct Aliases {
     by_value: HashMap<Attribute, usize>,
     /// Where in the text each alias is used.
     holes: Vec<(usize, usize)>,
-    /// Each use, in the order in which upstream comes across it. That order numbers the aliases.
+    /// Each use outside other aliases, in the order in which upstream comes across it. That order
+    /// numbers the aliases.
     pub visits: Vec<usize>,
     /// How deep the aliases go in what was just printed; 0 if it had none.
     pub depth: usize,
@@ -78,7 +79,14 @@ impl Printer<'_, '_> {
         self.text("\n");
         let Aliases { entries, holes, visits, .. } = std::mem::take(&mut self.aliases);
         let mut first_visits = vec![usize::MAX; entries.len()];
-        visits.iter().enumerate().rev().for_each(|(time, &index)| first_visits[index] = time);
+        let mut pending: Vec<_> = visits.into_iter().rev().collect();
+        for time in 0.. {
+            let Some(index) = pending.pop() else { break };
+            if first_visits[index] == usize::MAX {
+                first_visits[index] = time;
+                pending.extend(entries[index].holes.iter().rev().map(|&(_, inner)| inner));
+            }
+        }
         let mut order: Vec<_> = (0..entries.len()).collect();
         order.sort_by_key(|&index| {
             (entries[index].depth, entries[index].sigil, entries[index].stem, first_visits[index])
@@ -116,7 +124,9 @@ impl Printer<'_, '_> {
         write: impl FnOnce(&mut Self),
     ) -> usize {
         let (text, holes) = (std::mem::take(&mut self.out), std::mem::take(&mut self.aliases.holes));
+        let visits = self.aliases.visits.len();
         write(self);
+        self.aliases.visits.truncate(visits);
         let (text, holes) = (std::mem::replace(&mut self.out, text), std::mem::replace(&mut self.aliases.holes, holes));
         self.aliases.entries.push(Alias { sigil, stem, depth: self.aliases.depth + 1, is_deferred: true, text, holes });
         *self.aliases.by_value.entry(value).or_insert(self.aliases.entries.len() - 1)

@@ -146,7 +146,7 @@ impl Printer<'_, '_> {
                 self.text("sparse<").elements(indices, false).text(", ").elements(values, true).text(">")
             }
             AttributeKind::DenseResource { key, .. } => {
-                self.resources.extend((!self.resources.contains(&key)).then_some(key));
+                self.resources.push(key);
                 self.text("dense_resource<").name(key.as_str(ctx)).text(">")
             }
             AttributeKind::Distinct { id, referenced } => {
@@ -156,15 +156,11 @@ impl Printer<'_, '_> {
                 if referenced == Attribute::UNIT { self } else { self.attribute(referenced) }.text(">")
             }
             AttributeKind::Location(ref kind) => self.text("loc(").location_body(kind).text(")"),
-            AttributeKind::Dialect { name, ref parameters } => {
-                let syntax = ctx.attribute_syntax(name).expect("a dialect lists its attributes");
-                let start = self.text("#").out.len();
-                (syntax.print)(self.text(name), parameters);
-                // What goes on after a space needs brackets around it: `#dialect<name word>`.
-                let dot = name.find('.').filter(|_| self.out[start + name.len()..].starts_with(' '));
-                dot.into_iter().for_each(|dot| self.out.replace_range(start + dot..=start + dot, "<"));
-                self.text_if(dot.is_some(), ">")
-            }
+            AttributeKind::Dialect { name, ref parameters } => self.dialect_syntax(
+                "#",
+                ctx.attribute_syntax(name).expect("a dialect lists its attributes"),
+                parameters,
+            ),
             AttributeKind::Opaque { dialect, ref text, .. } => self.dialect_text("#", dialect.as_str(ctx), text),
         }
     }
@@ -212,10 +208,12 @@ impl Printer<'_, '_> {
     /// Writes elements in nested brackets, or the one that stands for all.
     fn nest(&mut self, ty: Type, is_splat: bool, element: impl Fn(&mut Self, usize)) -> &mut Self {
         let shape = if is_splat { &[] } else { ty.shape(self.ir.ctx) };
-        let rows: Vec<_> = (0..shape.len())
-            .map(|dimension| shape[dimension..].iter().fold(1, |size: usize, &next| size.saturating_mul(next as usize)))
-            .collect();
-        for index in 0..rows.first().copied().unwrap_or(1) {
+        let size_of_row = |size: &mut usize, &next: &i64| {
+            *size = size.saturating_mul(next as usize);
+            Some(*size)
+        };
+        let rows: Vec<_> = shape.iter().rev().scan(1, size_of_row).collect();
+        for index in 0..rows.last().copied().unwrap_or(1) {
             rows.iter().fold(self.text_if(index > 0, ", "), |p, row| p.text_if(index % row == 0, "["));
             element(self, index);
             rows.iter().fold(&mut *self, |p, row| p.text_if((index + 1) % row == 0, "]"));

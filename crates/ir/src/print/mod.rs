@@ -7,6 +7,7 @@ mod aliases;
 mod attributes;
 mod names;
 mod operation;
+mod resources;
 mod template;
 mod types;
 
@@ -32,7 +33,7 @@ pub struct PrintOptions {
     pub skip_regions: bool,
     /// Leave out the contents of elements attributes with more elements than this.
     pub elide_elements_over: Option<usize>,
-    /// Leave out resources of more bytes than this.
+    /// Leave out resources whose text is longer than this.
     pub elide_resources_over: Option<usize>,
 }
 
@@ -67,6 +68,7 @@ pub struct Printer<'a, 'c> {
     type_texts: HashMap<Type, Box<str>>,
     float_texts: HashMap<Attribute, String>,
     distinct: HashMap<u32, usize>,
+    /// The key of each `dense_resource`, in order.
     resources: Vec<Identifier>,
 }
 
@@ -161,18 +163,6 @@ impl<'a, 'c> Printer<'a, 'c> {
         let digit = |nibble: u8| char::from(b"0123456789ABCDEF"[nibble as usize]);
         self.out.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
         self
-    }
-
-    /// Writes the bytes of the resources that were mentioned.
-    fn resource_section(&mut self) {
-        let (ir, limit) = (self.ir, self.options.elide_resources_over.unwrap_or(usize::MAX));
-        let used = self.resources.iter().filter_map(|key| ir.resources.iter().find(|(own, ..)| own == key));
-        let used: Vec<_> = used.filter(|(.., bytes)| bytes.len() <= limit).collect();
-        for (index, (key, alignment, bytes)) in used.iter().enumerate() {
-            self.text(if index == 0 { "\n{-#\n  dialect_resources: {\n    builtin: {\n      " } else { ",\n      " });
-            self.name(key.as_str(ir)).text(": \"0x").hex(&alignment.to_le_bytes()).hex(bytes).text("\"");
-        }
-        self.text_if(!used.is_empty(), "\n    }\n  }\n#-}\n");
     }
 }
 

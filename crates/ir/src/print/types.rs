@@ -1,6 +1,7 @@
 //! Writes types.
 
 use super::Printer;
+use crate::declare::Syntax;
 use crate::{Attribute, DYNAMIC, IntoAttribute, Signedness, Type, TypeKind};
 
 /// Tuples longer than this are given an alias.
@@ -53,6 +54,21 @@ impl Printer<'_, '_> {
         self.text(sigil).text(dialect).text(if is_pretty { "." } else { "<" }).text(text).text_if(!is_pretty, ">")
     }
 
+    /// Writes a known dialect's type or attribute: as `!dialect.name<…>` if it has that shape, and
+    /// else as `!dialect<name…>`.
+    pub(super) fn dialect_syntax<T>(&mut self, sigil: &str, syntax: &Syntax<T>, parameters: &[Attribute]) -> &mut Self {
+        let name = self.text(sigil).out.len();
+        (syntax.print)(self.text(syntax.name), parameters);
+        let body = &self.out[name + syntax.name.len()..];
+        match syntax.name.find('.').filter(|_| !body.is_empty() && !body.starts_with('<') && !syntax.typed) {
+            Some(dot) => {
+                self.out.replace_range(name + dot..=name + dot, "<");
+                self.text(">")
+            }
+            None => self,
+        }
+    }
+
     fn new_type(&mut self, ty: Type) {
         let (ctx, start, visits) = (self.ir.ctx, self.out.len(), self.aliases.visits.len());
         let stem = match ty.kind(ctx) {
@@ -82,11 +98,7 @@ impl Printer<'_, '_> {
             TypeKind::Tensor { .. } | TypeKind::UnrankedTensor { .. } => self.shaped("tensor<", ty, ty.encoding(ctx)),
             TypeKind::MemRef { .. } | TypeKind::UnrankedMemRef { .. } => self.shaped("memref<", ty, ty.layout(ctx)),
             TypeKind::Dialect { name, ref parameters } => {
-                (ctx.type_syntax(name).expect("a dialect lists its types").print)(
-                    self.text("!").text(name),
-                    parameters,
-                );
-                self
+                self.dialect_syntax("!", ctx.type_syntax(name).expect("a dialect lists its types"), parameters)
             }
             TypeKind::Opaque { dialect, ref text } => self.dialect_text("!", dialect.as_str(ctx), text),
         }

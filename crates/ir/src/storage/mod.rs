@@ -22,7 +22,7 @@ pub use self::state::OperationState;
 pub use self::value::{Results, Values};
 use crate::declare::OperationInfo;
 use crate::handle::handle;
-use crate::{Attribute, Context, Identifier, Location, Type};
+use crate::{Attribute, Context, ExternalResource, Identifier, Location, Type};
 
 handle! {
     /// An operation.
@@ -52,6 +52,8 @@ pub struct Ir<'c> {
     pub ctx: &'c Context,
     /// The bytes behind `dense_resource` attributes, by key, with their alignment.
     pub resources: Vec<(Identifier, u32, Arc<[u8]>)>,
+    /// What the text carried for other tools.
+    pub external_resources: Vec<ExternalResource>,
     operations: PrimaryMap<Operation, OperationData<'c>>,
     blocks: PrimaryMap<Block, BlockData>,
     regions: PrimaryMap<Region, RegionData>,
@@ -150,6 +152,7 @@ impl<'c> Ir<'c> {
         Self {
             ctx,
             resources: Vec::new(),
+            external_resources: Vec::new(),
             operations: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             regions: PrimaryMap::new(),
