@@ -14,6 +14,7 @@ pub mod machine;
 pub mod math;
 pub mod memref;
 pub mod quant;
+pub mod reference;
 pub mod scalar;
 pub mod scf;
 pub mod shaped;
