@@ -59,7 +59,7 @@ fn verify_update(ir: &Ir, op: AtomicRMWOp) -> Result {
     verify_indices(ir, *op, op.memref(ir), op.indices(ir))?;
     let (kind, ty) = (op.kind(ir), op.value(ir).ty(ir));
     let takes_floats = matches!(kind, AddF | MulF | MaximumF | MinimumF | MaxNumF | MinNumF);
-    let (word, takes) = (AtomicKind::CASES[kind as usize].1, if takes_floats { "floats" } else { "integers" });
+    let (word, takes) = (kind.word(), if takes_floats { "floats" } else { "integers" });
     let fits = kind == Assign || takes_floats == ty.is_float(ir);
     ensure!(ir, op, fits, "cannot apply `{word}`, which takes {takes}, to `{}`", ty.display(ir));
     Ok(())

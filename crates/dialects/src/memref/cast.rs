@@ -2,10 +2,11 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::layout::{strided, verify_row_major, verify_same_memory, verify_same_space, wrong_result};
+use super::layout::{strided, verify_row_major, verify_same_memory, verify_same_space};
 use super::{ViewLike, is_power_of_two};
 use crate::shaped::{
-    could_be_equal, slice_accessors, verify_compatible_shape, verify_dynamic_sizes, verify_same_element,
+    could_be_equal, refines, slice_accessors, verify_compatible_shape, verify_dynamic_sizes, verify_same_element,
+    wrong_result,
 };
 
 operations! {
@@ -131,8 +132,7 @@ fn verify_reinterpret_cast(ir: &Ir, op: ReinterpretCastOp) -> Result {
     let (offsets, sizes, strides) = (op.static_offsets(ir), op.static_sizes(ir), op.static_strides(ir));
     let (typed_strides, typed_offset) = result.strides_and_offset(ir).unwrap_or_default();
     // The type may know less than the lists do, but not more.
-    let follows = |typed: &[i64], given: &[i64]| typed.iter().zip(given).all(|(&a, &b)| a == DYNAMIC || a == b);
-    if follows(result.shape(ir), sizes) && follows(&typed_strides, strides) && follows(&[typed_offset], offsets) {
+    if refines(sizes, result.shape(ir)) && refines(strides, &typed_strides) && refines(offsets, &[typed_offset]) {
         return Ok(());
     }
     Err(wrong_result(ir, *op, strided(ir, result, sizes, strides, offsets[0])))

@@ -86,11 +86,6 @@ pub(super) fn verify_row_major(ir: &Ir, op: Operation, types: [Type; 2]) -> Resu
     Ok(())
 }
 
-/// The error that the operation's result should have been `expected`.
-pub(super) fn wrong_result(ir: &Ir, op: Operation, expected: Type) -> terrace_ir::Error {
-    op.error(ir, format_args!("gives `{}`, not `{}`", expected.display(ir), op.result(ir).ty(ir).display(ir)))
-}
-
 /// Whether there is no layout, or `strided<[1]>`, the only strides whose map is the identity.
 fn has_identity_layout(ctx: &Context, ty: Type) -> bool {
     ty.layout(ctx).is_none_or(|layout| layout == ctx.strided_attribute(&[1], 0))

@@ -4,11 +4,10 @@ use terrace_ir::declare::AttributeClass;
 use terrace_ir::declare::prelude::*;
 
 use super::ViewLike;
-use super::layout::{
-    collapsed_type, expanded_type, transposed_type, verify_row_major, verify_same_memory, wrong_result,
-};
+use super::layout::{collapsed_type, expanded_type, transposed_type, verify_row_major, verify_same_memory};
 use crate::shaped::{
-    Groups, Mixed, MixedList, display_sizes, verify_groups, verify_same_element, verify_shape_operand,
+    COLLAPSE_FORMAT, EXPAND_FORMAT, Groups, Mixed, MixedList, RESHAPE_FORMAT, display_sizes, refines, verify_groups,
+    verify_same_element, verify_shape_operand, wrong_result,
 };
 
 operations! {
@@ -18,7 +17,7 @@ operations! {
     {
         traits: PURE,
         interfaces: [&ViewLike],
-        format: " $source $groups output_shape $mixed(output_shape, static_output_shape)$attributes : $type(source) into $type(result)",
+        format: EXPAND_FORMAT,
         example: "%rows = memref.expand_shape %buffer [[0, 1]] output_shape [%n, 8] : memref<?xf32> into memref<?x8xf32>",
         result_name: |_, _, _| Some("expand_shape".into()),
         infer: infer_expand,
@@ -31,7 +30,7 @@ operations! {
     {
         traits: PURE,
         interfaces: [&ViewLike],
-        format: " $source $groups$attributes : $type(source) into $type(result)",
+        format: COLLAPSE_FORMAT,
         example: "%flat = memref.collapse_shape %buffer [[0, 1], [2]] : memref<2x4x8xf32> into memref<8x8xf32>",
         result_name: |_, _, _| Some("collapse_shape".into()),
         infer: infer_collapse,
@@ -42,7 +41,7 @@ operations! {
     ReshapeOp = "memref.reshape"(source: one(MEMREF), shape: one(SIZES)) -> (result: one(MEMREF)) {
         effects: [(Read, "shape")],
         interfaces: [&ViewLike],
-        format: " $source($shape)$attributes : $signature(operands, results)",
+        format: RESHAPE_FORMAT,
         example: "%reshape = memref.reshape %buffer(%shape) : (memref<32xf32>, memref<2xindex>) -> memref<?x?xf32>",
         result_name: |_, _, _| Some("reshape".into()),
         verify: verify_reshape,
@@ -114,7 +113,7 @@ fn verify_expand(ir: &Ir, op: ExpandShapeOp) -> Result {
         return Err(wrong_result(ir, *op, expected));
     }
     MixedList::new(sizes, op.output_shape(ir)).verify(ir, *op, "output size", shape.len())?;
-    let agree = shape.iter().zip(sizes).all(|(&typed, &given)| typed == DYNAMIC || typed == given);
+    let agree = refines(sizes, shape);
     ensure!(
         ir,
         op,

@@ -3,8 +3,8 @@
 use terrace_ir::declare::prelude::*;
 
 use super::ViewLike;
-use super::layout::{strided, subview_type, verify_same_space, wrong_result};
-use crate::shaped::{dropped_dimensions, slice_accessors, verify_rank_reduction};
+use super::layout::{strided, subview_type, verify_same_space};
+use crate::shaped::{SLICE_FORMAT, dropped_dimensions, slice_accessors, wrong_result};
 
 operations! {
     /// Views the part of a memref that an offset, a size and a stride pick out in each dimension.
@@ -14,8 +14,7 @@ operations! {
     {
         traits: PURE,
         interfaces: [&ViewLike],
-        format: " $source$mixed(offsets, static_offsets) $mixed(sizes, static_sizes) $mixed(strides, static_strides)\
-                 $attributes : $type(source) to $type(result)",
+        format: SLICE_FORMAT,
         example: "%row = memref.subview %matrix[%i, 0] [1, 8] [1, 1] : memref<4x8xf32> to memref<8xf32, strided<[1], offset: ?>>",
         result_name: |_, _, _| Some("subview".into()),
         infer: infer,
@@ -63,9 +62,8 @@ fn match_dimensions(ctx: &Context, full: Type, reduced: Type) -> Option<Vec<bool
 
 fn verify(ir: &Ir, op: SubViewOp) -> Result {
     let (source, result, sizes) = (op.source(ir).ty(ir), op.result(ir).ty(ir), op.static_sizes(ir));
-    op.slice(ir).verify_within(ir, *op, source)?;
+    op.slice(ir).verify_part(ir, *op, source, result)?;
     verify_same_space(ir, *op, source, result)?;
-    verify_rank_reduction(ir, *op, source, sizes, result)?;
     let full = op.unreduced_type(ir);
     if match_dimensions(ir, full, result).is_some() {
         return Ok(());

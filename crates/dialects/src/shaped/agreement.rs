@@ -1,5 +1,6 @@
 //! Checks that the types on the two sides of a cast, a copy or a view agree.
 
+use terrace_ir::Error;
 use terrace_ir::prelude::*;
 
 /// Checks that two types hold the same kind of element.
@@ -27,4 +28,9 @@ pub(crate) fn verify_compatible_shape(ir: &Ir, op: Operation, a: Type, b: Type) 
         b.display(ir)
     );
     Ok(())
+}
+
+/// The error that the operation's result should have been `expected`.
+pub(crate) fn wrong_result(ir: &Ir, op: Operation, expected: Type) -> Error {
+    op.error(ir, format_args!("gives `{}`, not `{}`", expected.display(ir), op.result(ir).ty(ir).display(ir)))
 }

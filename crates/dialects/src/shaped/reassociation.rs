@@ -12,6 +12,11 @@ attribute_classes! {
     };
 }
 
+pub(crate) const EXPAND_FORMAT: &str = " $source $groups output_shape $mixed(output_shape, static_output_shape)\
+                                        $attributes : $type(source) into $type(result)";
+pub(crate) const COLLAPSE_FORMAT: &str = " $source $groups$attributes : $type(source) into $type(result)";
+pub(crate) const RESHAPE_FORMAT: &str = " $source($shape)$attributes : $signature(operands, results)";
+
 /// The attribute that stores a reassociation.
 pub fn groups_attribute(ctx: &Context, groups: &[Vec<usize>]) -> Attribute {
     let dimension = |&dimension: &usize| ctx.integer_attribute(Type::I64, dimension as i64);

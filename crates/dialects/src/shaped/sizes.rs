@@ -73,6 +73,11 @@ pub fn could_be_equal(a: i64, b: i64) -> bool {
     a == b || a == DYNAMIC || b == DYNAMIC
 }
 
+/// Whether `specific` has every number that `general` knows.
+pub fn refines(specific: &[i64], general: &[i64]) -> bool {
+    specific.iter().zip(general).all(|(&specific, &general)| general == DYNAMIC || specific == general)
+}
+
 /// `[4, ?]`, for a message.
 pub(crate) fn display_sizes(sizes: &[i64]) -> String {
     let text = |&size: &i64| if size == DYNAMIC { "?".into() } else { size.to_string() };

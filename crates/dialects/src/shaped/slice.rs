@@ -3,7 +3,7 @@
 
 use terrace_ir::prelude::*;
 
-use super::{MixedList, display_sizes};
+use super::{MixedList, display_sizes, verify_same_element};
 
 /// The three lists that describe a slice.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,9 @@ pub struct Slice<'a> {
     /// The distance from each to the next.
     pub strides: MixedList<'a>,
 }
+
+pub(crate) const SLICE_FORMAT: &str = " $source$mixed(offsets, static_offsets) $mixed(sizes, static_sizes) \
+                                       $mixed(strides, static_strides)$attributes : $type(source) to $type(result)";
 
 /// Gives `slice` and the `mixed_…` accessors to views that declare `offsets`, `static_offsets` and so on.
 macro_rules! slice_accessors {
@@ -62,9 +65,23 @@ impl Slice<'_> {
         Ok(())
     }
 
-    /// Checks that this is a slice of `whole`, and stays inside it as far as the numbers tell.
-    pub(crate) fn verify_within(self, ir: &Ir, op: Operation, whole: Type) -> Result {
+    /// Checks that this is a slice of `whole`, and that `part` is a type for it.
+    pub(crate) fn verify_part(self, ir: &Ir, op: Operation, whole: Type, part: Type) -> Result {
         self.verify_lists(ir, op, whole.rank(ir), whole.rank(ir))?;
+        ensure!(
+            ir,
+            op,
+            dropped_dimensions(self.sizes.numbers, part.shape(ir)).is_some(),
+            "has the sizes {}, which do not give `{}`: only sizes of 1 may be left out",
+            display_sizes(self.sizes.numbers),
+            part.display(ir)
+        );
+        verify_same_element(ir, op, whole, part)?;
+        self.verify_bounds(ir, op, whole)
+    }
+
+    /// Checks that this stays inside `whole`, as far as the numbers tell.
+    fn verify_bounds(self, ir: &Ir, op: Operation, whole: Type) -> Result {
         for (dimension, &extent) in whole.shape(ir).iter().enumerate() {
             let [first, size, stride] = [self.offsets, self.sizes, self.strides].map(|list| list.numbers[dimension]);
             if extent == DYNAMIC || first == DYNAMIC {
@@ -92,17 +109,4 @@ pub fn dropped_dimensions(sizes: &[i64], reduced: &[i64]) -> Option<Vec<bool>> {
     let is_dropped = |&size| if kept.next_if_eq(&size).is_some() { Some(false) } else { (size == 1).then_some(true) };
     let dropped = sizes.iter().map(is_dropped).collect::<Option<_>>()?;
     kept.next().is_none().then_some(dropped)
-}
-
-/// Checks that `part` is a type for a slice of `whole` with these sizes.
-pub(crate) fn verify_rank_reduction(ir: &Ir, op: Operation, whole: Type, sizes: &[i64], part: Type) -> Result {
-    ensure!(
-        ir,
-        op,
-        dropped_dimensions(sizes, part.shape(ir)).is_some(),
-        "has the sizes {}, which do not give `{}`: only sizes of 1 may be left out",
-        display_sizes(sizes),
-        part.display(ir)
-    );
-    super::verify_same_element(ir, op, whole, part)
 }
