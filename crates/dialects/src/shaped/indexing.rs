@@ -5,14 +5,7 @@ use terrace_ir::prelude::*;
 /// Checks that there is an index for each dimension of `container`.
 pub(crate) fn verify_indices(ir: &Ir, op: Operation, container: Value, indices: &[Value]) -> Result {
     let (ty, given) = (container.ty(ir), indices.len());
-    let rank = ty.rank(ir);
-    ensure!(
-        ir,
-        op,
-        given == rank,
-        "needs {rank} indices, one for each dimension of `{}`, but has {given}",
-        ty.display(ir)
-    );
+    ensure!(ir, op, given == ty.rank(ir), "needs an index for each dimension of `{}`, but has {given}", ty.display(ir));
     Ok(())
 }
 

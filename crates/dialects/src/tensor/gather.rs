@@ -42,9 +42,11 @@ const COORDINATES: TypeConstraint =
 /// that are indexed have size 1 in it, or are left out.
 fn slices_type(ctx: &Context, whole: Type, indices: Type, indexed: &[i64], keep_indexed: bool) -> Type {
     let batch = indices.shape(ctx).split_last().map_or(&[][..], |(_, batch)| batch);
-    let slice = whole.shape(ctx).iter().zip(0..).filter_map(|(&size, dimension)| match indexed.contains(&dimension) {
-        true => keep_indexed.then_some(1),
-        false => Some(size),
+    let slice = whole.shape(ctx).iter().zip(0..).filter_map(|(&size, dimension)| {
+        match indexed.binary_search(&dimension).is_ok() {
+            true => keep_indexed.then_some(1),
+            false => Some(size),
+        }
     });
     with_shape(ctx, whole, &batch.iter().copied().chain(slice).collect::<Vec<_>>())
 }
