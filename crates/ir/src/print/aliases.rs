@@ -71,6 +71,13 @@ impl Printer<'_, '_> {
         self.aliases.holes.truncate(holes);
     }
 
+    /// Prints what upstream does not search for aliases. It only uses those that other text calls for.
+    pub(super) fn unvisited(&mut self, write: impl FnOnce(&mut Self)) {
+        let visits = self.aliases.visits.len();
+        write(self);
+        self.aliases.visits.truncate(visits);
+    }
+
     /// The whole text: definitions, the operation, deferred definitions and resources.
     pub(super) fn finish(mut self) -> String {
         if self.options.local_scope {
@@ -92,11 +99,20 @@ impl Printer<'_, '_> {
             (entries[index].depth, entries[index].sigil, entries[index].stem, first_visits[index])
         });
         let (mut names, mut counts) = (vec![String::new(); entries.len()], HashMap::<_, usize>::default());
+        // Locations keep their aliases, since one is spelled differently inside another.
+        let is_inline = |index: usize| first_visits[index] == usize::MAX && entries[index].stem != "loc";
         for &index in &order {
+            if is_inline(index) {
+                let start = self.out.len();
+                names[index] =
+                    self.fill(&entries[index].text, &entries[index].holes, &names).out.drain(start..).collect();
+                continue;
+            }
             let (Alias { sigil, stem, .. }, count) = (&entries[index], counts.entry(entries[index].stem).or_default());
             names[index] = if *count == 0 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{count}") };
             *count += 1;
         }
+        order.retain(|&index| !is_inline(index));
         if !entries.is_empty() {
             let capacity = self.out.len() + 8 * holes.len();
             let body = std::mem::replace(&mut self.out, String::with_capacity(capacity));
@@ -124,9 +140,7 @@ impl Printer<'_, '_> {
         write: impl FnOnce(&mut Self),
     ) -> usize {
         let (text, holes) = (std::mem::take(&mut self.out), std::mem::take(&mut self.aliases.holes));
-        let visits = self.aliases.visits.len();
-        write(self);
-        self.aliases.visits.truncate(visits);
+        self.unvisited(write);
         let (text, holes) = (std::mem::replace(&mut self.out, text), std::mem::replace(&mut self.aliases.holes, holes));
         self.aliases.entries.push(Alias { sigil, stem, depth: self.aliases.depth + 1, is_deferred: true, text, holes });
         *self.aliases.by_value.entry(value).or_insert(self.aliases.entries.len() - 1)

@@ -57,7 +57,7 @@ impl Printer<'_, '_> {
         if let Some(attributes) =
             attributes.filter(|attributes| attributes.as_dictionary(self).is_some_and(|entries| !entries.is_empty()))
         {
-            self.text(" ").attribute(attributes);
+            self.unvisited(|p| _ = p.text(" ").attribute(attributes));
         }
         self.trailing_location(argument.location(self), false)
     }
