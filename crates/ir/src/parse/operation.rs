@@ -93,7 +93,9 @@ impl<'c> Parser<'_, 'c> {
     #[cold]
     fn unknown_operation(&self, name: &str, is_generic: bool) -> Error {
         let names = || self.declarations().map(|declaration| declaration.name);
-        let retired = self.dialects().iter().flat_map(|dialect| dialect.retired).find(|&&(old, _)| old == name);
+        // The operations of the old standard dialect could be written with or without its prefix.
+        let is_spelled = |old| old == name || Some(old) == name.strip_prefix("std.");
+        let retired = self.dialects().iter().flat_map(|dialect| dialect.retired).find(|&&(old, _)| is_spelled(old));
         let suffix = |name: &str| name.split_once('.').map_or(name, |(_, rest)| rest).to_string();
         let similar = closest(name, names()).or_else(|| names().find(|other| suffix(other) == suffix(name)));
         let hint = match (retired, similar, name.split_once('.')) {

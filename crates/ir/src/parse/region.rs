@@ -33,6 +33,11 @@ impl<'c> Parser<'_, 'c> {
         Ok(Argument { name, ty, attributes, location: self.optional_location()? })
     }
 
+    /// Reads the `loc(…)`, if there is one, of an argument that no value stands for.
+    pub fn skip_location(&mut self) -> Result {
+        self.optional_location().map(drop)
+    }
+
     /// Reads `(%a = %x, %b = %y)`: arguments, whose types are set later, and their first values.
     pub fn assignments(&mut self) -> Result<(SmallVec<[Argument; 4]>, super::Operands)> {
         let assignment = |p: &mut Self| {
@@ -90,6 +95,7 @@ impl<'c> Parser<'_, 'c> {
             return Ok(());
         }
         let mut block = self.ir.append_block(region, &[], crate::Location::UNKNOWN);
+        arguments.iter().try_for_each(|argument| self.expect_unused(argument.name))?;
         arguments.iter().try_for_each(|argument| self.add_named_argument(block, argument))?;
         if self.token.kind == TokenKind::Block {
             if !arguments.is_empty() {

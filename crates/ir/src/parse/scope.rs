@@ -194,6 +194,14 @@ impl<'a, 'c> Parser<'a, 'c> {
         Ok(())
     }
 
+    /// Checks that nothing has used the name of an argument that a region's header introduces.
+    pub(super) fn expect_unused(&mut self, operand: Operand) -> Result {
+        let name = self.name_of(operand);
+        let Some((_, used)) = self.scopes.names.early_uses.remove(&(name, 0)) else { return Ok(()) };
+        let error = self.error_at(operand.location, format_args!("`{name}` exists only inside this region"));
+        Err(error.note(self, used, "but it is used here"))
+    }
+
     pub(super) fn enter_region(&mut self, is_isolated: bool) {
         let scopes = &mut self.scopes;
         if is_isolated {
