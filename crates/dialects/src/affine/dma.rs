@@ -72,7 +72,10 @@ fn parse<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>, maps: &[&st
         places.push((memref, indices));
         p.expect(",")?;
     }
-    let sizes = p.separated(Parser::operand)?;
+    let mut sizes: Operands = smallvec![p.operand()?];
+    if p.eat(",") {
+        sizes.extend(p.operands()?);
+    }
     p.expect(":")?;
     for (position, (memref, indices)) in places.into_iter().enumerate() {
         if position > 0 {

@@ -155,7 +155,7 @@ fn print(p: &mut Printer, op: ParallelOp) {
         p.text(" step (").list(steps, Printer::integer).text(")");
     }
     if !reductions.is_empty() {
-        p.text(" reduce (").list(&reductions, |p, &kind| p.string(word(kind)));
+        p.text(" reduce (").list(&reductions, |p, &kind| p.string(kind.word()));
         p.text(") -> (").types(&op.result_types(ir)).text(")");
     }
     p.text(" ").region(op.region(ir), RegionStyle::BODY.with_terminator(!reductions.is_empty()));
@@ -168,10 +168,6 @@ fn print_bounds(p: &mut Printer, (maps, operands): (Vec<AffineMap>, Values), sid
         _ => p.text(side.extreme).text("(").affine_subscripts(map, &operands).text(")"),
     });
     p.text(")");
-}
-
-fn word(kind: AtomicKind) -> &'static str {
-    AtomicKind::CASES[kind as usize].1
 }
 
 fn verify(ir: &Ir, op: ParallelOp) -> Result {
@@ -212,9 +208,9 @@ fn verify_reductions(ir: &Ir, op: ParallelOp) -> Result {
             AddI | MulI | AndI | OrI => (ty.is_integer(ir), "an integer"),
             MaxS | MinS => (ty.signedness(ir) == Some(Signedness::Signed), "a signed integer such as `si32`"),
             MaxU | MinU => (ty.signedness(ir) == Some(Signedness::Unsigned), "an unsigned integer such as `ui32`"),
-            MaxNumF | MinNumF | XOrI => return Err(op.error(ir, format_args!("cannot reduce with `{}`", word(kind)))),
+            MaxNumF | MinNumF | XOrI => return Err(op.error(ir, format_args!("cannot reduce with `{}`", kind.word()))),
         };
-        ensure!(ir, op, fits, "reduces with `{}`, which needs {expected}, not `{}`", word(kind), ty.display(ir));
+        ensure!(ir, op, fits, "reduces with `{}`, which needs {expected}, not `{}`", kind.word(), ty.display(ir));
     }
     Ok(())
 }

@@ -7,6 +7,8 @@ use terrace_ir::declare::prelude::*;
 
 use super::inputs::verify_count;
 use super::{ApplyOp, DelinearizeIndexOp, ForOp, LinearizeIndexOp, ParallelOp};
+use crate::arith::{FloorDivSIOp, RemSIOp, RemUIOp};
+use crate::{memref, tensor};
 
 /// Whether `user` may take `value` as a symbol.
 pub fn is_valid_symbol(ir: &Ir, value: Value, user: Operation) -> bool {
@@ -104,26 +106,30 @@ fn add_premises(ir: &Ir, op: Operation, role: Role, user: Operation, pending: &m
         return op.has(ir, Traits::NO_EFFECTS).then_some(());
     }
     let is_affine = op.is::<ApplyOp>(ir) || op.is::<LinearizeIndexOp>(ir) || op.is::<DelinearizeIndexOp>(ir);
-    if let ("memref.dim" | "tensor.dim", &[source, dimension]) = (op.name(ir), op.operands(ir)) {
+    if op.is::<memref::DimOp>(ir) || op.is::<tensor::DimOp>(ir) {
+        let [source, dimension] = op.operand_array(ir);
         return if is_top_level(ir, source) { Some(()) } else { add_size(ir, source, dimension, op, pending) };
     }
     let role = if is_affine { role } else { Role::Symbol };
-    op.is_pure(ir).then(|| pending.extend(op.operands(ir).iter().map(|&value| Claim { value, role, user: op })))
+    is_pure(ir, op).then(|| pending.extend(op.operands(ir).iter().map(|&value| Claim { value, role, user: op })))
+}
+
+/// Upstream counts these three as pure even if the divisor may be zero.
+fn is_pure(ir: &Ir, op: Operation) -> bool {
+    op.is_pure(ir) || op.is::<RemSIOp>(ir) || op.is::<RemUIOp>(ir) || op.is::<FloorDivSIOp>(ir)
 }
 
 /// The size of a buffer that is made inside a loop is a symbol if it was made from one.
-fn add_size(ir: &Ir, buffer: Value, dimension: Value, mut user: Operation, pending: &mut Claims) -> Option<()> {
+fn add_size(ir: &Ir, buffer: Value, dimension: Value, user: Operation, pending: &mut Claims) -> Option<()> {
     let dimension = usize::try_from(dimension.constant_integer(ir)?).ok()?;
-    let mut maker = buffer.defining_op(ir).filter(|&op| precedes(ir, op, user))?;
-    while let ("memref.cast", &[source]) = (maker.name(ir), maker.operands(ir)) {
-        user = maker;
-        maker = source.defining_op(ir).filter(|&op| precedes(ir, op, user))?;
+    let maker_of = |value: Value, user| value.defining_op(ir).filter(|&op| precedes(ir, op, user));
+    let mut maker = maker_of(buffer, user)?;
+    while let Some(cast) = maker.cast::<memref::CastOp>(ir) {
+        maker = maker_of(cast.source(ir), maker)?;
     }
-    let sizes = match maker.name(ir) {
-        "memref.alloc" => maker.operand_group(ir, 0),
-        "memref.view" | "memref.subview" => maker.operand_group(ir, 2),
-        _ => return None,
-    };
+    let allocated = maker.cast::<memref::AllocOp>(ir).map(|op| op.dynamic_sizes(ir));
+    let viewed = maker.cast::<memref::ViewOp>(ir).map(|op| op.sizes(ir));
+    let sizes = allocated.or(viewed).or(maker.cast::<memref::SubViewOp>(ir).map(|op| op.sizes(ir)))?;
     let shape = maker.result(ir).ty(ir).shape(ir);
     if *shape.get(dimension)? == DYNAMIC {
         let position = shape[..dimension].iter().filter(|&&size| size == DYNAMIC).count();

@@ -9,9 +9,11 @@ use super::{FastMath, Overflow, RoundingMode, fold};
 use crate::scalar::{Inputs, Scalar, Undefined, fold_constants};
 
 type_constraints! {
-    INDEX_CASTABLE = "a signless integer or an index, or a container of them", |ctx, ty| (INTEGER_OR_INDEX.accepts)(ctx, ty.element(ctx));
+    INDEX_CASTABLE = "a signless integer or an index, or a container of them", |ctx, ty| {
+        !is_unranked_memref(ctx, ty) && (INTEGER_OR_INDEX.accepts)(ctx, ty.element(ctx))
+    };
     BIT_CASTABLE = "a signless integer or a float, or a container of them", |ctx, ty| {
-        ty.element(ctx).is_signless_integer(ctx) || ty.element(ctx).is_float(ctx)
+        !is_unranked_memref(ctx, ty) && (ty.element(ctx).is_signless_integer(ctx) || ty.element(ctx).is_float(ctx))
     };
 }
 
@@ -74,7 +76,7 @@ casts! {
         traits: PURE | ELEMENTWISE,
         format: " $input, $scale{ fastmath$fastmath}$attributes : $type(input), $type(scale) to $type(result)",
         example: "%0 = arith.scaling_extf %a, %s : f4E2M1FN, f8E8M0FNU to f32",
-        verify: verify_wider,
+        verify: |ir, op| verify_shape(ir, op).and_then(|()| verify_wider(ir, op)),
     }
 
     /// Divides a float by a power of two and rounds it to a narrower format.
@@ -85,7 +87,7 @@ casts! {
         format: " $input, $scale$rounding_mode(rounding){ fastmath$fastmath}$attributes : $type(input), $type(scale) to $type(result)",
         directives: [ROUNDING_MODE],
         example: "%0 = arith.scaling_truncf %a, %s : f32, f8E8M0FNU to f4E2M1FN",
-        verify: verify_narrower,
+        verify: |ir, op| verify_shape(ir, op).and_then(|()| verify_narrower(ir, op)),
     }
 }
 
@@ -93,7 +95,7 @@ casts! {
 const ROUNDING_MODE: Directive = Directive {
     name: "rounding_mode",
     parse: |p, fields, names| {
-        if RoundingMode::from_word(p.token_text()).is_some() {
+        if RoundingMode::from_word(p.token_text().trim_matches('"')).is_some() {
             fields.set(names[0], RoundingMode::parse(p)?);
         }
         Ok(())
@@ -102,6 +104,10 @@ const ROUNDING_MODE: Directive = Directive {
         op.attribute(p, "roundingmode").into_iter().for_each(|mode| RoundingMode::print(p.text(" "), mode))
     },
 };
+
+fn is_unranked_memref(ctx: &Context, ty: Type) -> bool {
+    ty.is_memref(ctx) && ty.is_unranked(ctx)
+}
 
 fn scalar_types(ir: &Ir, op: Operation) -> (Type, Type) {
     (op.operands(ir)[0].ty(ir).element(ir), op.result(ir).ty(ir).element(ir))

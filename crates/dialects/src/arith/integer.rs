@@ -34,7 +34,8 @@ binary! {
         SPECULATABLE, |x| Ok(x.bits[0].wrapping_sub(x.bits[1])), fold::subtract;
     /// Multiplies two integers.
     MulIOp = "arith.muli" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SYMMETRIC, |x| Ok(x.bits[0].wrapping_mul(x.bits[1])), fold::multiply, canonicalize: [pattern!(fold::merge_constants)];
+        SYMMETRIC, |x| Ok(x.bits[0].wrapping_mul(x.bits[1])), fold::multiply, result_name: crate::vector::scaled_constant_name,
+        canonicalize: [pattern!(fold::merge_constants)];
     /// Divides signed integers, rounding towards zero.
     DivSIOp = "arith.divsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}",
         0, |x| divide_signed(x, |_| 0), fold::divide, is_speculatable: has_safe_signed_divisor;

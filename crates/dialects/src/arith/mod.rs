@@ -8,6 +8,7 @@ mod constant;
 mod float;
 mod fold;
 mod integer;
+mod retired;
 
 use terrace_ir::declare::prelude::*;
 
@@ -25,12 +26,7 @@ pub static DIALECT: Dialect = Dialect {
     operations: &[constant::OPERATIONS, integer::OPERATIONS, float::OPERATIONS, compare::OPERATIONS, cast::OPERATIONS],
     attributes: &[FastMath::SYNTAX, Overflow::SYNTAX],
     materialize: Some(materialize),
-    retired: &[
-        ("arith.maxf", "arith.maximumf"),
-        ("arith.minf", "arith.minimumf"),
-        ("arith.addui_carry", "arith.addui_extended"),
-        ("constant", "arith.constant"),
-    ],
+    retired: retired::RETIRED,
     ..Dialect::EMPTY
 };
 

@@ -36,7 +36,7 @@ operations! {
 }
 
 fn verify_weights(ir: &Ir, op: CondBranchOp) -> Result {
-    let Some(weights) = op.branch_weights(ir) else { return Ok(()) };
+    let Some(weights) = op.branch_weights(ir).filter(|weights| !weights.is_empty()) else { return Ok(()) };
     ensure!(ir, op, weights.len() == 2, "needs a weight for each of its two successors");
     ensure!(ir, op, weights != [0, 0], "cannot have only zero weights");
     Ok(())

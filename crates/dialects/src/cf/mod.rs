@@ -13,5 +13,6 @@ pub static DIALECT: Dialect = Dialect {
     name: "cf",
     summary: "Branches between blocks, and assertions.",
     operations: &[branch::OPERATIONS, switch::OPERATIONS],
+    retired: &[("assert", "cf.assert"), ("br", "cf.br"), ("cond_br", "cf.cond_br"), ("switch", "cf.switch")],
     ..Dialect::EMPTY
 };

@@ -100,7 +100,7 @@ fn parse<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
             .typed_argument(true)
             .inspect(|argument| named.push(argument.clone()))
             .map(|argument| (argument.ty, argument.attributes)),
-        false => annotated_type(p),
+        false => annotated_type(p).and_then(|input| p.skip_location().map(|()| input)),
     };
     let inputs = p.list("(", ")", input)?;
     let results = match p.eat("->") {

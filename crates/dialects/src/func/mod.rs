@@ -13,6 +13,12 @@ pub static DIALECT: Dialect = Dialect {
     name: "func",
     summary: "Functions and calls.",
     operations: &[function::OPERATIONS, call::OPERATIONS],
-    retired: &[("func", "func.func"), ("builtin.func", "func.func")],
+    retired: &[
+        ("func", "func.func"),
+        ("builtin.func", "func.func"),
+        ("std.call", "func.call"),
+        ("std.call_indirect", "func.call_indirect"),
+        ("std.return", "func.return"),
+    ],
     ..Dialect::EMPTY
 };

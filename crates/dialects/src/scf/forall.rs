@@ -5,6 +5,7 @@ use terrace_ir::declare::prelude::*;
 use super::parallel::expect_one_each;
 use super::{Carried, print_carried};
 use crate::shaped::{Mixed, MixedList};
+use crate::tensor::ParallelInsertSliceOp;
 
 operations! {
     /// Runs its body for every point of a box, as if each were a thread, and gathers slices into its results.
@@ -164,7 +165,8 @@ fn verify_mapping(ir: &Ir, op: ForallOp) -> Result {
 fn verify_updates(ir: &Ir, op: InParallelOp) -> Result {
     let shared = op.enclosing::<ForallOp>(ir).expect("the verifier checks the parent").shared(ir);
     for update in op.children(ir) {
-        let ("tensor.parallel_insert_slice", [_, destination, ..]) = (update.name(ir), update.operands(ir)) else {
+        // The update is not verified yet, so it may lack a destination.
+        let (true, [_, destination, ..]) = (update.is::<ParallelInsertSliceOp>(ir), update.operands(ir)) else {
             return Err(
                 op.error(ir, format_args!("holds only `tensor.parallel_insert_slice`, not `{}`", update.name(ir)))
             );

@@ -24,5 +24,17 @@ pub static DIALECT: Dialect = Dialect {
     summary: "Structured control flow: loops and conditionals whose bodies are regions.",
     operations: &[loops::OPERATIONS, branch::OPERATIONS, parallel::OPERATIONS, forall::OPERATIONS],
     materialize: Some(crate::arith::materialize),
+    retired: &[
+        ("loop.for", "scf.for"),
+        ("loop.if", "scf.if"),
+        ("loop.parallel", "scf.parallel"),
+        ("loop.reduce", "scf.reduce"),
+        ("loop.reduce.return", "scf.reduce.return"),
+        ("loop.yield", "scf.yield"),
+        ("loop.terminator", "scf.yield"),
+        ("scf.foreach_thread", "scf.forall"),
+        ("scf.foreach_thread.perform_concurrently", "scf.forall.in_parallel"),
+        ("scf.foreach_thread.parallel_insert_slice", "tensor.parallel_insert_slice"),
+    ],
     ..Dialect::EMPTY
 };

@@ -97,8 +97,9 @@ fn print(p: &mut Printer, op: ParallelOp) {
 fn verify_parallel(ir: &Ir, op: ParallelOp) -> Result {
     let (loops, results) = (op.steps(ir).len(), op.result_types(ir));
     ensure!(ir, op, loops > 0, "needs at least one loop");
-    let is_even = op.lower_bounds(ir).len() == loops && op.upper_bounds(ir).len() == loops;
-    ensure!(ir, op, is_even, "needs as many lower bounds and upper bounds as steps");
+    // Upstream lets the generic form hold more bounds than loops; the rest mean nothing.
+    let is_bounded = op.lower_bounds(ir).len() >= loops && op.upper_bounds(ir).len() >= loops;
+    ensure!(ir, op, is_bounded, "needs a lower bound and an upper bound for each step");
     for step in op.steps(ir).iter().filter_map(|step| step.constant_integer(ir)) {
         ensure!(ir, op, step > 0, "needs its steps to be positive, not {step}");
     }
