@@ -128,7 +128,11 @@ fn print(p: &mut Printer, op: LinalgOp, operands: PayloadOperands) {
 }
 
 fn verify_map(ir: &Ir, op: MapOp) -> Result {
-    verify_arguments(ir, LinalgOp::wrap(*op))?;
+    // If only the output's element type is wrong, `linalg.yield` is the first to say so.
+    let (inputs, arguments) = (op.inputs(ir), mapped_arguments(op.mapper(ir).arguments(ir)));
+    if !inputs.iter().map(|input| input.ty(ir).element(ir)).eq(ir.types_of(&arguments)) {
+        verify_arguments(ir, LinalgOp::wrap(*op))?;
+    }
     op.inputs(ir).iter().try_for_each(|&input| verify_shape(ir, *op, "input", input, shape(ir, op.init(ir))))
 }
 
