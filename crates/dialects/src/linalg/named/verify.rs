@@ -26,6 +26,7 @@ pub(super) fn verify(ir: &Ir, op: LinalgOp) -> Result {
     {
         let rank = indexing.window_rank();
         ensure!(ir, op, steps.len() == rank, "needs {} in its `{name}`, not {}", counted(rank, "number"), steps.len());
+        ensure!(ir, op, !steps.contains(&0), "cannot have 0 in its `{name}`");
     }
     match (indexing, formula) {
         (_, Formula::Fill) => verify_fill(ir, op),
