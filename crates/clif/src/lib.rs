@@ -1,1 +1,89 @@
-//! Translates machine form to Cranelift IR.
+//! Translates machine form to Cranelift IR, for any Cranelift [`Module`]: a JIT or an object file.
+
+mod function;
+mod instruction;
+
+use cranelift_codegen::ir::{AbiParam, Signature, types};
+use cranelift_frontend::FunctionBuilderContext;
+use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module};
+use terrace_dialects::func::FuncOp;
+use terrace_dialects::machine::{Class, DataOp};
+use terrace_host::Import;
+use terrace_host::layout::{ALIGNMENT, MAX_BUFFER_BYTES};
+use terrace_ir::prelude::*;
+
+/// What a module's symbols became.
+#[derive(Default)]
+pub struct Symbols<'c> {
+    /// The functions, by name.
+    pub functions: HashMap<&'c str, FuncId>,
+    data: HashMap<&'c str, DataId>,
+}
+
+/// Declares and compiles into `target` all that is in a module, which must be in machine form with
+/// the target's addresses. Functions have no linker names, so none can clash with a library's.
+///
+/// # Errors
+/// At the first operation or type that is not machine form.
+pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) -> Result<Symbols<'c>> {
+    let mut symbols = Symbols::default();
+    let failed = |op: Operation, error: cranelift_module::ModuleError| {
+        op.error(ir, format_args!("could not be compiled: {error}"))
+    };
+    for op in module.children(ir).filter_map(|op| op.cast::<DataOp>(ir)) {
+        ensure!(ir, op, op.size(ir) as u64 <= MAX_BUFFER_BYTES, "is larger than the limit of {MAX_BUFFER_BYTES} bytes");
+        let (mut description, size) = (DataDescription::new(), (op.size(ir) as usize).max(1));
+        match op.contents(ir) {
+            Some(contents) => {
+                description.define(contents.iter().copied().chain(std::iter::repeat(0)).take(size).collect())
+            }
+            None => description.define_zeroinit(size),
+        }
+        description.set_align(ALIGNMENT);
+        let id = target.declare_anonymous_data(true, false).map_err(|error| failed(*op, error))?;
+        target.define_data(id, &description).map_err(|error| failed(*op, error))?;
+        symbols.data.insert(op.sym_name(ir), id);
+    }
+    let functions: Vec<_> = module.children(ir).filter_map(|op| op.cast::<FuncOp>(ir)).collect();
+    for &function in &functions {
+        let name = function.sym_name(ir);
+        let id = match function.is_external(ir) {
+            false => target.declare_anonymous_function(&signature(ir, function, target)?),
+            true if Import::named(name).is_none() || function.signature(ir) != (&[Type::I64], &[]) => continue,
+            true => target.declare_function(name, Linkage::Import, &signature(ir, function, target)?),
+        };
+        symbols.functions.insert(name, id.map_err(|error| failed(*function, error))?);
+    }
+    let (mut context, mut scratch) = (target.make_context(), FunctionBuilderContext::new());
+    for function in functions.into_iter().filter(|function| !function.is_external(ir)) {
+        context.func.signature = signature(ir, function, target)?;
+        function::translate(ir, function, &symbols, target, &mut context.func, &mut scratch)?;
+        target
+            .define_function(symbols.functions[function.sym_name(ir)], &mut context)
+            .map_err(|error| failed(*function, error))?;
+        target.clear_context(&mut context);
+    }
+    Ok(symbols)
+}
+
+fn signature(ir: &Ir, function: FuncOp, target: &dyn Module) -> Result<Signature> {
+    let convert = |types: &[Type]| {
+        types.iter().map(|&ty| Ok(AbiParam::new(clif_type(Class::of(ir, *function, ty)?)))).collect::<Result<_>>()
+    };
+    let (inputs, results) = function.signature(ir);
+    Ok(Signature { params: convert(inputs)?, returns: convert(results)?, ..target.make_signature() })
+}
+
+fn clif_type(class: Class) -> types::Type {
+    match class {
+        Class::I1 => types::I8,
+        Class::I32 => types::I32,
+        Class::I64 => types::I64,
+        Class::F32 => types::F32,
+        Class::F64 => types::F64,
+        Class::I32x4 | Class::Mask4 => types::I32X4,
+        Class::I64x2 | Class::Mask2 => types::I64X2,
+        Class::F32x4 => types::F32X4,
+        Class::F64x2 => types::F64X2,
+    }
+}

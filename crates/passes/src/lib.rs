@@ -1,1 +1,62 @@
 //! Terrace's analyses, transforms and lowerings.
+//!
+//! A pass with an upstream name does what upstream's does. [`lowering`] is the pipeline that takes
+//! whatever the user's passes leave down to machine form.
+
+pub mod analysis;
+pub mod interface;
+pub mod lower;
+pub mod optimize;
+pub mod transform;
+
+use terrace_ir::pass::{Pass, Pipeline};
+
+/// Every pass.
+pub static ALL: &[&Pass] = &[
+    &transform::CANONICALIZE,
+    &transform::CSE,
+    &transform::LOOP_INVARIANT_CODE_MOTION,
+    &transform::SYMBOL_DCE,
+    &optimize::PROMOTE_ALLOCAS,
+    &optimize::PROVE_BOUNDS,
+    &optimize::REPLACE_SCALARS,
+    &optimize::VECTORIZE_LOOPS,
+    &optimize::REDUCE_STRENGTH,
+    &optimize::ROTATE_LOOPS,
+    &lower::LOWER_AFFINE,
+    &lower::SERIALIZE_LOOPS,
+    &lower::CONVERT_SCF_TO_CF,
+    &lower::INSERT_CHECKS,
+    &lower::EXPORT_ENTRIES,
+    &lower::LOWER_PRINTS,
+    &lower::EXPAND_MATH,
+    &lower::LOWER_MEMREFS,
+    &lower::SPLIT_VECTORS,
+    &lower::EXPAND_OPERATIONS,
+    &lower::WIDEN_INTEGERS,
+    &lower::LOWER_CHECKS,
+];
+
+/// What machine form is made for.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Target {
+    /// WebAssembly, with 32-bit addresses.
+    Wasm,
+    /// This machine, with 64-bit addresses.
+    Native,
+}
+
+/// The passes that optimise a module and take it down to machine form.
+pub fn lowering(target: Target) -> Pipeline {
+    let address_bits = if target == Target::Wasm { 32 } else { 64 };
+    // Checks go in before anything is folded, so that an access whose value is unused still has one.
+    let text = format!(
+        "symbol-dce, lower-affine, serialize-loops, insert-checks, canonicalize, promote-allocas,
+         loop-invariant-code-motion, cse, prove-bounds, canonicalize, replace-scalars, vectorize-loops,
+         export-entries, lower-prints, expand-math, expand-operations, lower-memrefs{{address-bits={address_bits}}},
+         split-vectors, expand-operations, widen-integers, canonicalize, reduce-strength, canonicalize,
+         loop-invariant-code-motion, cse, rotate-loops, convert-scf-to-cf, lower-checks{{address-bits={address_bits}}},
+         canonicalize"
+    );
+    Pipeline::parse(&text, ALL).expect("every pass of the lowering is listed")
+}

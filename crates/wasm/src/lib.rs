@@ -1,1 +1,13 @@
-//! Encodes machine form as a WebAssembly module.
+//! Encodes machine form as a WebAssembly module, and writes its JavaScript loader.
+//!
+//! The module exports its `memory`, the global `heap_start`, and an entry point for each of the
+//! manifest's signatures. It carries the manifest as JSON in the custom section `terrace`.
+
+mod control;
+mod function;
+mod instruction;
+mod loader;
+mod module;
+
+pub use self::loader::{loader_script, loader_types};
+pub use self::module::{HEAP_START, MEMORY, emit};

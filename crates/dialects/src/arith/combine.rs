@@ -29,7 +29,9 @@ impl AtomicKind {
     /// Combines the bits of two values of scalar type `ty`.
     pub fn combine(self, ctx: &Context, ty: Type, old: u128, new: u128) -> u128 {
         let width = ty.width(ctx).unwrap_or(128);
-        let float = |apply: fn(f64, f64) -> f64| ty.float_kind(ctx).map_or(0, |kind| kind.encode(apply(kind.decode(old), kind.decode(new))));
+        let float = |apply: fn(f64, f64) -> f64| {
+            ty.float_kind(ctx).map_or(0, |kind| kind.encode(apply(kind.decode(old), kind.decode(new))))
+        };
         let signed = |choose: fn(i128, i128) -> i128| choose(sign_extend(old, width), sign_extend(new, width)) as u128;
         let bits = match self {
             Self::AddF => float(|a, b| a + b),
@@ -73,6 +75,7 @@ impl AtomicKind {
             Self::Assign => return new,
         };
         let state = OperationState::new(b.ctx.operation(declaration), b.location);
-        b.insert(&OperationState { operands: smallvec![old, new], result_types: smallvec![old.ty(b)], ..state }).result(b)
+        b.insert(&OperationState { operands: smallvec![old, new], result_types: smallvec![old.ty(b)], ..state })
+            .result(b)
     }
 }

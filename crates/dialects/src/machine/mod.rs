@@ -4,12 +4,14 @@
 //! WebAssembly and an `i64` natively.
 
 mod check;
+mod form;
 mod memory;
 mod vectors;
 
 use terrace_ir::declare::prelude::*;
 
 pub use self::check::{CheckAccessOp, CheckBuilder, CheckOp};
+pub use self::form::{Class, Opcode, refusal};
 pub use self::memory::{AddressOp, ContextOp, CopyOp, DataOp, GrowOp, LoadOp, MemoryBuilder, StoreOp};
 pub use self::vectors::{has_vector_instruction, is_machine_vector};
 

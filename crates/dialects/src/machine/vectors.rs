@@ -6,7 +6,10 @@ use crate::{arith, math};
 
 /// Whether this is a 128-bit vector of 32-bit or 64-bit numbers, or the mask that comparing two gives.
 pub fn is_machine_vector(ctx: &Context, ty: Type) -> bool {
-    let is_full = matches!((ty.shape(ctx), ty.element(ctx)), ([4], Type::I32 | Type::F32 | Type::I1) | ([2], Type::I64 | Type::F64 | Type::I1));
+    let is_full = matches!(
+        (ty.shape(ctx), ty.element(ctx)),
+        ([4], Type::I32 | Type::F32 | Type::I1) | ([2], Type::I64 | Type::F64 | Type::I1)
+    );
     is_full && ty.is_vector(ctx) && !ty.is_scalable(ctx)
 }
 
@@ -26,10 +29,24 @@ pub fn has_vector_instruction(ir: &Ir, op: Operation) -> bool {
         (Type::I32, Type::I32) => is_any!(arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp),
         (Type::I32, Type::F32) => is_any!(arith::SIToFPOp, arith::UIToFPOp),
         (Type::F32, Type::I32) => is_any!(arith::FPToSIOp, arith::FPToUIOp),
-        (Type::I32 | Type::I64, Type::I1) => op.cast(ir).is_some_and(|compare| from == Type::I32 || !is_unsigned_order(compare)),
+        (Type::I32 | Type::I64, Type::I1) => {
+            op.cast(ir).is_some_and(|compare| from == Type::I32 || !is_unsigned_order(compare))
+        }
         (Type::F32 | Type::F64, _) => is_any!(
-            arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp, arith::NegFOp, arith::MaximumFOp, arith::MinimumFOp, arith::CmpFOp,
-            math::SqrtOp, math::AbsFOp, math::FloorOp, math::CeilOp, math::TruncOp, math::RoundEvenOp
+            arith::AddFOp,
+            arith::SubFOp,
+            arith::MulFOp,
+            arith::DivFOp,
+            arith::NegFOp,
+            arith::MaximumFOp,
+            arith::MinimumFOp,
+            arith::CmpFOp,
+            math::SqrtOp,
+            math::AbsFOp,
+            math::FloorOp,
+            math::CeilOp,
+            math::TruncOp,
+            math::RoundEvenOp
         ),
         _ => false,
     }

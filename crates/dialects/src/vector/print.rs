@@ -47,7 +47,8 @@ impl PrintOp {
         let (mut pieces, mut text) = (Vec::new(), String::new());
         if let Some(ty) = self.source(ir).map(|source| source.ty(ir)) {
             let shape = if ty.is_vector(ir) && ty.rank(ir) == 0 { &[1] } else { ty.shape(ir) };
-            let rows: Vec<_> = (0..shape.len()).map(|dimension| shape[dimension..].iter().product::<i64>() as usize).collect();
+            let rows: Vec<_> =
+                (0..shape.len()).map(|dimension| shape[dimension..].iter().product::<i64>() as usize).collect();
             let boundaries = |position: usize| rows.iter().filter(|&&row| position.is_multiple_of(row)).count();
             for position in 0..rows.first().copied().unwrap_or(1) {
                 text += &[if position > 0 { ", " } else { "" }, &"( ".repeat(boundaries(position))].concat();

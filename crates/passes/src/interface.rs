@@ -1,0 +1,144 @@
+//! What hosts see of a module: the signatures of its entry points, and the texts that its code
+//! refers to by number.
+
+use terrace_dialects::func::{CallOp, FuncOp};
+use terrace_dialects::memref::ViewLike;
+use terrace_host::{Element, Parameter, Place, Signature, Site};
+use terrace_ir::declare::{Effect, Traits};
+use terrace_ir::prelude::*;
+use terrace_ir::{LocationKind, Signedness, SymbolTables};
+
+/// An argument's or result's name in its source language.
+pub const NAME: &str = "terrace.name";
+/// Marks a signless argument or result that its source language reads as unsigned.
+pub const UNSIGNED: &str = "terrace.unsigned";
+/// Marks the function through which a host calls an entry point.
+pub const ENTRY: &str = "terrace.entry";
+/// The module's table of sites.
+const SITES: &str = "terrace.sites";
+
+/// The public functions of a module that have a body.
+pub fn public_functions(ir: &Ir, module: Operation) -> Vec<FuncOp> {
+    module
+        .children(ir)
+        .filter_map(|op| op.cast::<FuncOp>(ir))
+        .filter(|function| function.is_public(ir) && !function.is_external(ir))
+        .collect()
+}
+
+/// How a host calls `function`.
+///
+/// # Errors
+/// If it takes or gives something that is not an array of numbers.
+pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Result<Signature> {
+    let describe = |types: &[Type], annotations: &str, prefix: &str| {
+        let parameter = |(index, &ty): (usize, &Type)| {
+            let annotation = |name| function.attribute(ir, annotations)?.as_array(ir)?[index].entry(ir, name);
+            let is_array = ty.strides_and_offset(ir).is_some();
+            let element = element(ir, if is_array { ty.element(ir) } else { ty }, annotation(UNSIGNED).is_some());
+            let refusal = || {
+                function.error(ir, format_args!("cannot be an entry point: a host cannot pass a `{}`", ty.display(ir)))
+            };
+            Ok(Parameter {
+                name: annotation(NAME)
+                    .and_then(|name| name.as_str(ir))
+                    .map_or_else(|| format!("{prefix}_{index}"), String::from),
+                element: element.ok_or_else(refusal)?,
+                shape: is_array.then(|| ty.shape(ir).iter().map(|&size| size.try_into().ok()).collect()),
+                is_written: false,
+            })
+        };
+        types.iter().enumerate().map(parameter).collect::<Result<Vec<_>>>()
+    };
+    let (inputs, results) = function.signature(ir);
+    let mut parameters = describe(inputs, "arg_attrs", "arr")?;
+    for (parameter, &argument) in parameters.iter_mut().zip(function.body(ir).arguments(ir)) {
+        parameter.is_written = parameter.shape.is_some() && may_be_written(ir, argument, symbols);
+    }
+    Ok(Signature { name: function.sym_name(ir).into(), parameters, results: describe(results, "res_attrs", "result")? })
+}
+
+/// The sites of a module in machine form.
+pub fn sites(ir: &Ir, module: Operation) -> Vec<Site> {
+    let site = |entry: &Attribute| {
+        let (location, pieces) = entry.as_array(ir)?.split_first()?;
+        let AttributeKind::Location(kind) = location.kind(ir) else { return None };
+        let place = ir
+            .location(LocationKind::clone(kind))
+            .position(ir)
+            .map(|position| Place(position.file, position.line, position.column));
+        Some(Site { pieces: pieces.iter().filter_map(|piece| Some(piece.as_str(ir)?.into())).collect(), place })
+    };
+    SiteTable::of(ir, module).entries.iter().filter_map(site).collect()
+}
+
+/// Numbers the sites that a pass adds to a module.
+pub(crate) struct SiteTable {
+    entries: Vec<Attribute>,
+    numbers: HashMap<Attribute, usize>,
+}
+
+impl SiteTable {
+    pub fn of(ir: &Ir, module: Operation) -> Self {
+        Self {
+            entries: module.attribute(ir, SITES).and_then(|sites| sites.as_array(ir)).unwrap_or_default().into(),
+            numbers: HashMap::default(),
+        }
+    }
+
+    pub fn add<'a>(&mut self, ctx: &Context, location: Location, pieces: impl Iterator<Item = &'a str>) -> i64 {
+        let entry = ctx.array_attribute(
+            [location.into_attribute(ctx)].into_iter().chain(pieces.map(|piece| piece.into_attribute(ctx))),
+        );
+        *self.numbers.entry(entry).or_insert_with(|| {
+            self.entries.push(entry);
+            self.entries.len() - 1
+        }) as i64
+    }
+
+    pub fn store(self, ir: &mut Ir, module: Operation) {
+        if !self.entries.is_empty() {
+            ir.set_attribute(module, SITES, ir.array_attribute(self.entries));
+        }
+    }
+}
+
+fn element(ctx: &Context, ty: Type, is_unsigned: bool) -> Option<Element> {
+    let is_unsigned = is_unsigned || ty.signedness(ctx) == Some(Signedness::Unsigned);
+    let by_sign = |signed, unsigned| if is_unsigned { unsigned } else { signed };
+    Some(match (ty, ty.width(ctx)?) {
+        (Type::F32, _) => Element::F32,
+        (Type::F64, _) => Element::F64,
+        _ if ty.is_float(ctx) => return None,
+        (_, 1) => Element::Bool,
+        (_, 8) => by_sign(Element::I8, Element::U8),
+        (_, 16) => by_sign(Element::I16, Element::U16),
+        (_, 32) => by_sign(Element::I32, Element::U32),
+        (_, 64) => by_sign(Element::I64, Element::U64),
+        _ => return None,
+    })
+}
+
+/// Follows a buffer through views and calls. Wherever it cannot be followed, it may be written.
+fn may_be_written(ir: &Ir, buffer: Value, symbols: &mut SymbolTables) -> bool {
+    let (mut pending, mut seen) = (vec![buffer], HashSet::default());
+    while let Some(value) = pending.pop() {
+        for operand in value.uses(ir).filter(|&operand| seen.insert(operand)) {
+            let user = operand.owner(ir);
+            let callee = user
+                .cast::<CallOp>(ir)
+                .and_then(|call| symbols.lookup(ir, user, call.callee(ir))?.regions(ir)[0].entry(ir));
+            let is_harmless =
+                |(effect, target): &(Effect, Option<Value>)| *effect == Effect::Read || *target != Some(value);
+            match callee {
+                Some(entry) => pending.push(entry.arguments(ir)[operand.position(ir)]),
+                None if user.interface::<ViewLike>(ir).is_some() => pending.push(user.result(ir)),
+                None if user.has(ir, Traits::FORWARDS) || user.has(ir, Traits::TERMINATOR) => return true,
+                None if user.results(ir).any(|result| result.ty(ir).is_memref(ir)) => return true,
+                None if user.effects(ir).is_some_and(|effects| effects.iter().all(is_harmless)) => {}
+                None => return true,
+            }
+        }
+    }
+    false
+}

@@ -1,0 +1,174 @@
+//! `expand-operations`: writes in simpler operations the ones that machine form does not have.
+//!
+//! ```mlir
+//! %0 = arith.maxsi %a, %b : i64   =>   %0 = arith.select (%a > %b), %a, %b : i64
+//! ```
+
+use terrace_dialects::arith::IntegerPredicate::{Eq, Ne, Sgt, Slt, Ugt, Ult};
+use terrace_dialects::arith::*;
+use terrace_dialects::machine::has_vector_instruction;
+use terrace_dialects::{cf, llvm, math, ub, vector};
+use terrace_ir::builtin::UnrealizedConversionCastOp;
+use terrace_ir::pass::{Pass, Scope};
+use terrace_ir::prelude::*;
+
+use super::conversion::{Replacement, replace_all, replacements};
+
+/// The pass.
+pub static EXPAND_OPERATIONS: Pass = Pass {
+    name: "expand-operations",
+    summary: "Writes rounding divisions, extremes, switches and the like in simpler operations.",
+    options: &[],
+    scope: Scope::Local,
+    run: |pass, root| replace_all(pass, root, REPLACEMENTS),
+};
+
+const REPLACEMENTS: &[Replacement] = replacements! {
+    MaxSIOp => |b, op| extreme(b, *op, Sgt),
+    MinSIOp => |b, op| extreme(b, *op, Slt),
+    MaxUIOp => |b, op| extreme(b, *op, Ugt),
+    MinUIOp => |b, op| extreme(b, *op, Ult),
+    MaxNumFOp => |b, op| ignoring_nan(b, *op).map(|[lhs, rhs]| smallvec![MaximumFOp::build(b, lhs, rhs).value()]),
+    MinNumFOp => |b, op| ignoring_nan(b, *op).map(|[lhs, rhs]| smallvec![MinimumFOp::build(b, lhs, rhs).value()]),
+    FloorDivSIOp => |b, op| rounded_quotient(b, *op, -1),
+    CeilDivSIOp => |b, op| rounded_quotient(b, *op, 1),
+    CeilDivUIOp => |b, op| {
+        let ([lhs, rhs], ty) = operands(b, *op)?;
+        let (quotient, remainder, zero, one) = (b.divui(lhs, rhs), b.remui(lhs, rhs), b.integer(ty, 0), b.integer(ty, 1));
+        let (is_exact, raised) = (b.cmpi(Eq, remainder, zero), b.addi(quotient, one));
+        Some(smallvec![b.select(is_exact, quotient, raised)])
+    },
+    AddUIExtendedOp => |b, op| {
+        let sum = b.addi(op.lhs(b), op.rhs(b));
+        Some(smallvec![sum, b.cmpi(Ult, sum, op.lhs(b))])
+    },
+    MulUIExtendedOp => |b, op| extended_product(b, *op, false),
+    MulSIExtendedOp => |b, op| extended_product(b, *op, true),
+    CmpFOp => compare_floats,
+    math::AbsIOp => |b, op| {
+        let ([value], ty) = operands(b, *op)?;
+        let zero = b.integer(ty, 0);
+        let (is_negative, negated) = (b.cmpi(Slt, value, zero), b.subi(zero, value));
+        Some(smallvec![b.select(is_negative, negated, value)])
+    },
+    vector::FmaOp => |b, op| {
+        let [lhs, rhs, addend] = op.operand_array(b);
+        let product = b.mulf(lhs, rhs);
+        Some(smallvec![b.addf(product, addend)])
+    },
+    llvm::UndefOp => |b, op| zero(b, *op),
+    ub::PoisonOp => |b, op| zero(b, *op),
+    cf::SwitchOp => switch,
+};
+
+/// The operands and the result type, if constants of that type can be made.
+fn operands<const N: usize>(ir: &Ir, op: Operation) -> Option<([Value; N], Type)> {
+    let ty = op.results(ir).get(0).ty(ir);
+    let element = ty.element(ir);
+    let is_signless = !element.is_integer(ir) || element.is_signless_integer(ir);
+    (element.width(ir)? <= 64 && is_signless && (ty == element || ty.is_vector(ir))).then(|| (op.operand_array(ir), ty))
+}
+
+/// Where any value will do, every engine takes zero.
+fn zero(b: &mut Builder, op: Operation) -> Option<Values> {
+    operands::<0>(b, op).map(|(_, ty)| smallvec![b.splat(ty, 0)])
+}
+
+fn extreme(b: &mut Builder, op: Operation, wins: IntegerPredicate) -> Option<Values> {
+    let ([lhs, rhs], ty) = operands(b, op)?;
+    (!ty.is_vector(b) || !has_vector_instruction(b, op)).then(|| {
+        let is_left = b.cmpi(wins, lhs, rhs);
+        smallvec![b.select(is_left, lhs, rhs)]
+    })
+}
+
+/// The operands, with the other in place of one that is NaN.
+fn ignoring_nan(b: &mut Builder, op: Operation) -> Option<[Value; 2]> {
+    let ([lhs, rhs], _) = operands(b, op)?;
+    Some([(lhs, rhs), (rhs, lhs)].map(|(own, other)| {
+        let is_number = b.cmpf(FloatPredicate::Oeq, own, own);
+        b.select(is_number, own, other)
+    }))
+}
+
+/// Moves an inexact quotient by `direction` when its sign is the same as that.
+fn rounded_quotient(b: &mut Builder, op: Operation, direction: i64) -> Option<Values> {
+    let ([lhs, rhs], ty) = operands(b, op)?;
+    let (quotient, remainder, zero, step) =
+        (b.divsi(lhs, rhs), b.remsi(lhs, rhs), b.integer(ty, 0), b.integer(ty, direction));
+    let (is_inexact, signs) = (b.cmpi(Ne, remainder, zero), b.xori(lhs, rhs));
+    let is_this_side = b.cmpi(if direction < 0 { Slt } else { IntegerPredicate::Sge }, signs, zero);
+    let (moves, moved) = (b.andi(is_inexact, is_this_side), b.addi(quotient, step));
+    Some(smallvec![b.select(moves, moved, quotient)])
+}
+
+/// Multiplies in halves of 32 bits, and then takes the two halves of the operands' own width.
+fn extended_product(b: &mut Builder, op: Operation, is_signed: bool) -> Option<Values> {
+    let (factors, ty) = operands::<2>(b, op)?;
+    let (wide, width) = (ty.with_element(b, Type::I64), i64::from(ty.element(b).width(b)?));
+    let [half, mask, sign, own, rest] =
+        [32, 0xFFFF_FFFF, 63, width % 64, (64 - width) % 64].map(|value| b.integer(wide, value));
+    let [x, y] = factors.map(|factor| b.resize(factor, wide, is_signed));
+    let [[x0, x1], [y0, y1]] = [x, y].map(|factor| [b.andi(factor, mask), b.shrui(factor, half)]);
+    let [low_low, high_low, low_high, high_high] =
+        [(x0, y0), (x1, y0), (x0, y1), (x1, y1)].map(|(lhs, rhs)| b.muli(lhs, rhs));
+    let carry = b.shrui(low_low, half);
+    let first = b.addi(high_low, carry);
+    let first_low = b.andi(first, mask);
+    let second = b.addi(low_high, first_low);
+    let mut high = [first, second].into_iter().fold(high_high, |sum, middle| {
+        let carry = b.shrui(middle, half);
+        b.addi(sum, carry)
+    });
+    for (factor, other) in [(x, y), (y, x)].into_iter().filter(|_| is_signed) {
+        let signs = b.shrsi(factor, sign);
+        let excess = b.andi(signs, other);
+        high = b.subi(high, excess);
+    }
+    let low = b.muli(x, y);
+    if width < 64 {
+        let (upper, lower) = (b.shli(high, rest), b.shrui(low, own));
+        high = b.ori(upper, lower);
+    }
+    Some([low, high].map(|half| b.resize(half, ty, is_signed)).into_iter().collect())
+}
+
+/// Machines have the ordered comparisons and "not equal". The others are made of those.
+fn compare_floats(b: &mut Builder, op: CmpFOp) -> Option<Values> {
+    use FloatPredicate::*;
+    let ([lhs, rhs], ty) = operands(b, *op)?;
+    let either = |b: &mut Builder, first, second| {
+        let (first, second) = (b.cmpf(first, lhs, rhs), b.cmpf(second, lhs, rhs));
+        b.ori(first, second)
+    };
+    let (value, is_negated) = match op.predicate(b) {
+        Oeq | Ogt | Oge | Olt | Ole | Une => return None,
+        predicate @ (True | False) => (b.integer(ty, 0), predicate == True),
+        predicate @ (One | Ueq) => (either(b, Olt, Ogt), predicate == Ueq),
+        predicate @ (Ord | Uno) => (either(b, Olt, Oge), predicate == Uno),
+        Ugt => (b.cmpf(Ole, lhs, rhs), true),
+        Uge => (b.cmpf(Olt, lhs, rhs), true),
+        Ult => (b.cmpf(Oge, lhs, rhs), true),
+        Ule => (b.cmpf(Ogt, lhs, rhs), true),
+    };
+    let flip = b.integer(ty, is_negated.into());
+    Some(smallvec![b.xori(value, flip)])
+}
+
+/// Tests the cases in turn.
+fn switch(b: &mut Builder, op: cf::SwitchOp) -> Option<Values> {
+    let (flag, region, after) = (op.flag(b), op.parent_region(b)?, op.parent_block(b)?.next(b));
+    let signless = b.integer_type(flag.ty(b).width(b).filter(|&width| width <= 64)?);
+    let flag = b.convert::<UnrealizedConversionCastOp>(flag, signless);
+    for (case, index) in op.cases(b).into_iter().zip(1..) {
+        let (target, arguments, case) =
+            (op.successors(b)[index], Values::from(op.successor_operands(b, index)), b.splat(signless, case));
+        let (matches, next) = (b.cmpi(Eq, flag, case), b.create_block(&[], Location::UNKNOWN));
+        b.move_block(next, region, after);
+        cf::CondBranchOp::build(b, matches, &arguments, &[]).to(&[target, next]).finish();
+        b.point = InsertionPoint::at_end(next);
+    }
+    let (target, arguments) = (op.default_dest(b), Values::from(op.default_arguments(b)));
+    cf::BranchOp::build(b, &arguments).to(&[target]).finish();
+    Some(Values::new())
+}

@@ -1,0 +1,136 @@
+//! Reading, writing and copying elements, and checking that they are there.
+
+use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
+use terrace_dialects::machine::{self, CheckAccessOp, CheckBuilder, MemoryBuilder};
+use terrace_dialects::{memref, ub, vector};
+use terrace_host::faults;
+use terrace_ir::prelude::*;
+
+use super::descriptor::{Descriptor, all, check_equal};
+use crate::lower::conversion::Parts;
+use crate::lower::serialize::nest;
+use crate::lower::vectors::{extract, insert, positions};
+
+pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec<[Values; 1]>> {
+    let place = |b: &mut Builder, memref: Value, indices: Values| Place {
+        descriptor: Descriptor::of(b, parts, memref),
+        indices: parts.all(&indices),
+        element: memref.ty(b).element(b),
+    };
+    let mut results = SmallVec::new();
+    if let Some(op) = op.cast::<memref::LoadOp>(b) {
+        results.push(smallvec![place(b, op.memref(b), op.indices(b).into()).load(b, op.result(b).ty(b))]);
+    } else if let Some(op) = op.cast::<vector::LoadOp>(b) {
+        results.push(smallvec![place(b, op.base(b), op.indices(b).into()).load(b, op.result(b).ty(b))]);
+    } else if let Some(op) = op.cast::<memref::StoreOp>(b) {
+        place(b, op.memref(b), op.indices(b).into()).store(b, parts.one(op.value(b)));
+    } else if let Some(op) = op.cast::<vector::StoreOp>(b) {
+        place(b, op.base(b), op.indices(b).into()).store(b, parts.one(op.value(b)));
+    } else if let Some(op) = op.cast::<memref::AtomicRMWOp>(b) {
+        let (place, value) = (place(b, op.memref(b), op.indices(b).into()), parts.one(op.value(b)));
+        let old = place.load(b, place.element);
+        let new = op.kind(b).build(b, old, value);
+        place.store(b, new);
+        results.push(smallvec![old]);
+    } else if let Some(op) = op.cast::<CheckAccessOp>(b) {
+        place(b, op.memref(b), op.indices(b).into()).check(b, op.vector(b));
+    } else if let Some(op) = op.cast::<memref::CopyOp>(b) {
+        let [source, target] = [op.source(b), op.target(b)];
+        let is_contiguous = source.ty(b).layout(b).or(target.ty(b).layout(b)).is_none();
+        let [source, target] = [source, target].map(|memref| place(b, memref, Values::new()));
+        copy(b, source, target, is_contiguous);
+    } else {
+        op.cast::<memref::PrefetchOp>(b)?;
+    }
+    Some(results)
+}
+
+/// An element of a memref, which may be the first of a vector.
+struct Place {
+    descriptor: Descriptor,
+    indices: Values,
+    element: Type,
+}
+
+impl Place {
+    fn load(&self, b: &mut Builder, ty: Type) -> Value {
+        let mut whole = None;
+        for (row, position) in self.rows(b, if ty == self.element { &[] } else { ty.shape(b.ctx) }) {
+            let address = self.descriptor.address(b, position);
+            let part_type = if row.is_empty() { ty } else { b.vector_type(&ty.shape(b)[row.len()..], self.element) };
+            let part = b.load_at(address, 0, part_type);
+            if row.is_empty() {
+                return part;
+            }
+            let dest = whole.unwrap_or_else(|| ub::PoisonOp::build(b).returning(&[ty]).value());
+            whole = Some(insert(b, part, dest, &row));
+        }
+        whole.expect("a vector has a row")
+    }
+
+    fn store(&self, b: &mut Builder, value: Value) {
+        let ty = value.ty(b);
+        for (row, position) in self.rows(b, if ty == self.element { &[] } else { ty.shape(b.ctx) }) {
+            let (address, part) =
+                (self.descriptor.address(b, position), if row.is_empty() { value } else { extract(b, value, &row) });
+            b.store_at(part, address, 0);
+        }
+    }
+
+    fn check(&self, b: &mut Builder, vector: Option<&[i64]>) {
+        let Some(shape) = vector else {
+            for (&index, &size) in self.indices.iter().zip(&self.descriptor.sizes) {
+                let is_inside = b.cmpi(IntegerPredicate::Ult, index, size);
+                b.check(is_inside, faults::INDEX_OUT_OF_BOUNDS, &[index, size]);
+            }
+            return;
+        };
+        let (capacity, length, zero) =
+            (self.descriptor.element_capacity(b), b.index(shape.last().copied().unwrap_or(1)), b.index(0));
+        let (last_start, rows) = (b.subi(capacity, length), self.rows(b, shape));
+        let ends =
+            |(_, start)| [b.cmpi(IntegerPredicate::Sge, start, zero), b.cmpi(IntegerPredicate::Sle, start, last_start)];
+        let conditions: Vec<_> = rows.into_iter().flat_map(ends).collect();
+        let is_inside = all(b, conditions);
+        b.check(is_inside, faults::VECTOR_OUT_OF_BOUNDS, &[]);
+    }
+
+    /// Each contiguous row of a vector of this shape: where it is in the vector, and in the buffer.
+    fn rows(&self, b: &mut Builder, shape: &[i64]) -> Vec<(SmallVec<[i64; 4]>, Value)> {
+        let (start, strides) = (self.descriptor.position(b, &self.indices), &self.descriptor.strides);
+        let row = |row: SmallVec<[i64; 4]>| {
+            let position = row.iter().zip(&strides[strides.len().saturating_sub(shape.len())..]).fold(
+                start,
+                |sum, (&index, &stride)| {
+                    let index = b.index(index);
+                    let step = b.muli(stride, index);
+                    b.addi(sum, step)
+                },
+            );
+            (row, position)
+        };
+        positions(&shape[..shape.len().saturating_sub(1)]).map(row).collect()
+    }
+}
+
+fn copy(b: &mut Builder, mut source: Place, mut target: Place, is_contiguous: bool) {
+    let (sizes, zero, one) = (source.descriptor.sizes.clone(), b.index(0), b.index(1));
+    sizes.iter().zip(&target.descriptor.sizes).for_each(|(&actual, &expected)| check_equal(b, actual, expected, None));
+    if is_contiguous {
+        let length = sizes.iter().fold(b.index(source.descriptor.element_size), |length, &size| b.muli(length, size));
+        return copy_bytes(b, &source.descriptor, &target.descriptor, length);
+    }
+    let bounds = [smallvec![zero; sizes.len()], sizes.clone(), smallvec![one; sizes.len()]];
+    nest(b, &bounds, &mut Values::new(), &[], &mut |b, indices, _| {
+        (source.indices, target.indices) = (indices.into(), indices.into());
+        let value = source.load(b, source.element);
+        target.store(b, value);
+        Values::new()
+    });
+}
+
+/// Copies the first bytes of one row-major buffer to another.
+pub fn copy_bytes(b: &mut Builder, source: &Descriptor, target: &Descriptor, length: Value) {
+    let length = b.resize(length, source.base.ty(b), true);
+    machine::CopyOp::build(b, target.base, source.base, length).finish();
+}

@@ -1,0 +1,11 @@
+//! Upstream's transforms that work on any dialect.
+
+mod canonicalize;
+mod cse;
+mod hoist;
+mod symbol_dce;
+
+pub use self::canonicalize::CANONICALIZE;
+pub use self::cse::CSE;
+pub use self::hoist::LOOP_INVARIANT_CODE_MOTION;
+pub use self::symbol_dce::SYMBOL_DCE;

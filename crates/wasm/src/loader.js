@@ -1,0 +1,164 @@
+// Loads a kernel that Terrace compiled, in a browser or in Node. Each public function is a method.
+
+const FILE = "kernel.wasm";
+
+// The layout of a call, in slots of eight bytes.
+const [TRAP, HEAP_TOP, HEAP_END, FRAME] = [0, 3, 4, 128];
+const [ALIGNMENT, PAGE] = [64, 65536];
+
+const ARRAYS = {
+  bool: Uint8Array,
+  i8: Int8Array,
+  i16: Int16Array,
+  i32: Int32Array,
+  i64: BigInt64Array,
+  u8: Uint8Array,
+  u16: Uint16Array,
+  u32: Uint32Array,
+  u64: BigUint64Array,
+  f32: Float32Array,
+  f64: Float64Array,
+};
+
+/**
+ * @typedef {{ name: string, element: keyof ARRAYS, shape: (number | null)[] | null, is_written: boolean }} Parameter
+ * @typedef {{ name: string, parameters: Parameter[], results: Parameter[] }} Signature
+ * @typedef {{ pieces: string[], place: [string, number, number] | null }} Site
+ * @typedef {{ shape: number[], data: ArrayBufferView & { length: number } }} Tensor
+ * @typedef {Tensor | number | bigint} Value
+ * @typedef {{ memory: WebAssembly.Memory, heap_start: WebAssembly.Global } & Record<string, unknown>} Exports
+ */
+
+/**
+ * @param {{ threads?: number, print?: (text: string) => void }} [options]
+ * @returns {Promise<Record<string, (...values: Value[]) => Promise<Value[]>>>}
+ */
+export async function load({ print } = {}) {
+  const module = await WebAssembly.compile(await read(new URL(encodeURIComponent(FILE), import.meta.url)));
+  /** @type {{ entries: Signature[], sites: Site[] }} */
+  const { entries, sites } = JSON.parse(new TextDecoder().decode(WebAssembly.Module.customSections(module, "terrace")[0]));
+  let printed = "";
+  /** @type {(format: (value: bigint) => string) => (value: bigint) => void} */
+  const printer = (format) => (value) => void (printed += format(value));
+  const terrace = {
+    terrace_print_text: printer((site) => sites[Number(site)].pieces.join("")),
+    terrace_print_signed: printer(String),
+    terrace_print_unsigned: printer((bits) => String(BigInt.asUintN(64, bits))),
+    terrace_print_float: printer((bits) => formatFloat(new Float64Array(BigInt64Array.of(bits).buffer)[0])),
+  };
+  const exports = /** @type {Exports} */ ((await WebAssembly.instantiate(module, { terrace })).exports);
+  const show = print ?? ((text) => console.log(text.replace(/\n$/, "")));
+  /** @type {(signature: Signature) => (...values: Value[]) => Promise<Value[]>} */
+  const method =
+    (signature) =>
+    async (...values) => {
+      try {
+        return call(exports, sites, signature, values);
+      } finally {
+        if (printed) show(printed);
+        printed = "";
+      }
+    };
+  // A method called `then` would make the kernel look like a promise, which would never settle.
+  return Object.fromEntries(entries.map((entry) => [entry.name === "then" ? "then_" : entry.name, method(entry)]));
+}
+
+/** @type {(url: URL) => Promise<BufferSource>} */
+async function read(url) {
+  if (url.protocol === "file:") {
+    const files = "node:fs/promises";
+    return (await import(files)).readFile(url);
+  }
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`cannot load ${url}: ${response.status}`);
+  return response.arrayBuffer();
+}
+
+/** @type {(exports: Exports, sites: Site[], signature: Signature, values: Value[]) => Value[]} */
+function call(exports, sites, { name, parameters, results }, values) {
+  if (values.length !== parameters.length) {
+    throw new TypeError(`the number of arguments of ${name} is ${parameters.length}, not ${values.length}`);
+  }
+  const { memory } = exports;
+  const tensors = parameters.map((parameter, index) => tensor(parameter, values[index]));
+  /** @type {(list: Parameter[]) => number} */
+  const slotCount = (list) => list.reduce((count, { shape }) => count + 1 + (shape?.length ?? 0), 0);
+  /** @type {(address: number) => number} */
+  const align = (address) => Math.ceil(address / ALIGNMENT) * ALIGNMENT;
+  const [context, length] = [align(exports.heap_start.value), FRAME + slotCount(parameters) + slotCount(results)];
+  let top = align(context + 8 * length);
+  const addresses = tensors.map(({ data }) => [top, (top = align(top + data.byteLength))][0]);
+  if (top > memory.buffer.byteLength) memory.grow(Math.ceil((top - memory.buffer.byteLength) / PAGE));
+
+  let slots = new BigInt64Array(memory.buffer, context, length).fill(0n);
+  [slots[HEAP_TOP], slots[HEAP_END]] = [BigInt(top), BigInt(memory.buffer.byteLength)];
+  let slot = FRAME;
+  tensors.forEach(({ shape, data }, index) => {
+    const isArray = parameters[index].shape !== null;
+    new Uint8Array(memory.buffer).set(bytes(data), isArray ? addresses[index] : context + 8 * slot);
+    if (isArray) slots.set([addresses[index], ...shape].map(BigInt), slot);
+    slot += 1 + shape.length;
+  });
+
+  /** @type {(context: number) => void} */ (exports[`call ${name}`])(context);
+
+  slots = new BigInt64Array(memory.buffer, context, length);
+  if (slots[TRAP]) {
+    const { pieces, place } = sites[Number(slots[TRAP]) - 1];
+    const message = pieces.reduce((text, piece, index) => text + slots[TRAP + index] + piece);
+    throw new Error(place ? `${place.join(":")}: ${message}` : message);
+  }
+  tensors.forEach(({ data }, index) => {
+    if (parameters[index].is_written) bytes(data).set(new Uint8Array(memory.buffer, addresses[index], data.byteLength));
+  });
+  return results.map(({ element, shape: sizes }) => {
+    const [first, Data] = [slot, ARRAYS[element]];
+    slot += 1 + (sizes?.length ?? 0);
+    if (!sizes) return new Data(memory.buffer, context + 8 * first, 1)[0];
+    const [address, ...shape] = Array.from(slots.subarray(first, slot), Number);
+    const end = address + shape.reduce((count, size) => count * size, Data.BYTES_PER_ELEMENT);
+    return { shape, data: new Data(memory.buffer.slice(address, end)) };
+  });
+}
+
+/**
+ * Checks an argument, and gives a scalar as an array of one element.
+ * @type {(parameter: Parameter, value: Value) => Tensor}
+ */
+function tensor({ name, element, shape: sizes }, value) {
+  const Data = ARRAYS[element];
+  const expected = [...(sizes ?? []).map((size) => size ?? "?"), element].join("x");
+  if (!sizes) {
+    const data = new Data(1);
+    const number = element === "bool" && typeof value === "boolean" ? Number(value) : value;
+    if (typeof number === typeof data[0]) Reflect.set(data, 0, number);
+    const fits = element[0] === "f" ? typeof number === "number" : data[0] === number;
+    if (!fits) throw new TypeError(`${name} must be a ${typeof data[0]} that fits in ${expected}`);
+    return { shape: [], data };
+  }
+  const { shape, data } = /** @type {Tensor} */ (Object(value));
+  const fits =
+    data instanceof Data &&
+    shape?.length === sizes.length &&
+    sizes.every((size, index) => Number.isInteger(shape[index]) && shape[index] >= 0 && shape[index] === (size ?? shape[index])) &&
+    shape.reduce((count, size) => count * size, 1) === data.length;
+  if (!fits) throw new TypeError(`${name} must be { shape, data } of ${expected}, with data a ${Data.name}`);
+  return { shape, data };
+}
+
+/** @type {(data: ArrayBufferView) => Uint8Array} */
+const bytes = (data) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+
+/**
+ * A float as C's `%g` writes it.
+ * @type {(value: number) => string}
+ */
+function formatFloat(value) {
+  if (!Number.isFinite(value)) return String(value).replace("Infinity", "inf").toLowerCase();
+  const round = new Intl.NumberFormat("en-US", { notation: "scientific", maximumSignificantDigits: 6, roundingMode: "halfEven" });
+  // Twenty-one digits tell a true tie, which goes to the even digit, from a near one.
+  const [digits, exponent] = round.format(/** @type {`${number}`} */ (value.toExponential(20))).split("E");
+  if (Object.is(value, -0)) return "-0";
+  if (+exponent >= -4 && +exponent < 6) return String(Number(`${digits}e${exponent}`));
+  return `${digits}e${+exponent < 0 ? "-" : "+"}${String(Math.abs(+exponent)).padStart(2, "0")}`;
+}

@@ -1,0 +1,49 @@
+//! The JavaScript module that loads a kernel, and its types.
+
+use terrace_host::{Manifest, Parameter};
+
+/// The loader for the module in the file called `wasm_file`, which lies beside it.
+pub fn loader_script(wasm_file: &str) -> String {
+    include_str!("loader.js").replacen("\"kernel.wasm\"", &string_literal(wasm_file), 1)
+}
+
+/// The TypeScript declarations for that loader.
+pub fn loader_types(manifest: &Manifest) -> String {
+    let mut text =
+        "export interface Tensor<Data> {\n  shape: readonly number[];\n  data: Data;\n}\n\nexport interface Kernel {\n"
+            .to_string();
+    for entry in &manifest.entries {
+        let parameters: Vec<_> = entry
+            .parameters
+            .iter()
+            .enumerate()
+            .map(|(index, parameter)| format!("arg{index}: {}", type_name(parameter)))
+            .collect();
+        let results: Vec<_> = entry.results.iter().map(type_name).collect();
+        text += &format!(
+            "  {}({}): Promise<[{}]>;\n",
+            string_literal(&entry.name),
+            parameters.join(", "),
+            results.join(", ")
+        );
+    }
+    text + "}\n\nexport function load(options?: { threads?: number; print?: (text: string) => void }): Promise<Kernel>;\n"
+}
+
+fn string_literal(text: &str) -> String {
+    serde_json::to_string(text).expect("a string is plain data")
+}
+
+fn type_name(parameter: &Parameter) -> String {
+    let (element, bits) = (parameter.element, 8 * parameter.element.size());
+    let is_big = bits == 64 && !element.is_float();
+    let stem = match element {
+        _ if element.is_float() => "Float",
+        _ if element.is_signed() => "Int",
+        _ => "Uint",
+    };
+    match parameter.shape {
+        Some(_) => format!("Tensor<{}{stem}{bits}Array>", if is_big { "Big" } else { "" }),
+        None => if is_big { "bigint" } else { "number" }.into(),
+    }
+}

@@ -1,0 +1,109 @@
+//! The sections of the module.
+
+use terrace_dialects::func::FuncOp;
+use terrace_dialects::machine::{Class, DataOp};
+use terrace_host::layout::{ALIGNMENT, LOWEST_ADDRESS, MAX_BUFFER_BYTES, export_name};
+use terrace_host::{Import, Manifest};
+use terrace_ir::prelude::*;
+use wasm_encoder::*;
+
+use crate::function::{encode_function, value_type};
+
+/// The name of the exported memory.
+pub const MEMORY: &str = "memory";
+/// The name of the exported global that holds the first address that is free for a call.
+pub const HEAP_START: &str = "heap_start";
+
+pub const PAGE_BITS: u32 = 16;
+/// The last page is left out, so that the end of the memory is itself an address.
+const MAX_PAGES: u64 = (1 << 16) - 1;
+/// The most parameters or results that engines let a function have.
+const MAX_PARAMETERS: usize = 1000;
+
+/// What code refers to by number.
+#[derive(Default)]
+pub struct Symbols<'c> {
+    pub functions: HashMap<&'c str, u32>,
+    pub addresses: HashMap<&'c str, u64>,
+}
+
+/// Encodes a module that is in machine form with 32-bit addresses.
+///
+/// # Errors
+/// At the first operation or type that is not machine form.
+pub fn emit(ir: &Ir, module: Operation, manifest: &Manifest) -> Result<Vec<u8>> {
+    let functions = module.children(ir).filter_map(|op| op.cast::<FuncOp>(ir));
+    let (mut imported, defined): (Vec<_>, Vec<_>) = functions.partition(|function| function.is_external(ir));
+    imported.retain(|function| {
+        Import::named(function.sym_name(ir)).is_some() && function.signature(ir) == (&[Type::I64], &[])
+    });
+
+    let (mut symbols, mut names, mut types) = (Symbols::default(), NameMap::new(), TypeSection::new());
+    let (mut imports, mut declarations) = (ImportSection::new(), FunctionSection::new());
+    for (function, index) in imported.iter().chain(&defined).zip(0..) {
+        let (name, (inputs, results)) = (function.sym_name(ir), function.signature(ir));
+        ensure!(
+            ir,
+            function,
+            inputs.len().max(results.len()) <= MAX_PARAMETERS,
+            "passes more than {MAX_PARAMETERS} values, which is the limit"
+        );
+        let convert = |types: &[Type]| {
+            types.iter().map(|&ty| Class::of(ir, **function, ty).map(value_type)).collect::<Result<Vec<_>>>()
+        };
+        types.ty().function(convert(inputs)?, convert(results)?);
+        symbols.functions.insert(name, index);
+        names.append(index, name);
+        if function.is_external(ir) {
+            imports.import(Import::MODULE, name, EntityType::Function(index));
+        } else {
+            declarations.function(index);
+        }
+    }
+
+    let (mut data, mut end) = (DataSection::new(), LOWEST_ADDRESS);
+    for op in module.children(ir).filter_map(|op| op.cast::<DataOp>(ir)) {
+        symbols.addresses.insert(op.sym_name(ir), end);
+        if let Some(contents) = op.contents(ir) {
+            data.active(0, &ConstExpr::i32_const(end as i32), contents.iter().copied());
+        }
+        end = (end + op.size(ir) as u64).next_multiple_of(ALIGNMENT);
+        ensure!(ir, op, end <= MAX_BUFFER_BYTES, "takes the module's data past the limit of {MAX_BUFFER_BYTES} bytes");
+    }
+
+    let mut code = CodeSection::new();
+    for &function in &defined {
+        code.function(&encode_function(ir, function, &symbols)?);
+    }
+
+    let (mut memories, mut globals, mut exports) = (MemorySection::new(), GlobalSection::new(), ExportSection::new());
+    memories.memory(MemoryType {
+        minimum: (end >> PAGE_BITS) + 1,
+        maximum: Some(MAX_PAGES),
+        memory64: false,
+        shared: false,
+        page_size_log2: None,
+    });
+    globals.global(
+        GlobalType { val_type: ValType::I32, mutable: false, shared: false },
+        &ConstExpr::i32_const(end as i32),
+    );
+    exports.export(MEMORY, ExportKind::Memory, 0).export(HEAP_START, ExportKind::Global, 0);
+    for name in manifest.entries.iter().map(|entry| export_name(&entry.name)) {
+        let index = symbols
+            .functions
+            .get(&*name)
+            .ok_or_else(|| module.error(ir, format_args!("has no entry point `{name}`")))?;
+        exports.export(&name, ExportKind::Func, *index);
+    }
+
+    let (mut out, mut name_section) = (Module::new(), NameSection::new());
+    name_section.functions(&names);
+    let json = serde_json::to_vec(manifest).expect("a manifest is plain data");
+    out.section(&types).section(&imports).section(&declarations).section(&memories).section(&globals).section(&exports);
+    out.section(&code)
+        .section(&data)
+        .section(&name_section)
+        .section(&CustomSection { name: "terrace".into(), data: json.into() });
+    Ok(out.finish())
+}
