@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::canonicalize;
 use super::validity::{verify_inputs, verify_map_inputs};
+use crate::memref::{Access, Cache, Locality};
 
 operations! {
     /// Reads one element of a buffer.
@@ -61,9 +62,9 @@ operations! {
     /// Hints that an element of a buffer will soon be needed.
     PrefetchOp = "affine.prefetch"(memref: one(RANKED_MEMREF), indices: many(INDEX))
         attributes(
-            is_write "isWrite": required(ReadOrWrite),
-            locality_hint "localityHint": required(I32),
-            is_data_cache "isDataCache": required(InstructionsOrData),
+            is_write "isWrite": required(Access),
+            locality_hint "localityHint": required(Locality),
+            is_data_cache "isDataCache": required(Cache),
             map: required(Map),
         )
     {
@@ -73,24 +74,6 @@ operations! {
         verify: verify_prefetch,
         canonicalize: [pattern!(canonicalize::compose_map)],
     }
-}
-
-attribute_classes! {
-    ReadOrWrite: bool = "`true` to write or `false` to read", |ctx, attribute| attribute.as_bool(ctx),
-        parse |p| parse_choice(p, ["read", "write"]), print |p, choice| print_choice(p, choice, ["read", "write"]);
-    InstructionsOrData: bool = "`true` for data or `false` for instructions", |ctx, attribute| attribute.as_bool(ctx),
-        parse |p| parse_choice(p, ["instr", "data"]), print |p, choice| print_choice(p, choice, ["instr", "data"]);
-}
-
-fn parse_choice(p: &mut Parser, [no, yes]: [&str; 2]) -> Result<Attribute> {
-    if !p.is(no) && !p.is(yes) {
-        return Err(p.unexpected(format_args!("`{no}` or `{yes}`")));
-    }
-    Ok((p.advance() == yes).into_attribute(p))
-}
-
-fn print_choice(p: &mut Printer, choice: Attribute, [no, yes]: [&str; 2]) {
-    p.text(if choice.as_bool(p) == Some(true) { yes } else { no });
 }
 
 /// `[%i + 1, symbol(%n)]`: the map, with the indices in place of its dimensions and symbols.
@@ -143,8 +126,7 @@ fn verify_vector(ir: &Ir, op: Operation, memref: Value, vector: Value) -> Result
 }
 
 fn verify_prefetch(ir: &Ir, op: PrefetchOp) -> Result {
-    let (locality, map) = (op.locality_hint(ir), op.map(ir));
-    ensure!(ir, op, (0..=3).contains(&locality), "needs a locality from 0 to 3, not {locality}");
+    let map = op.map(ir);
     verify_rank(ir, *op, op.memref(ir), map)?;
     // A hint cannot change a result, so its symbols need only be dimensions.
     verify_inputs(ir, *op, op.indices(ir), (map.inputs(), 0), "subscripts")
