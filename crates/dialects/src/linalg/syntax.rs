@@ -77,7 +77,7 @@ pub(super) fn name_argument(ir: &Ir, op: Operation, argument: Value, output: &'s
 }
 
 fn typed_operands(p: &mut Parser) -> Result<(Operands, Types)> {
-    let operands = p.operands()?;
+    let operands = p.separated(Parser::operand)?;
     p.expect(":")?;
     Ok((operands, p.types()?))
 }
