@@ -38,6 +38,21 @@ pub struct Array {
 }
 
 impl Element {
+    /// Every type.
+    pub const ALL: [Self; 11] = [
+        Self::Bool,
+        Self::I8,
+        Self::I16,
+        Self::I32,
+        Self::I64,
+        Self::U8,
+        Self::U16,
+        Self::U32,
+        Self::U64,
+        Self::F32,
+        Self::F64,
+    ];
+
     /// The bytes that one takes.
     pub fn size(self) -> usize {
         match self {

@@ -15,7 +15,7 @@ pub trait Machine {
     fn grow(&mut self, end: u64) -> u64;
     /// Copies bytes in, below the end.
     fn write(&mut self, address: u64, bytes: &[u8]);
-    /// Copies bytes out, from below the end.
+    /// Copies bytes out, from between the start of the heap and the end.
     fn read(&mut self, address: u64, bytes: &mut [u8]);
     /// Calls an export with the address of a context.
     ///
@@ -108,9 +108,7 @@ impl<'a> Call<'a> {
             }
             let length =
                 fields[1..].iter().fold(result.element.size() as u64, |length, &size| length.saturating_mul(size));
-            if length > 0
-                && (fields[0] < crate::layout::LOWEST_ADDRESS || fields[0].saturating_add(length) > machine.grow(0))
-            {
+            if length > 0 && (fields[0] < self.context || fields[0].saturating_add(length) > machine.grow(0)) {
                 return Err(overwritten());
             }
             let mut bytes = vec![0; length as usize];
@@ -120,6 +118,19 @@ impl<'a> Call<'a> {
             Ok(Array { element: result.element, shape: fields[1..].iter().map(|&size| size as usize).collect(), bytes })
         };
         Ok(Outputs { results: self.signature.results.iter().map(result).collect::<Result<_, _>>()?, arguments })
+    }
+}
+
+impl Outputs {
+    /// The arrays worth showing, by name: the results, then the arguments that may have been written.
+    pub fn shown<'a>(&'a self, signature: &'a Signature) -> impl Iterator<Item = (&'a str, &'a Array)> {
+        let written = signature.parameters.iter().zip(&self.arguments).filter(|(parameter, _)| parameter.is_written);
+        signature
+            .results
+            .iter()
+            .zip(&self.results)
+            .chain(written)
+            .map(|(parameter, array)| (parameter.name.as_str(), array))
     }
 }
 

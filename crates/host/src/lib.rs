@@ -12,6 +12,6 @@ mod signature;
 
 pub use array::{Array, Element};
 pub use call::{Call, Machine, Outputs, Trap};
-pub use manifest::{Manifest, Place, Site};
+pub use manifest::{Manifest, Place, Site, choose_entry};
 pub use print::{Import, format_float};
 pub use signature::{Parameter, Signature};

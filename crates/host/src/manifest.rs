@@ -26,6 +26,28 @@ pub struct Site {
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Place(pub String, pub u32, pub u32);
 
+impl Manifest {
+    /// The entry point that [`choose_entry`] picks.
+    pub fn entry(&self, wanted: Option<&str>) -> Result<&Signature, String> {
+        let names: Vec<_> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
+        choose_entry(&names, wanted).map(|index| &self.entries[index])
+    }
+}
+
+/// Which of some functions to run: the one that is wanted, or else `main`, or else the only one.
+pub fn choose_entry(names: &[&str], wanted: Option<&str>) -> Result<usize, String> {
+    let wanted = wanted.map(|name| name.trim_start_matches('@'));
+    let found = names.iter().position(|&name| name == wanted.unwrap_or("main"));
+    let listed = || format!("`@{}`", names.iter().take(20).copied().collect::<Vec<_>>().join("`, `@"));
+    match (found, wanted, names.len()) {
+        (Some(index), ..) => Ok(index),
+        (_, _, 0) => Err("there is no public function with a body to run".into()),
+        (_, Some(name), _) => Err(format!("there is no function `@{name}` to run, only {}", listed())),
+        (_, None, 1) => Ok(0),
+        _ => Err(format!("there is no `@main`, so choose an entry point among {}", listed())),
+    }
+}
+
 impl Site {
     /// The text, with `values` between its pieces.
     pub fn text(&self, values: &[i64]) -> String {

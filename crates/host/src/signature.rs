@@ -37,19 +37,37 @@ pub struct Parameter {
 impl Signature {
     /// Checks that there is an array of the right type and shape for each parameter.
     pub fn check(&self, inputs: &[Array]) -> Result<(), String> {
-        if inputs.len() != self.parameters.len() {
-            return Err(format!(
-                "the number of arguments of `@{}` is {}, not {}",
-                self.name,
-                self.parameters.len(),
-                inputs.len()
-            ));
-        }
+        self.check_count(inputs.len())?;
         match self.parameters.iter().zip(inputs).find(|(parameter, input)| !parameter.accepts(input)) {
             Some((parameter, input)) => {
                 Err(format!("`{}` of `@{}` must be {parameter}, not {}", parameter.name, self.name, input.type_name()))
             }
             None => Ok(()),
+        }
+    }
+
+    /// Inputs from a [literal](Array::parse) for each parameter, or generated ones if there are no literals.
+    pub fn inputs(&self, literals: &[String]) -> Result<Vec<Array>, String> {
+        if literals.is_empty() {
+            return self.generate(0);
+        }
+        self.check_count(literals.len())?;
+        let inputs: Vec<_> = self
+            .parameters
+            .iter()
+            .zip(literals)
+            .map(|(parameter, text)| parameter.parse(text))
+            .collect::<Result<_, _>>()?;
+        self.check(&inputs).map(|()| inputs)
+    }
+
+    /// Checks that there are `count` parameters.
+    pub fn check_count(&self, count: usize) -> Result<(), String> {
+        let expected = self.parameters.len();
+        if count == expected {
+            Ok(())
+        } else {
+            Err(format!("the number of arguments of `@{}` is {expected}, not {count}", self.name))
         }
     }
 
@@ -84,6 +102,11 @@ impl Parameter {
     /// Its sizes, which are none for a scalar.
     pub fn sizes(&self) -> &[Option<usize>] {
         self.shape.as_deref().unwrap_or_default()
+    }
+
+    /// Reads a [literal](Array::parse) for it.
+    pub fn parse(&self, text: &str) -> Result<Array, String> {
+        Array::parse(text, self.element).map_err(|message| format!("in the argument `{}`, {message}", self.name))
     }
 
     fn accepts(&self, input: &Array) -> bool {

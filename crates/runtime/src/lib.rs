@@ -1,1 +1,16 @@
-//! Runs compiled kernels on wasmtime or natively, and reads array files.
+//! Runs compiled kernels on wasmtime or natively, and reads and writes array files.
+
+pub mod arrays;
+mod native;
+mod wasm;
+
+use std::sync::Arc;
+
+pub use self::native::NativeMachine;
+pub use self::wasm::WasmMachine;
+
+/// Takes what a kernel prints, as it prints it.
+pub type Sink = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// The stack that a thread needs to invoke a kernel that recurses as deeply as is allowed.
+pub const STACK_BYTES: usize = 1 << 30;

@@ -13,38 +13,38 @@ use crate::{Error, InsertionPoint, Ir, Operation, Result, verify};
 const OPERATIONS_PER_THREAD: usize = 20_000;
 
 /// Watches a pipeline run.
-pub trait Observer {
+pub trait Observer<'c> {
     /// A pass is about to run.
-    fn before(&mut self, _ir: &Ir, _root: Operation, _step: &Step) {}
+    fn before(&mut self, _ir: &Ir<'c>, _root: Operation, _step: &Step) {}
 
     /// A pass has run, and its result has been verified.
-    fn after(&mut self, _ir: &Ir, _root: Operation, _step: &Step) {}
+    fn after(&mut self, _ir: &Ir<'c>, _root: Operation, _step: &Step) {}
 
     /// The pattern called `name` has rewritten `op`, which may be erased by now.
     fn fired(&mut self, _ir: &Ir, _name: &str, _op: Operation) {}
 }
 
 /// Runs pipelines, and gathers their remarks.
-pub struct PassManager<'o> {
+pub struct PassManager<'o, 'c> {
     /// Whether the IR is verified after each pass.
     pub verify_each: bool,
     /// How many threads may be used. With an observer, only one is.
     pub threads: usize,
     /// Who is told of each pass.
-    pub observer: Option<&'o mut dyn Observer>,
+    pub observer: Option<&'o mut dyn Observer<'c>>,
     /// What the passes have had to say.
     pub remarks: Vec<Error>,
 }
 
-impl Default for PassManager<'_> {
+impl Default for PassManager<'_, '_> {
     fn default() -> Self {
         Self { verify_each: true, threads: 1, observer: None, remarks: Vec::new() }
     }
 }
 
-impl PassManager<'_> {
+impl<'c> PassManager<'_, 'c> {
     /// Runs `pipeline` on the module `root`. After an error the IR may be invalid.
-    pub fn run(&mut self, ir: &mut Ir, root: Operation, pipeline: &Pipeline) -> Result {
+    pub fn run(&mut self, ir: &mut Ir<'c>, root: Operation, pipeline: &Pipeline) -> Result {
         let is_local = |step: &Step| step.pass.scope == Scope::Local || !step.nesting.is_empty();
         for steps in pipeline.steps.chunk_by(|a, b| is_local(a) && is_local(b)) {
             let threads =

@@ -83,6 +83,7 @@ impl Ir<'_> {
 
     /// Takes `op` out of its block, leaving it whole.
     pub fn detach(&mut self, op: Operation) {
+        self.revision += 1;
         let data = &mut self.operations[op];
         let Some(block) = data.parent.take() else { return };
         let (previous, next) = (data.previous.take(), data.next.take());

@@ -69,6 +69,7 @@ pub struct Ir<'c> {
     region_lists: ListPool<Region>,
     /// While a rewrite driver listens, the operations that a change may have affected.
     pub(crate) journal: Option<Vec<Operation>>,
+    revision: u64,
 }
 
 #[derive(Clone)]
@@ -165,6 +166,7 @@ impl<'c> Ir<'c> {
             block_lists: ListPool::new(),
             region_lists: ListPool::new(),
             journal: None,
+            revision: 0,
         }
     }
 
@@ -178,8 +180,14 @@ impl<'c> Ir<'c> {
         self.values.len()
     }
 
+    /// A number that grows whenever an operation is added, moved, changed or erased.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     #[inline]
     pub(crate) fn touch(&mut self, op: Operation) {
+        self.revision += 1;
         if let Some(journal) = &mut self.journal {
             journal.push(op);
         }

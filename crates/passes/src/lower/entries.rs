@@ -4,7 +4,7 @@
 
 use terrace_dialects::arith::ArithBuilder;
 use terrace_dialects::func::FuncBuilder;
-use terrace_dialects::memref::{AllocOp, CopyOp, DimOp};
+use terrace_dialects::memref::{AllocOp, CopyOp, DimOp, GlobalOp};
 use terrace_host::layout::export_name;
 use terrace_ir::SymbolTables;
 use terrace_ir::pass::{Pass, PassContext, Scope};
@@ -23,6 +23,8 @@ pub static EXPORT_ENTRIES: Pass = Pass {
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
     let mut symbols = SymbolTables::default();
+    // A host only reads the memory of the call, and a result might be a view of a global.
+    let has_globals = module.children(pass).any(|op| op.is::<GlobalOp>(pass));
     for function in public_functions(pass, module) {
         let Ok(signature) = signature(pass, function, &mut symbols) else { continue };
         let b = &mut Builder::rewriting(pass, function);
@@ -30,15 +32,24 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
         let [outer_inputs, outer_results] =
             [inputs, results].map(|types| types.iter().map(|&ty| row_major(b, ty)).collect::<Types>());
         let wrapper = b.function(&export_name(&signature.name), &outer_inputs, &outer_results, |b, given| {
-            let arguments: Values =
-                given.iter().zip(inputs).map(|(&argument, &ty)| with_layout(b, argument, ty)).collect();
+            let arguments: Values = given
+                .iter()
+                .zip(inputs)
+                .map(|(&argument, &ty)| if argument.ty(b) == ty { argument } else { copy_as(b, argument, ty) })
+                .collect();
             let returned = b.call(function.sym_name(b), &arguments, results);
             for ((&inner, &outer), parameter) in arguments.iter().zip(given).zip(&signature.parameters) {
                 if inner != outer && parameter.is_written {
                     CopyOp::build(b, inner, outer).finish();
                 }
             }
-            returned.into_iter().zip(&outer_results).map(|(result, &ty)| with_layout(b, result, ty)).collect()
+            returned
+                .into_iter()
+                .zip(&outer_results)
+                .map(|(result, &ty)| {
+                    if ty.is_memref(b) && (has_globals || result.ty(b) != ty) { copy_as(b, result, ty) } else { result }
+                })
+                .collect()
         });
         b.set_attribute(wrapper, ENTRY, Attribute::UNIT);
     }
@@ -53,11 +64,8 @@ fn row_major(ctx: &Context, ty: Type) -> Type {
     }
 }
 
-/// `value`, or a copy of it that has type `ty`.
-fn with_layout(b: &mut Builder, value: Value, ty: Type) -> Value {
-    if value.ty(b) == ty {
-        return value;
-    }
+/// A copy of a buffer that has type `ty`.
+fn copy_as(b: &mut Builder, value: Value, ty: Type) -> Value {
     let shape = ty.shape(b.ctx);
     let size = |dimension: usize| {
         let dimension = b.index(dimension as i64);

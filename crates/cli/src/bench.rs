@@ -1,0 +1,49 @@
+//! `terrace bench`.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use crate::inputs::InputFlags;
+use crate::program::{EngineFlags, ProgramFlags};
+use crate::{Outcome, files};
+
+/// Calls go on for about this long, within a range of counts.
+const DURATION: Duration = Duration::from_millis(300);
+const CALLS: std::ops::Range<usize> = 5..1000;
+
+/// Times compiling a program, from its text to callable code, and then calling it
+#[derive(Args)]
+pub struct Bench {
+    #[command(flatten)]
+    program: ProgramFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
+    inputs: InputFlags,
+    /// Print {"compile_ms": …, "median_ms": …, "calls": …}
+    #[arg(long)]
+    json: bool,
+}
+
+impl Bench {
+    pub fn run(self) -> Outcome {
+        let (program, start) = (self.program.read()?, Instant::now());
+        let ctx = terrace::context();
+        let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|_| {}))?;
+        let compile_ms = start.elapsed().as_secs_f64() * 1e3;
+        let (inputs, start) = (self.inputs.read(kernel.signature(), &program.arguments)?, Instant::now());
+        let again =
+            |times: &[Duration]| times.len() < CALLS.start || times.len() < CALLS.end && start.elapsed() < DURATION;
+        let mut times = kernel.time(&inputs.arrays, again).map_err(|error| program.text.blame(error))?;
+        times.sort_unstable();
+        let (median_ms, calls) = (times[times.len() / 2].as_secs_f64() * 1e3, times.len());
+        files::print(match self.json {
+            true => {
+                format!("{}\n", serde_json::json!({ "compile_ms": compile_ms, "median_ms": median_ms, "calls": calls }))
+            }
+            false => format!("compile  {compile_ms:.3} ms\nrun      {median_ms:.3} ms, the median of {calls} calls\n"),
+        })
+    }
+}

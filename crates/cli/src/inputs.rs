@@ -1,0 +1,76 @@
+//! Where a run's arguments come from.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use terrace::arrays::{read_npy, read_npz};
+use terrace::host::{Array, Signature};
+
+use crate::Outcome;
+use crate::files::{cannot, report};
+
+#[derive(Args)]
+pub struct InputFlags {
+    /// The arguments, by position (arr_0, arr_1, …) or by name; scalars are 0-d arrays
+    #[arg(long, value_name = "FILE.npz", conflicts_with = "arguments")]
+    inputs: Option<PathBuf>,
+    /// The next argument: a literal such as 3 or [[1, 2], [3, 4]], or a .npy file
+    #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
+    arguments: Vec<String>,
+}
+
+/// The arguments, and the key that each came in by.
+pub struct Inputs {
+    pub keys: Vec<String>,
+    pub arrays: Vec<Array>,
+}
+
+impl InputFlags {
+    /// `defaults` are literals for when the flags give nothing.
+    pub fn read(&self, signature: &Signature, defaults: &[String]) -> Outcome<Inputs> {
+        let keys = signature.parameters.iter().map(|parameter| parameter.name.clone()).collect();
+        if let Some(path) = &self.inputs {
+            return from_archive(path, signature);
+        }
+        if self.arguments.is_empty() {
+            if defaults.is_empty() && !signature.parameters.is_empty() {
+                report("note: no inputs were given, so they are generated from seed 0\n");
+            }
+            return Ok(Inputs { keys, arrays: signature.inputs(defaults)? });
+        }
+        signature.check_count(self.arguments.len())?;
+        let read = |(text, parameter): (&String, &terrace::host::Parameter)| match text.ends_with(".npy") {
+            true => {
+                std::fs::File::open(text).and_then(read_npy).map_err(|error| cannot("read", Path::new(text), error))
+            }
+            false => Ok(parameter.parse(text)?),
+        };
+        let arrays: Vec<_> = self.arguments.iter().zip(&signature.parameters).map(read).collect::<Outcome<_>>()?;
+        signature.check(&arrays)?;
+        Ok(Inputs { keys, arrays })
+    }
+}
+
+fn from_archive(path: &Path, signature: &Signature) -> Outcome<Inputs> {
+    let mut stored =
+        std::fs::read(path).and_then(|bytes| read_npz(&bytes)).map_err(|error| cannot("read", path, error))?;
+    let located = |message: String| format!("{}: {message}", path.display());
+    let mut inputs = Inputs { keys: Vec::new(), arrays: Vec::new() };
+    for (position, parameter) in signature.parameters.iter().enumerate() {
+        let found = stored.iter().position(|(key, _)| *key == parameter.name || *key == format!("arr_{position}"));
+        let missing = || {
+            located(format!(
+                "there is no array `{}`, which `@{}` takes as a {parameter}",
+                parameter.name, signature.name
+            ))
+        };
+        let (key, array) = stored.remove(found.ok_or_else(missing)?);
+        inputs.keys.push(key);
+        inputs.arrays.push(array);
+    }
+    if let Some((key, _)) = stored.first() {
+        return Err(located(format!("`@{}` has no argument for the array `{key}`", signature.name)).into());
+    }
+    signature.check(&inputs.arrays).map_err(located)?;
+    Ok(inputs)
+}

@@ -1,0 +1,120 @@
+//! The flags and steps that the commands which compile a program have in common.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use terrace::ir::Context;
+use terrace::ir::pass::PassManager;
+use terrace::{Kernel, Link, Module, Sink};
+
+use crate::files::{Text, read_pipeline};
+use crate::{Failure, Outcome};
+
+#[derive(Args)]
+pub struct ProgramFlags {
+    /// The program: a file, `-` for standard input, or a permalink
+    file: PathBuf,
+    /// Passes to run first, as `builtin.module(…)` or a comma-separated list
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pipeline: Option<String>,
+    /// The function to run [default: main, or else the only public function]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// The program's language
+    #[arg(long, value_enum)]
+    from: Option<Language>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct EngineFlags {
+    /// What runs the program
+    #[arg(long, value_enum, default_value = "wasm")]
+    engine: Engine,
+    /// The most threads to use [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+pub enum Language {
+    Mlir,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Engine {
+    /// WebAssembly, in wasmtime's sandbox
+    Wasm,
+    /// This machine's code, from Cranelift
+    Native,
+    /// The reference interpreter
+    Interp,
+}
+
+/// A program, with what the flags or its link say about it.
+pub struct Program {
+    pub text: Text,
+    pub pipeline: String,
+    pub entry: Option<String>,
+    pub arguments: Vec<String>,
+}
+
+impl ProgramFlags {
+    pub fn read(self) -> Outcome<Program> {
+        let (name, mut link) = match as_url(&self.file) {
+            Some(url) => ("<link>".into(), Link::from_url(url).map_err(|error| Failure(error.render("", "")))?),
+            None => {
+                Text::read(&self.file).map(|Text { name, text }| (name, Link { source: text, ..Link::default() }))?
+            }
+        };
+        if self.entry.is_some() && self.entry != link.entry {
+            link.arguments.clear();
+        }
+        let (pipeline, entry) = (self.pipeline.unwrap_or(link.pipeline), self.entry.or(link.entry));
+        Ok(Program { text: Text { name, text: link.source }, pipeline, entry, arguments: link.arguments })
+    }
+}
+
+impl Program {
+    /// The module after the user's passes.
+    pub fn module<'c>(&self, ctx: &'c Context, threads: usize) -> Outcome<Module<'c>> {
+        let pipeline = read_pipeline(&self.pipeline)?;
+        let mut module = Module::parse(ctx, self.text.source()).map_err(|errors| Failure(self.text.render(&errors)))?;
+        module
+            .transform(&pipeline, &mut PassManager { threads, ..PassManager::default() })
+            .map_err(|error| self.text.blame(error))?;
+        Ok(module)
+    }
+
+    pub fn kernel<'c>(&self, ctx: &'c Context, flags: EngineFlags, sink: Sink) -> Outcome<Kernel<'c>> {
+        Kernel::compile(self.module(ctx, flags.threads())?, self.entry.as_deref(), flags.engine(), sink)
+            .map_err(|error| self.text.blame(error))
+    }
+}
+
+impl EngineFlags {
+    pub fn engine(self) -> terrace::Engine {
+        match self.engine {
+            Engine::Wasm => terrace::Engine::Wasm,
+            Engine::Native => terrace::Engine::Native,
+            Engine::Interp => terrace::Engine::Interpreter,
+        }
+    }
+
+    pub fn threads(self) -> usize {
+        self.threads.map_or_else(all_cores, NonZeroUsize::get)
+    }
+
+    /// The flag that selects this engine.
+    pub fn engine_flag(self) -> String {
+        format!("--engine={}", self.engine.to_possible_value().expect("no engine is hidden").get_name())
+    }
+}
+
+pub fn all_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
+fn as_url(argument: &Path) -> Option<&str> {
+    argument.to_str().filter(|text| (text.contains("://") || text.starts_with('#')) && !argument.exists())
+}

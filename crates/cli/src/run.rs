@@ -1,0 +1,62 @@
+//! `terrace run`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use terrace::arrays::write_npz;
+
+use crate::Outcome;
+use crate::files::{self, cannot};
+use crate::inputs::InputFlags;
+use crate::program::{EngineFlags, ProgramFlags};
+
+/// Lowers whatever is left of a program, runs it, and prints its results
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  terrace run dot.mlir --arg '[1, 2]' --arg '[3, 4]'\n  terrace run gemm.mlir --engine native --inputs in.npz --outputs out.npz"
+)]
+pub struct Run {
+    #[command(flatten)]
+    program: ProgramFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
+    inputs: InputFlags,
+    /// Write the results and each buffer's final contents here, and print only what the program does
+    #[arg(long, value_name = "FILE.npz")]
+    outputs: Option<PathBuf>,
+}
+
+impl Run {
+    pub fn run(self) -> Outcome {
+        let (program, ctx) = (self.program.read()?, terrace::context());
+        let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|text| _ = files::print(text)))?;
+        let inputs = self.inputs.read(kernel.signature(), &program.arguments)?;
+        let (outputs, signature) =
+            (kernel.call(&inputs.arrays).map_err(|error| program.text.blame(error))?, kernel.signature());
+        let Some(path) = self.outputs else {
+            let show = |(name, array): (&str, &terrace::host::Array)| {
+                files::print(format!(
+                    "{name}: {} ={}{array}\n",
+                    array.type_name(),
+                    if array.shape.len() > 1 { "\n" } else { " " }
+                ))
+            };
+            return outputs.shown(signature).try_for_each(show);
+        };
+        let result_keys: Vec<_> = (0..outputs.results.len()).map(|position| format!("result_{position}")).collect();
+        let buffers = inputs
+            .keys
+            .iter()
+            .zip(&outputs.arguments)
+            .zip(&signature.parameters)
+            .filter(|(_, parameter)| parameter.shape.is_some());
+        let arrays = result_keys.iter().zip(&outputs.results).chain(buffers.map(|(entry, _)| entry));
+        files::write(
+            &path,
+            &write_npz(arrays.map(|(key, array)| (key.as_str(), array)))
+                .map_err(|error| cannot("write", &path, error))?,
+        )
+    }
+}

@@ -1,0 +1,105 @@
+//! `terrace test`.
+
+mod filecheck;
+mod script;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use clap::Args;
+use terrace::Kernel;
+
+use crate::files::{self, Text, cannot};
+use crate::program::{EngineFlags, Program};
+use crate::{Failure, Outcome};
+
+/// Runs test files: their `// RUN:` lines, or else `main`, or else every public function without arguments
+#[derive(Args)]
+pub struct Test {
+    /// Files, folders to search for .mlir files, or `-` for standard input
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// Passes to run first, in a file with no RUN line
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    pipeline: String,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+impl Test {
+    pub fn run(self) -> Outcome {
+        files::read_pipeline(&self.pipeline)?;
+        let mut paths = Vec::new();
+        self.paths.iter().try_for_each(|path| find(path, &mut paths))?;
+        if paths.is_empty() {
+            return Err("there is no .mlir file to test".to_string().into());
+        }
+        let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let work = || {
+            while let Some(path) = paths.get(next.fetch_add(1, Ordering::Relaxed)) {
+                if let Err(Failure(explanation)) = self.file(path) {
+                    failures.fetch_add(1, Ordering::Relaxed);
+                    files::report(&format!("FAILED {}\n{explanation}\n", path.display()));
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            // If no more threads can be started, this one does all the work.
+            (1..self.engine.threads().min(paths.len()))
+                .for_each(|_| _ = std::thread::Builder::new().stack_size(crate::STACK_BYTES).spawn_scoped(scope, work));
+            work();
+        });
+        let failures = failures.into_inner();
+        files::print(format!("{} passed, {failures} failed\n", paths.len() - failures))?;
+        if failures == 0 { Ok(()) } else { Err(Failure(String::new())) }
+    }
+
+    fn file(&self, path: &Path) -> Outcome {
+        let text = Text::read(path)?;
+        let lines = script::run_lines(&text.text);
+        if !lines.is_empty() {
+            return script::run(&lines, &text, path, self.engine);
+        }
+        let (program, ctx) =
+            (Program { text, pipeline: self.pipeline.clone(), entry: None, arguments: Vec::new() }, terrace::context());
+        let module = program.module(&ctx, 1)?;
+        let functions = module
+            .public_functions()
+            .into_iter()
+            .map(|function| (function.sym_name(&module.ir), function.signature(&module.ir).0.is_empty()));
+        let (main, others): (Vec<_>, Vec<_>) = functions
+            .filter(|&(name, takes_nothing)| name == "main" || takes_nothing)
+            .partition(|&(name, _)| name == "main");
+        if main.is_empty() && others.is_empty() {
+            return Err("nothing ran: there is no RUN line, no `@main` and no public function without arguments"
+                .to_string()
+                .into());
+        }
+        for (name, _) in if main.is_empty() { others } else { main } {
+            let mut kernel = Kernel::compile(module.clone(), Some(name), self.engine.engine(), Arc::new(|_| {}))
+                .map_err(|error| program.text.blame(error))?;
+            kernel.call(&kernel.signature().inputs(&[])?).map_err(|error| program.text.blame(error))?;
+        }
+        Ok(())
+    }
+}
+
+fn find(path: &Path, found: &mut Vec<PathBuf>) -> Outcome {
+    if !path.is_dir() {
+        found.push(path.into());
+        return Ok(());
+    }
+    let entries =
+        path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
+    let mut entries = entries.map_err(|error| cannot("read", path, error))?;
+    entries.retain(|entry| {
+        if entry.is_dir() {
+            !entry.is_symlink()
+        } else {
+            entry.extension().is_some_and(|extension| extension == "mlir")
+        }
+    });
+    entries.sort();
+    entries.iter().try_for_each(|entry| find(entry, found))
+}

@@ -1,0 +1,94 @@
+//! A program on its way from text to machine form.
+
+use terrace_dialects::func::FuncOp;
+use terrace_host::{Manifest, Signature, choose_entry};
+use terrace_ir::parse::{Source, parse_module};
+use terrace_ir::pass::{PassManager, Pipeline};
+use terrace_ir::print::{PrintOptions, print};
+use terrace_ir::{Context, Diagnostic, Error, Ir, Operation, Result, SymbolTables, verify};
+use terrace_passes::{Target, interface, lowering};
+
+/// The most bytes of source text.
+pub const MAX_SOURCE_BYTES: usize = 1 << 30;
+
+/// Reads a pipeline of any of Terrace's passes.
+pub fn parse_pipeline(text: &str) -> Result<Pipeline> {
+    Pipeline::parse(text, terrace_passes::ALL)
+}
+
+/// A verified module. Cloning one is cheap.
+#[derive(Clone)]
+pub struct Module<'c> {
+    /// The storage.
+    pub ir: Ir<'c>,
+    /// The `builtin.module` in it.
+    pub root: Operation,
+}
+
+impl<'c> Module<'c> {
+    /// Reads and verifies a program.
+    pub fn parse(ctx: &'c Context, source: Source) -> Result<Self, Vec<Error>> {
+        if source.text.len() > MAX_SOURCE_BYTES {
+            return Err(vec![Diagnostic::error(format_args!(
+                "{} is larger than the limit of {MAX_SOURCE_BYTES} bytes",
+                source.name
+            ))]);
+        }
+        let (ir, root) = parse_module(ctx, source)?;
+        verify(&ir, root).map(|()| Self { ir, root })
+    }
+
+    /// Its text.
+    pub fn print(&self, options: &PrintOptions) -> String {
+        print(&self.ir, self.root, options)
+    }
+
+    /// Runs passes.
+    pub fn transform(&mut self, pipeline: &Pipeline, manager: &mut PassManager<'_, 'c>) -> Result {
+        manager.run(&mut self.ir, self.root, pipeline)
+    }
+
+    /// The public functions that have a body.
+    pub fn public_functions(&self) -> Vec<FuncOp> {
+        interface::public_functions(&self.ir, self.root)
+    }
+
+    /// Makes one function the only entry point: the one that is wanted, even if it is private, or
+    /// else `main`, or else the only public one.
+    pub fn select_entry(&mut self, wanted: Option<&str>) -> Result<(FuncOp, Signature)> {
+        let ir = &mut self.ir;
+        let mut functions: Vec<_> = self.root.children(ir).filter_map(|op| op.cast::<FuncOp>(ir)).collect();
+        functions.retain(|function| !function.is_external(ir) && (wanted.is_some() || function.is_public(ir)));
+        let names: Vec<_> = functions.iter().map(|function| function.sym_name(ir)).collect();
+        let entry = functions[choose_entry(&names, wanted).map_err(Diagnostic::error)?];
+        for symbol in
+            self.root.children(ir).filter(|op| op.symbol_name(ir).is_some() && op.is_public(ir)).collect::<Vec<_>>()
+        {
+            ir.set_attribute(symbol, "sym_visibility", "private");
+        }
+        ir.remove_attribute(entry, "sym_visibility");
+        Ok((entry, interface::signature(ir, entry, &mut SymbolTables::default())?))
+    }
+
+    /// Optimises the module and takes it down to machine form. Every public function becomes an entry point.
+    pub fn lower(&mut self, target: Target, manager: &mut PassManager<'_, 'c>) -> Result<Manifest> {
+        let mut symbols = SymbolTables::default();
+        let entries =
+            self.public_functions().into_iter().map(|function| interface::signature(&self.ir, function, &mut symbols));
+        let (entries, refusals): (Vec<_>, Vec<_>) = entries.partition(Result::is_ok);
+        let entries: Vec<_> = if entries.is_empty() { refusals } else { entries }.into_iter().collect::<Result<_>>()?;
+        self.transform(&lowering(target), manager)?;
+        Ok(Manifest { entries, sites: interface::sites(&self.ir, self.root) })
+    }
+
+    /// Lowers the module, and encodes it as WebAssembly.
+    pub fn into_wasm(mut self, manager: &mut PassManager<'_, 'c>) -> Result<(Vec<u8>, Manifest)> {
+        let manifest = self.lower(Target::Wasm, manager)?;
+        Ok((terrace_wasm::emit(&self.ir, self.root, &manifest)?, manifest))
+    }
+}
+
+/// A manager for Terrace's own lowering, whose passes are only checked in development.
+pub fn lowering_manager<'o, 'c>() -> PassManager<'o, 'c> {
+    PassManager { verify_each: cfg!(debug_assertions), ..PassManager::default() }
+}
