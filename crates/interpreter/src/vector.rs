@@ -26,7 +26,9 @@ meanings! {
     InsertOp => |e, op| {
         let part = part(e, op.dest(e.ir), op.static_position(e.ir), op.dynamic_position(e.ir))?;
         let mut elements = e.get(op.dest(e.ir)).elements().to_vec();
-        elements[part].copy_from_slice(e.get(op.value(e.ir)).elements());
+        let inserted = e.get(op.value(e.ir)).elements();
+        Fault::unless(inserted.len() == part.len(), faults::SHAPE_MISMATCH, &[inserted.len() as i64, part.len() as i64])?;
+        elements[part].copy_from_slice(inserted);
         give(e, *op, elements)
     },
     ShuffleOp => |e, op| {

@@ -99,15 +99,50 @@ pub(super) fn lattice(ir: &mut Ir, op: Operation, extremes: fn(u128) -> (u128, u
         .map(Folded::from)
 }
 
-/// `(x + 1) + 2` becomes `x + 3`, and likewise for products.
-pub(super) fn merge_constants(b: &mut Builder, op: Operation) -> Option<()> {
-    let [lhs, second] = op.operand_array(b);
-    let [value, first] = lhs.defining_op(b).filter(|inner| inner.name(b) == op.name(b))?.operand_array(b);
-    let (first, second) = (splat(b, first)?, splat(b, second)?);
-    let merged =
-        b.splat(value.ty(b), if op.is::<AddIOp>(b) { first.wrapping_add(second) } else { first.wrapping_mul(second) });
-    b.set_operands(op, &[value, merged]);
-    b.remove_attribute(op, "overflowFlags");
+/// Reads a sum or difference with a constant as `±value + constant`; the flag says that it is `-`.
+fn with_offset(ir: &Ir, op: Operation) -> Option<(bool, Value, u128)> {
+    let is_difference = op.is::<SubIOp>(ir);
+    let [lhs, rhs] = (is_difference || op.is::<AddIOp>(ir)).then(|| op.operand_array(ir))?;
+    match splat(ir, rhs) {
+        Some(constant) => Some((false, lhs, if is_difference { constant.wrapping_neg() } else { constant })),
+        None => Some((is_difference, rhs, splat(ir, lhs)?)),
+    }
+}
+
+/// `(x + 1) + 2` becomes `x + 3`, `2 - (x - 1)` becomes `3 - x`, and so on.
+pub(super) fn merge_offsets(b: &mut Builder, op: Operation) -> Option<()> {
+    let (negates, middle, second) = with_offset(b, op)?;
+    let inner = middle.defining_op(b)?;
+    let (was_negated, value, first) = with_offset(b, inner)?;
+    let offset = if negates { second.wrapping_sub(first) } else { second.wrapping_add(first) };
+    // Two subtractions stay one, as upstream has it.
+    let subtracts = !negates && !was_negated && op.is::<SubIOp>(b) && inner.is::<SubIOp>(b);
+    let constant = b.splat(value.ty(b), if subtracts { offset.wrapping_neg() } else { offset });
+    let merged = match negates != was_negated {
+        true => b.subi(constant, value),
+        false if subtracts => b.subi(value, constant),
+        false => b.addi(value, constant),
+    };
+    b.replace(op, &[merged]);
+    Some(())
+}
+
+/// `(x * 2) * 3` becomes `x * 6`.
+pub(super) fn merge_factors(b: &mut Builder, op: MulIOp) -> Option<()> {
+    let [value, first] = operands_of::<MulIOp>(b, op.lhs(b))?;
+    let factor = splat(b, first)?.wrapping_mul(splat(b, op.rhs(b))?);
+    let factor = b.splat(value.ty(b), factor);
+    let merged = b.muli(value, factor);
+    b.replace(op, &[merged]);
+    Some(())
+}
+
+/// `(a - b) - a` becomes `0 - b`.
+pub(super) fn cancel_minuend(b: &mut Builder, op: SubIOp) -> Option<()> {
+    let [_, taken] = operands_of::<SubIOp>(b, op.lhs(b)).filter(|&[whole, _]| whole == op.rhs(b))?;
+    let zero = filled(b, *op, 0).map(|_| b.splat(taken.ty(b), 0))?;
+    let negated = b.subi(zero, taken);
+    b.replace(op, &[negated]);
     Some(())
 }
 

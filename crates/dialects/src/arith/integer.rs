@@ -28,14 +28,15 @@ const SYMMETRIC: u32 = SPECULATABLE | COMMUTATIVE;
 binary! {
     /// Adds two integers.
     AddIOp = "arith.addi" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SYMMETRIC, |x| Ok(x.bits[0].wrapping_add(x.bits[1])), fold::add, canonicalize: [pattern!(fold::merge_constants)];
+        SYMMETRIC, |x| Ok(x.bits[0].wrapping_add(x.bits[1])), fold::add, canonicalize: [pattern!(fold::merge_offsets)];
     /// Subtracts the second integer from the first.
     SubIOp = "arith.subi" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SPECULATABLE, |x| Ok(x.bits[0].wrapping_sub(x.bits[1])), fold::subtract;
+        SPECULATABLE, |x| Ok(x.bits[0].wrapping_sub(x.bits[1])), fold::subtract,
+        canonicalize: [pattern!(fold::merge_offsets), pattern!(fold::cancel_minuend)];
     /// Multiplies two integers.
     MulIOp = "arith.muli" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
         SYMMETRIC, |x| Ok(x.bits[0].wrapping_mul(x.bits[1])), fold::multiply, result_name: crate::vector::scaled_constant_name,
-        canonicalize: [pattern!(fold::merge_constants)];
+        canonicalize: [pattern!(fold::merge_factors)];
     /// Divides signed integers, rounding towards zero.
     DivSIOp = "arith.divsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}",
         0, |x| divide_signed(x, |_| 0), fold::divide, is_speculatable: has_safe_signed_divisor;

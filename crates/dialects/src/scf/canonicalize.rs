@@ -2,6 +2,7 @@
 
 use terrace_ir::prelude::*;
 
+use crate::arith::ArithBuilder;
 use super::{ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp};
 
 /// Replaces `op` by one run of `region`, which may be empty.
@@ -26,6 +27,21 @@ pub(super) fn inline_single_block(b: &mut Builder, op: ExecuteRegionOp) -> Optio
     op.region(b).only_block(b)?.terminator(b)?.cast::<super::YieldOp>(b).filter(|_| !op.no_inline(b))?;
     replace_by_region(b, *op, op.region(b), &[]);
     Some(())
+}
+
+/// A result whose two values are both defined outside is a selection between them.
+pub(super) fn select_outside_values(b: &mut Builder, op: IfOp) -> Option<()> {
+    let (then, otherwise) = (op.then_region(b).entry(b)?, op.else_region(b).entry(b)?);
+    let choices = op.results(b).zip(then.yielded(b).iter().copied().zip(otherwise.yielded(b).iter().copied()));
+    let is_outside = |&(result, (yes, no)): &(Value, (Value, Value))| {
+        !result.is_unused(b) && yes.parent_block(b) != Some(then) && no.parent_block(b) != Some(otherwise)
+    };
+    let choices: SmallVec<[_; 4]> = choices.filter(is_outside).collect();
+    for &(result, (yes, no)) in &choices {
+        let selected = b.select(op.condition(b), yes, no);
+        b.replace_uses(result, selected);
+    }
+    (!choices.is_empty()).then_some(())
 }
 
 pub(super) fn drop_empty_else(b: &mut Builder, op: IfOp) -> Option<()> {
