@@ -172,9 +172,13 @@ impl Printer<'_, '_> {
     }
 
     fn is_elided(&self, attribute: Attribute) -> bool {
-        let count = attribute.ty(self).and_then(|ty| ty.element_count(self)).unwrap_or(0) as usize;
-        self.options.elide_elements_over.is_some_and(|limit| count > limit)
-            && !attribute.as_dense(self).is_some_and(DenseElements::is_splat)
+        let Some(limit) = self.options.elide_elements_over else { return false };
+        let is_splat = match attribute.kind(self) {
+            AttributeKind::Sparse { indices, values, .. } => return self.is_elided(*indices) || self.is_elided(*values),
+            AttributeKind::DenseStrings { values, .. } => values.len() == 1,
+            _ => attribute.as_dense(self).is_some_and(DenseElements::is_splat),
+        };
+        !is_splat && attribute.ty(self).and_then(|ty| ty.element_count(self)).unwrap_or(0) as u64 > limit as u64
     }
 
     fn elements(&mut self, attribute: Attribute, allow_hex: bool) -> &mut Self {
