@@ -103,7 +103,8 @@ fn parse_bound<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>, (name
 
 fn print(p: &mut Printer, op: ForOp) {
     let ir = p.ir;
-    p.text(" ").value(op.induction_variable(ir)).text(" = ");
+    let counter = op.induction_variable(ir);
+    p.text(" ").value(counter).trailing_location(counter.location(ir), false).text(" = ");
     print_bound(p, op, LOWER, op.lower_bound_map(ir), op.lower_bound_operands(ir));
     print_bound(p.text(" to "), op, UPPER, op.upper_bound_map(ir), op.upper_bound_operands(ir));
     if op.step(ir) != 1 {

@@ -119,7 +119,6 @@ impl Printer<'_, '_> {
 
     pub(super) fn operation(&mut self, op: Operation) {
         let ir = self.ir;
-        self.visit(|p| _ = p.trailing_location(op.location(ir), true));
         let mut results = op.results(ir);
         while let Some(leader) = results.next() {
             let size = if results.is_empty() { 1 } else { self.names.group_size(leader) };
@@ -136,7 +135,11 @@ impl Printer<'_, '_> {
     /// Writes an operation without the names of its results before it or its location after it.
     #[inline]
     pub fn operation_without_results(&mut self, op: Operation) -> &mut Self {
-        let info = op.info(self.ir);
+        let (ir, info) = (self.ir, op.info(self.ir));
+        if self.options.debug_info {
+            // Upstream comes across an operation's location before anything inside it.
+            self.visit(|p| _ = p.trailing_location(op.location(ir), true));
+        }
         let outer = std::mem::replace(&mut self.default_dialect, info.declaration.default_dialect.unwrap_or_default());
         let short =
             info.name().strip_prefix(outer).and_then(|rest| rest.strip_prefix('.')).filter(|rest| !rest.contains('.'));
