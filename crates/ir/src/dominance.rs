@@ -35,13 +35,14 @@ impl ControlFlowGraph {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for block in 1..blocks.len() {
-                let common = |mut a: usize, &(mut b): &usize| {
+                let common = |mut a: usize, mut b: usize| {
                     while a != b {
                         (a, b) = (a.min(b), dominators[a.max(b)]);
                     }
                     a
                 };
-                let dominator = predecessors[block].iter().fold(dominators[block], common);
+                // From the deepest up, so that each step starts near where the last one ended.
+                let dominator = predecessors[block].iter().copied().rev().reduce(common).unwrap_or(0);
                 changed |= std::mem::replace(&mut dominators[block], dominator) != dominator;
             }
         }

@@ -144,6 +144,8 @@ impl FloatKind {
     /// the bits in hexadecimal.
     pub fn text(self, bits: u128) -> String {
         let decimal = match self {
+            // Decimal text is read by way of an `f64`, which would lose the rest.
+            Self::F80 | Self::F128 if self.encode(self.decode(bits)) != bits => None,
             Self::F80 => {
                 self.decimal(X87DoubleExtended::from_bits(bits), |text| read_wide::<X87DoubleExtended>(text, bits))
             }

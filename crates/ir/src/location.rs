@@ -114,8 +114,24 @@ impl Location {
     }
 }
 
+impl Attribute {
+    /// The location of `loc(…)`.
+    pub fn as_location(self, ctx: &Context) -> Option<Location> {
+        match self.kind(ctx) {
+            AttributeKind::Location(kind @ (LocationKind::Unknown | LocationKind::File { .. })) => {
+                Some(ctx.location(kind.clone()))
+            }
+            AttributeKind::Location(_) => Some(Location(self.index() as u64)),
+            _ => None,
+        }
+    }
+}
+
 impl crate::IntoAttribute for Location {
     fn into_attribute(self, ctx: &Context) -> Attribute {
-        ctx.attribute(AttributeKind::Location(self.kind(ctx)))
+        match self.0 & PACKED != 0 || self == Self::UNKNOWN {
+            true => ctx.attribute(AttributeKind::Location(self.kind(ctx))),
+            false => Attribute::at(self.0 as usize),
+        }
     }
 }

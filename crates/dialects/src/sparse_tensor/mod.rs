@@ -18,5 +18,9 @@ pub static DIALECT: Dialect = Dialect {
     verify_encoding: Some(|ctx, ty| {
         Encoding::of_tensor(ctx, ty).map_or(Ok(()), |encoding| encoding.check_tensor(ctx, ty))
     }),
+    is_opaque: Some(|name| name.strip_prefix("!sparse_tensor.").is_some_and(|name| TYPES.contains(&name))),
     ..Dialect::EMPTY
 };
+
+/// The types that only its operations use, which are kept as text.
+const TYPES: [&str; 3] = ["iter_space", "iterator", "storage_specifier"];

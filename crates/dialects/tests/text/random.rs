@@ -163,10 +163,10 @@ impl Random<'_> {
         ctx.dense_attribute(ty, (0..count * number.parts).map(|_| self.bits(number.ty)))
     }
 
-    /// Decimal text is read through an `f64`, here and upstream, so only those values of wider floats survive.
+    /// Few bit patterns of the widest floats are printed in decimal, so half of these are chosen to be.
     fn bits(&mut self, ty: Type) -> u128 {
         match ty.float_kind(self.ctx) {
-            Some(kind) if kind.width() > 64 => kind.encode(f64::from(self.rng.i32(..)) / 8.0),
+            Some(kind) if kind.width() > 64 && self.rng.bool() => kind.encode(self.rng.f64()),
             _ => self.rng.u128(..),
         }
     }

@@ -55,7 +55,8 @@ pub enum AttributeKind {
     IntegerSet(IntegerSet),
     /// `strided<[4, 1], offset: ?>`.
     Strided { strides: SmallVec<[i64; 4]>, offset: i64 },
-    /// `array<i64: 1, 2>`. Integers are sign-extended, and floats are their bits.
+    /// `array<i64: 1, 2>`. Integers are sign-extended, and floats are their bits. A number of more
+    /// than 64 bits takes two values, the low half first.
     DenseArray { element: Type, values: Box<[i64]> },
     /// `dense<[1, 2]> : tensor<2xi32>`.
     Dense(DenseElements),

@@ -50,7 +50,7 @@ pub struct Dialect {
     /// Whether operations that it does not declare may have its prefix.
     pub is_open: bool,
     /// For a dialect that is only partly implemented: whether a `!dialect.name` or `#dialect.name`
-    /// that it does not declare is kept as text.
+    /// that it does not declare is kept as text. Its other operations count as unregistered.
     pub is_opaque: Option<fn(&str) -> bool>,
 }
 

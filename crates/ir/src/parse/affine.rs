@@ -4,6 +4,9 @@ use super::{Operand, Operands, Parser, TokenKind};
 use crate::Result;
 use crate::affine::{AffineExpr, AffineMap, Constraint, IntegerSet, Operator};
 
+/// How many dimensions and symbols one map may have. Each name is searched for among the others.
+const MAX_INPUTS: usize = 4096;
+
 /// Reads a dimension or a symbol if one comes next.
 type Leaf<'f, 'a, 'c> = dyn FnMut(&mut Parser<'a, 'c>) -> Result<Option<AffineExpr>> + 'f;
 
@@ -69,6 +72,9 @@ impl<'a, 'c> Parser<'a, 'c> {
         let mut names = Vec::new();
         let mut declare = |p: &mut Self| match p.token_text() {
             name if names.contains(&name) => Err(p.error(format_args!("`{name}` is declared twice"))),
+            _ if names.len() == MAX_INPUTS => {
+                Err(p.error(format_args!("a map has at most {MAX_INPUTS} dimensions and symbols")))
+            }
             _ => p.word().map(|name| names.push(name)),
         };
         let dims = self.list("(", ")", &mut declare)?.len();
@@ -137,7 +143,10 @@ impl<'a, 'c> Parser<'a, 'c> {
             }
             TokenKind::Integer => Ok(self.integer()?.into()),
             _ if self.is("(") => self.nested(|p| p.between("(", ")", |p| p.sum(leaf, count))),
-            _ if self.eat("-") => Ok(-self.nested(|p| p.factor(leaf, count))?),
+            _ if self.eat("-") => match self.eat("9223372036854775808") {
+                true => Ok(i64::MIN.into()),
+                false => Ok(-self.nested(|p| p.factor(leaf, count))?),
+            },
             _ => leaf(self)?.ok_or_else(|| self.unexpected("an affine expression")),
         }
     }

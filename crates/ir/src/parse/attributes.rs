@@ -57,7 +57,11 @@ impl Parser<'_, '_> {
 
     /// Reads an integer or `?`, which gives [`DYNAMIC`].
     pub fn integer_or_dynamic(&mut self) -> Result<i64> {
-        if self.eat("?") { Ok(DYNAMIC) } else { self.integer() }
+        let location = self.here();
+        match if self.eat("?") { None } else { Some(self.integer()?) } {
+            Some(DYNAMIC) => Err(self.error_at(location, "this number is reserved for `?`")),
+            number => Ok(number.unwrap_or(DYNAMIC)),
+        }
     }
 
     /// Reads a word or a string.
@@ -144,27 +148,37 @@ impl Parser<'_, '_> {
 
     fn dense_array(&mut self) -> Result<AttributeKind> {
         let (location, element) = (self.here(), self.ty()?);
-        if element == Type::INDEX
-            || !element.width(self).is_some_and(|width| width == 1 || width % 8 == 0 && width <= 64)
-        {
-            return Err(
-                self.error_at(location, "an `array` holds `i1`, or integers or floats of one to eight whole bytes")
-            );
-        }
-        let values = if self.eat(":") { self.separated(|p| p.dense_array_element(element))? } else { SmallVec::new() };
+        let width = element
+            .width(self)
+            .filter(|&width| element != Type::INDEX && (width == 1 || width % 8 == 0 && width <= 128));
+        let width = width.ok_or_else(|| {
+            self.error_at(location, "an `array` holds `i1`, or integers or floats of up to 16 whole bytes")
+        })?;
+        let values = match self.eat(":") {
+            true if width > 64 => {
+                let numbers = self.separated(|p| p.number(element))?;
+                numbers.iter().flat_map(|&bits| [bits as i64, (bits >> 64) as i64]).collect()
+            }
+            true => self.separated(|p| p.dense_array_element(element))?,
+            false => SmallVec::new(),
+        };
         Ok(AttributeKind::DenseArray { element, values: values.into_boxed_slice() })
     }
 
     pub(crate) fn dense_array_element(&mut self, ty: Type) -> Result<i64> {
-        let literal = self.literal()?;
-        let bits = self.bits(literal, ty)?;
-        Ok(if ty == Type::I1 { bits as i64 } else { crate::sign_extend(bits, ty.width(self).unwrap_or(64)) as i64 })
+        let width = ty.width(self).unwrap_or(64);
+        if width == 1 && !self.is("true") && !self.is("false") {
+            return Err(self.unexpected("`true` or `false`"));
+        }
+        let bits = self.number(ty)?;
+        Ok(if width == 1 { bits as i64 } else { crate::sign_extend(bits, width) as i64 })
     }
 
     fn distinct(&mut self) -> Result<Attribute> {
         let location = self.here();
         self.advance();
-        let id = self.between("[", "]", Self::integer)?;
+        let id =
+            self.between("[", "]", |p| if p.is("-") { Err(p.unexpected("a number from 0 up")) } else { p.integer() })?;
         let referenced = self.between("<", ">", |p| if p.is(">") { Ok(Attribute::UNIT) } else { p.attribute() })?;
         let attribute = *self.distinct.entry(id).or_insert_with(|| self.ir.distinct_attribute(referenced));
         match attribute.kind(self) {

@@ -86,7 +86,7 @@ impl<'a> Parser<'a, '_> {
         let (location, keyword) = (self.here(), self.advance());
         self.expect("<")?;
         let key = if keyword == "dense_resource" { Some(self.name()?) } else { None };
-        let first = if self.is(">") { Nest::default() } else { self.nest()? };
+        let first = if key.is_some() || self.is(">") { Nest::default() } else { self.nest()? };
         let second = if keyword == "sparse" && !self.is(">") {
             self.expect(",").and_then(|()| self.nest())?
         } else {
@@ -173,10 +173,11 @@ impl<'a> Parser<'a, '_> {
             [hex] if hex.kind == TokenKind::String && nest.shape.is_none() => {
                 bytes = hex_bytes(hex.text)
                     .ok_or_else(|| self.error_at(hex.location, "expected hexadecimal bytes after `0x`"))?;
-                if number.width * number.parts as u32 == 1
-                    && !matches!(bytes[..], [0 | 0xFF])
-                    && bytes.len() == count.div_ceil(8)
-                {
+                // Booleans are packed eight to a byte, unless one full or empty byte stands for all.
+                if number.width * number.parts as u32 == 1 && !matches!(bytes[..], [0 | 0xFF]) {
+                    if bytes.len() != count.div_ceil(8) {
+                        return Err(wrong("the number of bytes"));
+                    }
                     bytes = (0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect();
                 }
                 if ![1, count].iter().any(|count| count.checked_mul(number.size() * number.parts) == Some(bytes.len()))
@@ -191,6 +192,9 @@ impl<'a> Parser<'a, '_> {
             }
             literals if Some(literals.len()) != written.checked_mul(number.parts) => {
                 return Err(wrong("the number of elements"));
+            }
+            literals if number.width > 128 && literals.len().saturating_mul(number.size()) > self.allowance => {
+                return Err(self.error_at(location, "these elements take far more bytes than the file has"));
             }
             literals => {
                 for &literal in literals {

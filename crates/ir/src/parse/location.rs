@@ -1,7 +1,7 @@
 //! Reads locations. One that follows an operation may name an alias defined at the end of the file.
 
 use super::{Parser, TokenKind};
-use crate::{AttributeKind, Location, LocationKind, Operation, Result, Value};
+use crate::{Location, LocationKind, Operation, Result, Value};
 
 /// The `loc(…)` after an operation or an argument.
 #[derive(Clone, Copy)]
@@ -24,10 +24,7 @@ impl Parser<'_, '_> {
         self.nested(|p| match p.token_kind() {
             TokenKind::Hash => {
                 let (used, attribute) = (p.here(), p.attribute()?);
-                let AttributeKind::Location(kind) = attribute.kind(p.ir.ctx) else {
-                    return Err(p.error_at(used, "this is not a location"));
-                };
-                Ok(p.ir.location(kind.clone()))
+                attribute.as_location(p).ok_or_else(|| p.error_at(used, "this is not a location"))
             }
             TokenKind::String => p.file_or_name(),
             _ if p.eat("unknown") => Ok(Location::UNKNOWN),
@@ -81,10 +78,8 @@ impl Parser<'_, '_> {
 
     pub(super) fn resolve_locations(&mut self) {
         for Pending { owner, alias, used } in std::mem::take(&mut self.pending_locations) {
-            match self.aliases.get(alias).map(|alias| alias.value.kind(self.ir.ctx)) {
-                Some(AttributeKind::Location(kind)) => {
-                    self.locate(owner, Trailing::Known(self.ir.location(kind.clone())))
-                }
+            match self.aliases.get(alias).and_then(|alias| alias.value.as_location(self)) {
+                Some(location) => self.locate(owner, Trailing::Known(location)),
                 // After an error, its definition may be among what was skipped.
                 _ if !self.recovery.errors.is_empty() => {}
                 _ => self.record(self.error_at(used, format_args!("`{alias}` is never defined as a location"))),

@@ -1,7 +1,7 @@
 //! Reads one operation, in generic or custom form.
 
 use super::{Operand, Parser, TokenKind};
-use crate::declare::OperationInfo;
+use crate::declare::{Dialect, OperationInfo};
 use crate::{Block, Error, InsertionPoint, OperationState, Result, SmallVec, Value, closest, counted};
 
 impl<'c> Parser<'_, 'c> {
@@ -44,8 +44,9 @@ impl<'c> Parser<'_, 'c> {
         let is_generic = self.token.kind == TokenKind::String;
         let mut state = OperationState::new(self.operation_info()?, self.here());
         self.advance();
+        let inherited = if is_generic { self.default_dialect } else { "" };
         let outer =
-            std::mem::replace(&mut self.default_dialect, state.info.declaration.default_dialect.unwrap_or_default());
+            std::mem::replace(&mut self.default_dialect, state.info.declaration.default_dialect.unwrap_or(inherited));
         let outcome = if is_generic { self.generic_form(&mut state) } else { self.custom_form(&mut state) };
         self.default_dialect = outer;
         outcome?;
@@ -78,11 +79,10 @@ impl<'c> Parser<'_, 'c> {
             TokenKind::String => {
                 let name = self.utf8(text)?;
                 let is_allowed = ctx.allow_unregistered_dialects && !name.is_empty() && !name.contains('\0');
+                let admits = |dialect: &Dialect| dialect.is_open || is_allowed && dialect.is_opaque.is_some();
                 match ctx.lookup_operation(&name) {
                     Some(info) => Ok(info),
-                    None if ctx.dialect_of(&name).map_or(is_allowed, |dialect| dialect.is_open) => {
-                        Ok(ctx.operation_named(&name))
-                    }
+                    None if ctx.dialect_of(&name).map_or(is_allowed, admits) => Ok(ctx.operation_named(&name)),
                     None => Err(self.unknown_operation(&name, true)),
                 }
             }
@@ -100,6 +100,9 @@ impl<'c> Parser<'_, 'c> {
         let similar = closest(name, names()).or_else(|| names().find(|other| suffix(other) == suffix(name)));
         let hint = match (retired, similar, name.split_once('.')) {
             (Some((_, new)), ..) => Some(format!("that is an older spelling: write `{new}`")),
+            _ if self.dialect_of(name).is_some_and(|dialect| dialect.is_opaque.is_some()) => Some(
+                "only part of this dialect is implemented; --allow-unregistered-dialect lets the rest through in generic form".into(),
+            ),
             (_, Some(similar), _) if !is_generic || self.dialect_of(name).is_some() => {
                 Some(format!("did you mean `{similar}`?"))
             }
@@ -132,7 +135,14 @@ impl<'c> Parser<'_, 'c> {
         self.attributes(state)?;
         match properties.map(|properties| properties.as_dictionary(self.ir.ctx)) {
             _ if !state.info.is_registered() => state.properties[0] = properties,
-            Some(Some(entries)) => state.set_all(self, entries),
+            // As upstream does, this drops the properties that another version of the operation had.
+            Some(Some(entries)) => {
+                for entry in entries {
+                    if let Some(slot) = state.info.property_slot(entry.name.as_str(self)) {
+                        state.properties[slot] = Some(entry.value);
+                    }
+                }
+            }
             Some(None) => return Err(self.error_at(state.location, "an operation's properties must be a dictionary")),
             None => {}
         }

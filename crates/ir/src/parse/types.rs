@@ -4,7 +4,9 @@ use super::extended::Extended;
 use super::{Parser, TokenKind};
 use crate::declare::TypeConstraint;
 use crate::declare::constraints::type_constraints;
-use crate::{AttributeKind, Context, DYNAMIC, FloatKind, Result, Signedness, SmallVec, Type, TypeKind, Types};
+use crate::{
+    AttributeKind, Context, DYNAMIC, FloatKind, MAX_NESTING, Result, Signedness, SmallVec, Type, TypeKind, Types,
+};
 
 const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 
@@ -78,6 +80,7 @@ impl<'c> Parser<'_, 'c> {
     pub fn dimensions(&mut self) -> Result<SmallVec<[i64; 4]>> {
         let mut shape = SmallVec::new();
         while self.token.kind == TokenKind::Integer || self.is("?") {
+            self.check_rank(shape.len())?;
             shape.push(if self.eat("?") { DYNAMIC } else { self.size()? });
             self.times()?;
         }
@@ -100,6 +103,15 @@ impl<'c> Parser<'_, 'c> {
         }
         self.resume_at(self.token.start + 1);
         Ok(())
+    }
+
+    /// Each dimension is a level of nesting, in the text of elements and in the loops over them.
+    #[inline]
+    fn check_rank(&self, rank: usize) -> Result {
+        match rank < MAX_NESTING {
+            true => Ok(()),
+            false => Err(self.error(format_args!("a shape has at most {MAX_NESTING} dimensions"))),
+        }
     }
 
     fn other_type(&mut self) -> Result<Type> {
@@ -153,6 +165,7 @@ impl<'c> Parser<'_, 'c> {
     fn vector_body(&mut self) -> Result<Type> {
         let (mut shape, mut scalable) = (SmallVec::new(), SmallVec::new());
         while self.token.kind == TokenKind::Integer || self.is("[") {
+            self.check_rank(shape.len())?;
             let (location, is_scalable) = (self.here(), self.is("["));
             match if is_scalable { self.between("[", "]", Self::size)? } else { self.size()? } {
                 0 => return Err(self.error_at(location, "a vector's sizes must be positive")),

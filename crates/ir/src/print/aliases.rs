@@ -10,8 +10,8 @@ use crate::{Attribute, HashMap};
 pub(super) struct Aliases {
     entries: Vec<Alias>,
     by_value: HashMap<Attribute, usize>,
-    /// Where in the text each alias is used.
-    holes: Vec<(usize, usize)>,
+    /// What is still to be written, and where in the text.
+    pub holes: Vec<(usize, Hole)>,
     /// Each use outside other aliases, in the order in which upstream comes across it. That order
     /// numbers the aliases.
     pub visits: Vec<usize>,
@@ -19,6 +19,16 @@ pub(super) struct Aliases {
     pub depth: usize,
     /// Whether an operation's location is being printed, whose aliases may be defined at the end.
     pub in_location: bool,
+    /// Whether this is within [`Printer::unvisited`]. Locations are written out there, because one
+    /// is spelled differently inside another, and so cannot fill a hole.
+    pub is_unvisited: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Hole {
+    Alias(usize),
+    /// The number of a distinct attribute. Those count up through the finished text.
+    Distinct(u32),
 }
 
 struct Alias {
@@ -27,7 +37,9 @@ struct Alias {
     depth: usize,
     is_deferred: bool,
     text: String,
-    holes: Vec<(usize, usize)>,
+    holes: Vec<(usize, Hole)>,
+    /// Its name, once it has one. One that never does is written out where it is used.
+    name: Option<String>,
 }
 
 impl Printer<'_, '_> {
@@ -47,7 +59,7 @@ impl Printer<'_, '_> {
                     .get(&value)
                     .copied()
                     .unwrap_or_else(|| self.define_alias(sigil, stem, value, write));
-                self.aliases.holes.push((self.out.len(), index));
+                self.aliases.holes.push((self.out.len(), Hole::Alias(index)));
                 self.aliases.visits.push(index);
                 if !self.aliases.in_location {
                     self.aliases.define_early(index);
@@ -72,10 +84,20 @@ impl Printer<'_, '_> {
     }
 
     /// Prints what upstream does not search for aliases. It only uses those that other text calls for.
-    pub(super) fn unvisited(&mut self, write: impl FnOnce(&mut Self)) {
+    pub(super) fn unvisited(&mut self, write: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
         let visits = self.aliases.visits.len();
-        write(self);
+        self.aliases.is_unvisited = true;
+        write(self).aliases.is_unvisited = false;
         self.aliases.visits.truncate(visits);
+        self
+    }
+
+    pub(super) fn distinct_number(&mut self, id: u32) -> &mut Self {
+        if self.options.local_scope {
+            return self.fill("", &[(0, Hole::Distinct(id))], &[]);
+        }
+        self.aliases.holes.push((self.out.len(), Hole::Distinct(id)));
+        self
     }
 
     /// The whole text: definitions, the operation, deferred definitions and resources.
@@ -84,49 +106,20 @@ impl Printer<'_, '_> {
             return self.out;
         }
         self.text("\n");
-        let Aliases { entries, holes, visits, .. } = std::mem::take(&mut self.aliases);
-        let mut first_visits = vec![usize::MAX; entries.len()];
-        let mut pending: Vec<_> = visits.into_iter().rev().collect();
-        for time in 0.. {
-            let Some(index) = pending.pop() else { break };
-            if first_visits[index] == usize::MAX {
-                first_visits[index] = time;
-                pending.extend(entries[index].holes.iter().rev().map(|&(_, inner)| inner));
-            }
-        }
-        let mut order: Vec<_> = (0..entries.len()).collect();
-        order.sort_by_key(|&index| {
-            (entries[index].depth, entries[index].sigil, entries[index].stem, first_visits[index])
-        });
-        let (mut names, mut counts) = (vec![String::new(); entries.len()], HashMap::<_, usize>::default());
-        // Locations keep their aliases, since one is spelled differently inside another.
-        let is_inline = |index: usize| first_visits[index] == usize::MAX && entries[index].stem != "loc";
-        for &index in &order {
-            if is_inline(index) {
-                let start = self.out.len();
-                names[index] =
-                    self.fill(&entries[index].text, &entries[index].holes, &names).out.drain(start..).collect();
-                continue;
-            }
-            let (Alias { sigil, stem, .. }, count) = (&entries[index], counts.entry(entries[index].stem).or_default());
-            names[index] = if *count == 0 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{count}") };
-            *count += 1;
-        }
-        order.retain(|&index| !is_inline(index));
-        if !entries.is_empty() {
+        let order = self.aliases.assign_names();
+        let Aliases { entries, holes, .. } = std::mem::take(&mut self.aliases);
+        if !holes.is_empty() || !order.is_empty() {
             let capacity = self.out.len() + 8 * holes.len();
             let body = std::mem::replace(&mut self.out, String::with_capacity(capacity));
-            for is_deferred in [false, true] {
-                for &index in order.iter().filter(|&&index| entries[index].is_deferred == is_deferred) {
-                    self.text(&names[index])
-                        .text(" = ")
-                        .fill(&entries[index].text, &entries[index].holes, &names)
-                        .text("\n");
+            let define = |p: &mut Self, is_deferred| {
+                for alias in order.iter().map(|&index| &entries[index]).filter(|alias| alias.is_deferred == is_deferred)
+                {
+                    p.text(alias.name.as_deref().unwrap_or_default()).text(" = ");
+                    p.fill(&alias.text, &alias.holes, &entries).text("\n");
                 }
-                if !is_deferred {
-                    self.fill(&body, &holes, &names);
-                }
-            }
+            };
+            define(&mut self, false);
+            define(self.fill(&body, &holes, &entries), true);
         }
         self.resource_section();
         self.out
@@ -140,16 +133,37 @@ impl Printer<'_, '_> {
         write: impl FnOnce(&mut Self),
     ) -> usize {
         let (text, holes) = (std::mem::take(&mut self.out), std::mem::take(&mut self.aliases.holes));
-        self.unvisited(write);
+        let visits = self.aliases.visits.len();
+        write(self);
+        self.aliases.visits.truncate(visits);
         let (text, holes) = (std::mem::replace(&mut self.out, text), std::mem::replace(&mut self.aliases.holes, holes));
-        self.aliases.entries.push(Alias { sigil, stem, depth: self.aliases.depth + 1, is_deferred: true, text, holes });
+        self.aliases.entries.push(Alias {
+            sigil,
+            stem,
+            depth: self.aliases.depth + 1,
+            is_deferred: true,
+            text,
+            holes,
+            name: None,
+        });
         *self.aliases.by_value.entry(value).or_insert(self.aliases.entries.len() - 1)
     }
 
-    fn fill(&mut self, text: &str, holes: &[(usize, usize)], names: &[String]) -> &mut Self {
+    fn fill(&mut self, text: &str, holes: &[(usize, Hole)], entries: &[Alias]) -> &mut Self {
         let mut copied = 0;
-        for &(offset, index) in holes {
-            self.text(&text[std::mem::replace(&mut copied, offset)..offset]).text(&names[index]);
+        for &(offset, hole) in holes {
+            self.text(&text[std::mem::replace(&mut copied, offset)..offset]);
+            match hole {
+                Hole::Alias(index) => match &entries[index] {
+                    Alias { name: Some(name), .. } => self.text(name),
+                    Alias { text, holes, .. } => self.fill(text, holes, entries),
+                },
+                Hole::Distinct(id) => {
+                    let next = self.distinct.len();
+                    let number = *self.distinct.entry(id).or_insert(next);
+                    self.integer(number)
+                }
+            };
         }
         self.text(&text[copied..])
     }
@@ -158,7 +172,37 @@ impl Printer<'_, '_> {
 impl Aliases {
     fn define_early(&mut self, index: usize) {
         if std::mem::take(&mut self.entries[index].is_deferred) {
-            self.entries[index].holes.clone().into_iter().for_each(|(_, inner)| self.define_early(inner));
+            let inner: Vec<_> = self.entries[index].inner().collect();
+            inner.into_iter().for_each(|inner| self.define_early(inner));
         }
+    }
+
+    /// Names the aliases that were visited, and returns them in the order of their definitions.
+    fn assign_names(&mut self) -> Vec<usize> {
+        let (entries, mut pending) = (&mut self.entries, std::mem::take(&mut self.visits));
+        let (mut order, mut is_seen) = (Vec::new(), vec![false; entries.len()]);
+        pending.reverse();
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut is_seen[index], true) {
+                order.push(index);
+                pending.extend(entries[index].inner().rev());
+            }
+        }
+        order.sort_by_key(|&index| (entries[index].depth, entries[index].sigil, entries[index].stem));
+        let mut counts = HashMap::<_, usize>::default();
+        for &index in &order {
+            let Alias { sigil, stem, name, .. } = &mut entries[index];
+            let count = counts.entry(*stem).or_default();
+            *name = Some(if *count == 0 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{count}") });
+            *count += 1;
+        }
+        order
+    }
+}
+
+impl Alias {
+    /// The aliases that its definition uses.
+    fn inner(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.holes.iter().filter_map(|&(_, hole)| if let Hole::Alias(index) = hole { Some(index) } else { None })
     }
 }

@@ -76,6 +76,7 @@ impl Printer<'_, '_> {
         let stem = match attribute.kind(self) {
             AttributeKind::AffineMap(_) => Some("map"),
             AttributeKind::IntegerSet(_) => Some("set"),
+            AttributeKind::Location(_) if self.aliases.is_unvisited => None,
             AttributeKind::Location(_) => Some("loc"),
             AttributeKind::Distinct { referenced, .. } if *referenced != Attribute::UNIT => Some("distinct"),
             AttributeKind::Dialect { name, .. } => self.attribute_syntax(name).and_then(|syntax| syntax.alias),
@@ -87,7 +88,7 @@ impl Printer<'_, '_> {
             match attribute.ty(p).filter(|_| is_plain) {
                 None | Some(Type::NONE) => {}
                 Some(Type::I1) if attribute.as_bool(p).is_some() => {}
-                Some(Type::I64) if omit == Omit::IfDefault => {}
+                Some(Type::I64) if omit == Omit::IfDefault && attribute.as_integer(p).is_some() => {}
                 Some(Type::F64)
                     if omit == Omit::IfDefault
                         && p.float_texts.get(&attribute).is_some_and(|text| text.contains('.')) => {}
@@ -127,7 +128,10 @@ impl Printer<'_, '_> {
             }
             AttributeKind::DenseArray { element, ref values } => {
                 self.text("array<").ty(element).text_if(!values.is_empty(), ": ");
-                self.list(values, |p, &value| p.number(element, value as u128)).text(">")
+                let width = element.width(ctx).unwrap_or(64);
+                let bits = |halves: &[i64]| halves.iter().rfold(0, |bits, &half| bits << 64 | u128::from(half as u64));
+                let numbers = values.chunks(if width > 64 { 2 } else { 1 }).map(bits);
+                self.list(numbers, |p, bits| p.number(if width == 1 { Type::I1 } else { element }, bits)).text(">")
             }
             AttributeKind::Dense(_) | AttributeKind::DenseStrings { .. } | AttributeKind::Sparse { .. }
                 if self.is_elided(attribute) =>
@@ -150,9 +154,7 @@ impl Printer<'_, '_> {
                 self.text("dense_resource<").name(key.as_str(ctx)).text(">")
             }
             AttributeKind::Distinct { id, referenced } => {
-                let next = self.distinct.len();
-                let number = *self.distinct.entry(id).or_insert(next);
-                self.text("distinct[").integer(number).text("]<");
+                self.text("distinct[").distinct_number(id).text("]<");
                 if referenced == Attribute::UNIT { self } else { self.attribute(referenced) }.text(">")
             }
             AttributeKind::Location(ref kind) => self.text("loc(").location_body(kind).text(")"),
@@ -174,7 +176,9 @@ impl Printer<'_, '_> {
     fn is_elided(&self, attribute: Attribute) -> bool {
         let Some(limit) = self.options.elide_elements_over else { return false };
         let is_splat = match attribute.kind(self) {
-            AttributeKind::Sparse { indices, values, .. } => return self.is_elided(*indices) || self.is_elided(*values),
+            AttributeKind::Sparse { indices, values, .. } => {
+                return self.is_elided(*indices) || self.is_elided(*values);
+            }
             AttributeKind::DenseStrings { values, .. } => values.len() == 1,
             _ => attribute.as_dense(self).is_some_and(DenseElements::is_splat),
         };
@@ -226,7 +230,7 @@ impl Printer<'_, '_> {
     }
 
     fn location(&mut self, location: Location) -> &mut Self {
-        if self.options.local_scope {
+        if self.options.local_scope || self.aliases.is_unvisited {
             self.location_body(&location.kind(self))
         } else {
             self.attribute(location.into_attribute(self))

@@ -57,7 +57,7 @@ impl Printer<'_, '_> {
         if let Some(attributes) =
             attributes.filter(|attributes| attributes.as_dictionary(self).is_some_and(|entries| !entries.is_empty()))
         {
-            self.unvisited(|p| _ = p.text(" ").attribute(attributes));
+            self.text(" ").unvisited(|p| p.attribute(attributes));
         }
         self.trailing_location(argument.location(self), false)
     }
@@ -179,7 +179,9 @@ impl Printer<'_, '_> {
         let mut inherent: SmallVec<[_; 4]> = op.inherent_attributes(ir).collect();
         inherent.sort_unstable_by_key(|&(name, _)| name);
         match *op.properties(ir) {
-            [Some(properties)] if !op.info(ir).is_registered() => self.text(" <").attribute(properties).text(">"),
+            [Some(properties)] if !op.info(ir).is_registered() => {
+                self.text(" <").unvisited(|p| p.attribute(properties)).text(">")
+            }
             _ if !inherent.is_empty() => self.text(" <").dictionary(inherent).text(">"),
             _ => self,
         };

@@ -70,14 +70,14 @@ impl Printer<'_, '_> {
     }
 
     fn new_type(&mut self, ty: Type) {
-        let (ctx, start, visits) = (self.ir.ctx, self.out.len(), self.aliases.visits.len());
+        let (ctx, start, holes) = (self.ir.ctx, self.out.len(), self.aliases.holes.len());
         let stem = match ty.kind(ctx) {
             TypeKind::Tuple(types) if types.len() > LONG_TUPLE => Some("tuple"),
             TypeKind::Dialect { name, .. } => ctx.type_syntax(name).and_then(|syntax| syntax.alias),
             _ => None,
         };
         self.aliased(stem.map(|stem| ('!', stem, ty.into_attribute(ctx))), |p| _ = p.type_body(ty));
-        if self.aliases.visits.len() == visits {
+        if self.aliases.holes.len() == holes && !self.aliases.is_unvisited {
             self.type_texts.insert(ty, self.out[start..].into());
         }
     }

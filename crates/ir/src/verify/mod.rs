@@ -8,10 +8,13 @@ mod declared;
 use crate::declare::{AttributeSite, Traits};
 use crate::{Block, Diagnostic, Dominance, Error, HashMap, Ir, MAX_NESTING, Operation, Result, SymbolTables, ensure};
 
+/// After this many errors, more would only be noise.
+const MAX_ERRORS: usize = 100;
+
 /// Checks `root` and all inside it.
 ///
 /// # Errors
-/// The first error of each function, or other isolated operation, that has one.
+/// The first error of each function, or other isolated operation, that has one, up to a hundred.
 pub fn verify(ir: &Ir, root: Operation) -> Result<(), Vec<Error>> {
     let mut verifier = Verifier { ir, errors: Vec::new(), depth: 0 };
     verifier.isolated(root);
@@ -89,7 +92,11 @@ impl Verifier<'_, '_> {
                 verify_block_end(ir, op, block)?;
             }
         }
-        isolated.into_iter().for_each(|inner| self.isolated(inner));
+        for inner in isolated {
+            if self.errors.len() < MAX_ERRORS {
+                self.isolated(inner);
+            }
+        }
         Ok(())
     }
 }
