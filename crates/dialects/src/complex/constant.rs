@@ -17,7 +17,8 @@ operations! {
 }
 
 /// `#complex.number<:f32 1.0, 2.0>`, whose parameters are its two parts and its type.
-pub const NUMBER: Syntax<Attribute> = Syntax { typed: true, ..Syntax::new(NUMBER_NAME, parse_number, print_number) };
+pub const NUMBER: Syntax<Attribute> = Syntax { typed: true, ..Syntax::new(NUMBER_NAME, parse_number, print_number) }
+    .described("A complex number, by its real and imaginary parts.", "#complex.number<:f32 1.0, -0.5>");
 
 const NUMBER_NAME: &str = "complex.number";
 

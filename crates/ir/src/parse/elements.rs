@@ -95,9 +95,13 @@ impl<'a> Parser<'a, '_> {
         self.expect(">")?;
         let ty = match ty {
             Some(ty) => ty,
-            None => self.expect(":").and_then(|()| self.type_of(SHAPED))?,
+            None => self.expect(":").and_then(|()| self.ty())?,
         };
         match key {
+            _ if !ty.is_shaped(self) => {
+                Err(self
+                    .error_at(location, format_args!("elements need {}, not `{}`", SHAPED.summary, ty.display(self))))
+            }
             Some(key) => Ok(self.ir.attribute(AttributeKind::DenseResource { ty, key })),
             _ if ty.element_count(self).is_none() => {
                 Err(self.error_at(location, "elements need a static shape, of fewer than 2^63"))
