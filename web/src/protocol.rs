@@ -2,6 +2,8 @@
 //! replaced at any moment.
 
 use serde::{Deserialize, Serialize};
+use terrace::Stage;
+use terrace::host::{Manifest, Signature, Trap};
 
 use crate::span::Span;
 
@@ -14,7 +16,7 @@ pub struct CompileRequest {
     pub source: String,
     /// The user's passes.
     pub pipeline: String,
-    /// What to list. If that is nothing, or no longer exists, the compiler chooses.
+    /// What to list. By default, that is the first stage that changed anything.
     pub selection: Option<Selection>,
     /// Whether to list a stage as a diff against the one before.
     pub compare: bool,
@@ -77,32 +79,10 @@ pub enum Place {
     Unknown,
 }
 
-/// The program after one pass.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stage {
-    /// The pass's name.
-    pub name: String,
-    /// Who asked for the pass.
-    pub origin: Origin,
-    /// Whether the pass changed anything.
-    pub changed: bool,
-}
-
-/// Who asked for a [`Stage`].
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Origin {
-    /// Nobody: this is the program as it was read.
-    Input,
-    /// The user's pipeline.
-    User,
-    /// Terrace's optimiser or lowering.
-    Terrace,
-}
-
 /// Something that can be listed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Selection {
-    /// The stage with this index.
+    /// The stage with this index. In a request, an index past the last stage stands for the WebAssembly.
     Stage(usize),
     /// The final WebAssembly.
     Wasm,
@@ -127,17 +107,8 @@ pub struct Kernel {
     /// The WebAssembly module.
     #[serde(with = "serde_bytes")]
     pub wasm: Vec<u8>,
-    /// The functions that can be run.
-    pub entries: Vec<Entry>,
-}
-
-/// A function that can be run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    /// Its name, without the `@`.
-    pub name: String,
-    /// The type of each parameter, as text.
-    pub parameters: Vec<String>,
+    /// Its entry points, and the texts that its code refers to.
+    pub manifest: Manifest,
 }
 
 /// Asks the runner to call a function.
@@ -145,8 +116,8 @@ pub struct Entry {
 pub struct RunRequest {
     /// The program.
     pub kernel: Kernel,
-    /// The function's name.
-    pub entry: String,
+    /// The function.
+    pub entry: Signature,
     /// A literal for each argument. A blank or missing one is generated.
     pub arguments: Vec<String>,
 }
@@ -159,13 +130,13 @@ pub enum RunReply {
     /// The function returned.
     Returned(Returned),
     /// The function could not be called, or it trapped.
-    Failed(Failure),
+    Failed(Trap),
 }
 
 /// The outcome of a call that returned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Returned {
-    /// The results, and the final contents of buffer arguments.
+    /// The results, and the final contents of the buffers that it may have written.
     pub values: Vec<Value>,
     /// How long the call took.
     pub milliseconds: f64,
@@ -180,13 +151,4 @@ pub struct Value {
     pub type_name: String,
     /// Its elements.
     pub text: String,
-}
-
-/// Why a call did not return.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
-    /// What went wrong.
-    pub message: String,
-    /// The one-based line and column of the operation that trapped.
-    pub position: Option<(u32, u32)>,
 }
