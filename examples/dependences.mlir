@@ -1,4 +1,4 @@
-// pipeline: canonicalize
+// pipeline: lower-affine, canonicalize
 
 // Two loops that look alike. Only one of them can
 // be vectorised without changing its result.

@@ -1,4 +1,4 @@
-// pipeline: canonicalize
+// pipeline: lower-affine, canonicalize
 
 // C += A * B, on generated inputs.
 //
@@ -7,8 +7,8 @@
 // vector. Every index is provably in range, so no
 // bounds check is left in the WebAssembly.
 //
-// Add lower-affine to the pipeline to see the
-// plain loops and loads that these stand for.
+// lower-affine shows the plain loops and loads
+// that the affine ones stand for.
 !matrix = memref<128x128xf64>
 
 func.func @matmul(%A: !matrix, %B: !matrix,

@@ -1,4 +1,4 @@
-// pipeline: loop-invariant-code-motion, canonicalize, cse
+// pipeline: loop-invariant-code-motion
 
 // y = 2a * x + y, one element at a time.
 //

@@ -42,7 +42,7 @@ fn shapes<'a>(lines: &'a [Line]) -> Vec<&'a str> {
 
 struct Line<'a> {
     text: &'a str,
-    /// The text without its indentation and its value names.
+    /// The text without its value names.
     shape: String,
     definitions: Vec<&'a str>,
     uses: Vec<&'a str>,
@@ -50,9 +50,9 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn new(text: &'a str) -> Self {
-        let mut pieces = text.trim_start().split('%');
+        let mut pieces = text.split('%');
         let shape = pieces.next().unwrap_or("").to_owned();
-        let mut among_results = shape.is_empty();
+        let mut among_results = shape.trim().is_empty();
         let mut line = Line { text, shape, definitions: Vec::new(), uses: Vec::new() };
         for piece in pieces {
             let end = piece.find(|character: char| !character.is_alphanumeric() && !"_$.-".contains(character));
@@ -155,6 +155,15 @@ mod tests {
                 "+%1 = neg %b",
                 " return %0",
             ],
+        );
+    }
+
+    #[test]
+    fn hoisting_moves_the_operation_and_not_its_loop() {
+        check(
+            &["for {", "  %0 = one", "  use %0", "}"],
+            &["%0 = one", "for {", "  use %0", "}"],
+            &["+%0 = one", " for {", "-  %0 = one", "   use %0", " }"],
         );
     }
 

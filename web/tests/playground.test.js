@@ -108,6 +108,12 @@ test("arguments can be typed, and a trap marks its operation", async (t) => {
   assert.equal(await playground.marks.count(), 1);
 });
 
+test("arguments too large for the page are refused", async (t) => {
+  const playground = await site.visit(t);
+  await playground.write("func.func @main(%a: memref<250000000xf64>) { return }");
+  assert.match(await playground.failure.innerText(), /limit of 256 MiB/);
+});
+
 test("Stop ends an endless loop, and the next program runs", async (t) => {
   const playground = await site.visit(t);
   await playground.type(endless(""));

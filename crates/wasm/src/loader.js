@@ -21,7 +21,7 @@ const ARRAYS = {
 };
 
 /**
- * @typedef {{ name: string, element: keyof ARRAYS, shape: (number | null)[] | null, is_written: boolean }} Parameter
+ * @typedef {{ name: string, element: keyof typeof ARRAYS, shape: (number | null)[] | null, is_written: boolean }} Parameter
  * @typedef {{ name: string, parameters: Parameter[], results: Parameter[] }} Signature
  * @typedef {{ pieces: string[], place: [string, number, number] | null }} Site
  * @typedef {{ shape: number[], data: ArrayBufferView & { length: number } }} Tensor

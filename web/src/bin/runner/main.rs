@@ -6,12 +6,15 @@ mod printer;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use terrace::host::{Array, Call, Import, Signature, Trap};
+use terrace::host::{Array, Call, Import, Parameter, Signature, Trap};
 use terrace_web::protocol::{Returned, RunReply, RunRequest, Value};
 use terrace_web::worker;
 
 use crate::machine::BrowserMachine;
 use crate::printer::Printer;
+
+/// The most bytes of arguments. They are held several times over, in a memory of at most 4 GiB.
+const MOST_INPUT_BYTES: usize = 256 << 20;
 
 fn main() {
     worker::serve(|request: RunRequest| {
@@ -43,6 +46,12 @@ fn run(RunRequest { kernel, entry, arguments }: RunRequest, printer: Rc<RefCell<
 
 /// The typed arguments, and generated ones in place of those left blank.
 fn inputs(entry: &Signature, literals: &[String]) -> Result<Vec<Array>, String> {
+    let least_bytes = |parameter: &Parameter| {
+        parameter.sizes().iter().flatten().copied().fold(parameter.element.size(), usize::saturating_mul)
+    };
+    if entry.parameters.iter().map(least_bytes).fold(0, usize::saturating_add) > MOST_INPUT_BYTES {
+        return Err(format!("the arguments are over the playground's limit of {} MiB", MOST_INPUT_BYTES >> 20));
+    }
     let mut inputs = entry.inputs(&[])?;
     for ((input, parameter), literal) in inputs.iter_mut().zip(&entry.parameters).zip(literals) {
         if !literal.trim().is_empty() {

@@ -29,9 +29,9 @@ pub fn page(app: &App, link: &Scope<App>) -> Html {
             </div>
             <main aria-busy={app.is_busy().to_string()}>
                 { source::view(app, link) }
+                { result::view(app, link) }
                 { stages::view(app, link) }
                 { listing::view(app, link) }
-                { result::view(app, link) }
             </main>
         </>
     }

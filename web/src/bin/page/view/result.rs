@@ -109,7 +109,7 @@ fn value(value: &Value) -> Html {
     html! {
         <>
             <dt>{ &value.name }<code>{ &value.type_name }</code></dt>
-            <dd><pre class="value">{ &value.text }</pre></dd>
+            <dd><pre class={classes!("value", value.text.contains('\n').then_some("rows"))}>{ &value.text }</pre></dd>
         </>
     }
 }

@@ -48,12 +48,15 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                 }
             </header>
             <nav aria-label="Stages" class={classes!(output.stale.then_some("stale"))} inert={output.stale}>
-                { group(StageKind::Source, None) }
-                { group(StageKind::User, Some("Your pipeline")) }
-                { group(StageKind::Lowering, Some("Terrace's passes")) }
+                <div class="passes">
+                    { group(StageKind::Source, None) }
+                    { group(StageKind::User, Some("Your pipeline")) }
+                    { group(StageKind::Lowering, Some("Terrace's passes")) }
+                </div>
                 if output.kernel.is_some() {
-                    <h3>{ "Output" }</h3>
-                    { row(Selection::Wasm, "WebAssembly", "The module that the browser runs.", true) }
+                    <div class="output">
+                        { row(Selection::Wasm, "WebAssembly", "The module that the browser runs.", true) }
+                    </div>
                 }
             </nav>
         </section>
