@@ -129,6 +129,10 @@ fn parse<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
     state.set(ctx, "function_type", ctx.function_type(&inputs, &results));
     let location = p.here();
     if !p.is("{") {
+        let is_in_body = p.at_operand() || p.is("return");
+        if is_in_body && state.get(ctx, "sym_visibility").is_none() {
+            return Err(p.missing("`{`"));
+        }
         p.empty_region(state);
     } else if p.region(state, &named)?.entry(p).is_none() {
         return Err(p.error_at(location, "a function's body cannot be empty: it needs at least a `return`"));

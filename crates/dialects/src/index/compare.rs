@@ -28,7 +28,8 @@ impl Predicate {
 
     /// The syntax of its attribute.
     pub const SYNTAX: Syntax<Attribute> =
-        Syntax::new(Self::NAME, parse_word, |p, parameters| IntegerPredicate::print(p.text(" "), parameters[0]));
+        Syntax::new(Self::NAME, parse_word, |p, parameters| IntegerPredicate::print(p.text(" "), parameters[0]))
+            .described("What `index.cmp` tests.", "#index<cmp_predicate ult>");
 
     /// The attribute that stands for `predicate` in this dialect.
     pub fn attribute(ctx: &Context, predicate: IntegerPredicate) -> Attribute {

@@ -52,7 +52,7 @@ pub fn page(dialect: &Dialect) -> String {
     declarations.sort_by_key(|declaration| declaration.name);
     let mut out = format!("{NOTICE}\n\n# The `{}` dialect\n\n{}\n", dialect.name, dialect.summary);
     if dialect.is_opaque.is_some() {
-        out += "\nOnly part of it is implemented. Its other types and attributes are kept as text, and not checked.\n";
+        out += "\nOnly part of it is implemented. Types and attributes that are not listed are kept as text,\nunchecked, and other operations pass in generic form with `--allow-unregistered-dialect`.\n";
     }
     let contents = declarations.iter().map(|Declaration { name, summary, .. }| {
         [format!("[`{name}`](#{})", name.replace('.', "")), first_sentence(summary).into()]
@@ -148,7 +148,7 @@ fn role(noun: &str, arity: Arity) -> String {
 }
 
 fn code(text: &str) -> String {
-    if text.is_empty() || text.contains('`') { text.into() } else { format!("`{text}`") }
+    if text.contains('`') { text.into() } else { format!("`{text}`") }
 }
 
 fn first_sentence(text: &str) -> &str {

@@ -14,7 +14,7 @@ operations! {
         example: "%0 = scf.if %c -> (f32) {\n  scf.yield %a : f32\n} else {\n  scf.yield %b : f32\n}",
         verify: |ir, op: IfOp| verify_else(ir, *op, op.else_region(ir)),
         verify_regions: verify_yields,
-        canonicalize: [pattern!(canonicalize::inline_known_branch), 
+        canonicalize: [pattern!(canonicalize::inline_known_branch),
             pattern!(canonicalize::select_outside_values),
             pattern!(canonicalize::drop_unused_results),
             pattern!(canonicalize::drop_empty_else),

@@ -2,8 +2,8 @@
 
 use terrace_ir::prelude::*;
 
-use crate::arith::ArithBuilder;
 use super::{ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp};
+use crate::arith::ArithBuilder;
 
 /// Replaces `op` by one run of `region`, which may be empty.
 fn replace_by_region(b: &mut Builder, op: Operation, region: Region, arguments: &[Value]) {

@@ -7,7 +7,8 @@ pub static DIALECT: Dialect = Dialect {
     name: "ub",
     summary: "Values that must not be relied on, and places that must not be reached.",
     operations: &[OPERATIONS],
-    attributes: &[Syntax::new(POISON, |p| Ok(poison(p)), |_, _| {})],
+    attributes: &[Syntax::new(POISON, |p| Ok(poison(p)), |_, _| {})
+        .described("The constant that stands for poison of any type.", "#ub.poison")],
     materialize: Some(materialize),
     ..Dialect::EMPTY
 };

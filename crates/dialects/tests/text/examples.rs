@@ -12,7 +12,7 @@ pub fn all(ctx: &Context) -> Vec<String> {
     let operations = ctx.declarations().filter_map(|declaration| check(ctx, declaration).ok()).flatten();
     let types = ctx.dialects().iter().flat_map(|dialect| dialect.types).map(|syntax| syntax.example);
     let attributes = ctx.dialects().iter().flat_map(|dialect| dialect.attributes).map(|syntax| syntax.example);
-    let values = types.chain(attributes).filter(|example| !example.is_empty());
+    let values = types.chain(attributes);
     operations.chain(values.map(|example| format!("module attributes {{test.value = {example}}} {{}}"))).collect()
 }
 
@@ -38,13 +38,13 @@ fn every_operation_has_a_valid_example() {
 fn the_examples_of_types_and_attributes_are_valid() {
     let ctx = terrace_dialects::context();
     for dialect in ctx.dialects() {
-        for syntax in dialect.types.iter().filter(|syntax| !syntax.example.is_empty()) {
-            let ty = parse_type(&ctx, syntax.example).unwrap();
+        for syntax in dialect.types {
+            let ty = parse_type(&ctx, syntax.example).expect(syntax.name);
             assert!(ty.parameters(&ctx, syntax.name).is_some(), "{}", syntax.name);
             assert_eq!(parse_type(&ctx, &ty.display(&ctx)), Ok(ty));
         }
-        for syntax in dialect.attributes.iter().filter(|syntax| !syntax.example.is_empty()) {
-            let attribute = parse_attribute(&ctx, syntax.example).unwrap();
+        for syntax in dialect.attributes {
+            let attribute = parse_attribute(&ctx, syntax.example).expect(syntax.name);
             assert!(attribute.parameters(&ctx, syntax.name).is_some(), "{}", syntax.name);
             assert_eq!(parse_attribute(&ctx, &attribute.display(&ctx)), Ok(attribute));
         }

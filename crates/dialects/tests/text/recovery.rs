@@ -23,7 +23,8 @@ fn independent_errors_are_all_reported() {
            %2 = arith.addi %1, %missing : i32 // error
            %3 = arith.addf %1, %1 : f32 // error
            %4 = arith.addi %2 %3 : i32 // error
-           return %4 : i32
+           %5 = arith.constant 1 i32 // error
+           return %5 : i32
          }
          func.func @g() {
            %1 = arith.addi %0, %0 : i32 // error
@@ -57,6 +58,7 @@ func.func @f(%n: index) {
   return
 }",
     );
+    check("func.func @f(%n: index) // error\n  %0 = arith.addi %n, %n : index\n  return\n}");
     check("module {\n  func.func @f(%c: i1) {\n    scf.if %c {\n      scf.yield // error\n");
 }
 

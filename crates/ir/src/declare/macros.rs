@@ -237,7 +237,7 @@ macro_rules! enumeration {
         impl $name {
             /// The syntax of its attribute.
             pub const SYNTAX: $crate::declare::Syntax<$crate::Attribute> = $crate::declare::classes::enumeration_syntax::<Self>()
-                .described(concat!($($doc),+).trim_ascii(), [$(concat!("#", $attribute, "<", $word, ">")),+][0]);
+                .described(concat!($($doc,)+ " The words are:", $(" `", $word, "`",)+ ".").trim_ascii(), [$(concat!("#", $attribute, "<", $word, ">")),+][0]);
         }
     };
     (@define $(#[doc = $doc:expr])+ $name:ident $storage:expr, { $($case:ident = $word:literal),+ $(,)? }) => {
@@ -283,7 +283,7 @@ macro_rules! flags {
 
             /// The syntax of its attribute.
             pub const SYNTAX: $crate::declare::Syntax<$crate::Attribute> = $crate::declare::classes::enumeration_syntax::<Self>()
-                .described(concat!($($doc),+).trim_ascii(), [$(concat!("#", $attribute, "<", $word, ">")),+][0]);
+                .described(concat!($($doc,)+ " The words are:", $(" `", $word, "`",)+ ".").trim_ascii(), [$(concat!("#", $attribute, "<", $word, ">")),+][0]);
 
             /// Whether every flag of `other` is set.
             pub fn contains(self, other: Self) -> bool {

@@ -16,8 +16,8 @@ pub(super) struct Recovery<'a> {
     pub broken_aliases: HashSet<&'a str>,
     /// Whether the error on its way out only repeats one that is recorded.
     is_echo: bool,
-    /// How far the operation around the current item is indented.
-    outer_indent: Option<usize>,
+    /// Where the line of the operation around the current item starts.
+    outer_line: Option<usize>,
 }
 
 impl Parser<'_, '_> {
@@ -25,9 +25,9 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn recovering(&mut self, item: impl FnOnce(&mut Self) -> Result) {
         let start = self.token;
-        let outer = self.recovery.outer_indent.replace(self.indent());
+        let outer = self.recovery.outer_line.replace(start.line_start);
         let outcome = item(self);
-        self.recovery.outer_indent = outer;
+        self.recovery.outer_line = outer;
         if let Err(error) = outcome {
             self.record(error);
             self.token = start;
@@ -56,19 +56,29 @@ impl Parser<'_, '_> {
         }
     }
 
-    #[inline]
-    fn indent(&self) -> usize {
-        self.token.start - self.token.line_start
+    fn indent_of(&self, line_start: usize) -> usize {
+        self.source.text[line_start..].chars().take_while(|&c| c != '\n' && c.is_whitespace()).count()
+    }
+
+    /// What is left over on a line suggests that the operation before it was misread, and so its results too.
+    fn excuse_line(&mut self) {
+        let text = self.source.text;
+        let mut token = self.token.lex_from(text.as_bytes(), self.token.line_start);
+        while token.start < self.token.start && !matches!(token.kind, TokenKind::Word | TokenKind::String) {
+            self.scopes.excuse(&text[token.start..token.end]);
+            token = token.lex_from(text.as_bytes(), token.end);
+        }
     }
 
     /// An item ends before the first line outside its braces that is indented no deeper than the
     /// item and starts with a name, or at the brace that closes the region around it.
     #[cold]
     fn skip_item(&mut self) {
-        let (indent, is_alias) = (self.indent(), matches!(self.token.kind, TokenKind::Hash | TokenKind::Bang));
+        let indent = self.indent_of(self.token.line_start);
         // Where the text is indented, that is a better guide than braces, one of which may be the error.
-        let is_indented = self.recovery.outer_indent.is_some_and(|outer| outer < indent);
-        if is_alias {
+        let is_indented = self.recovery.outer_line.is_some_and(|outer| self.indent_of(outer) < indent);
+        self.excuse_line();
+        if matches!(self.token.kind, TokenKind::Hash | TokenKind::Bang) {
             self.recovery.broken_aliases.insert(self.token_text());
         }
         let (mut braces, mut is_naming) = (0_usize, true);
@@ -81,15 +91,17 @@ impl Parser<'_, '_> {
                 (TokenKind::Word | TokenKind::String, _) => is_naming = false,
                 _ => {}
             }
-            let starts_line = self.token.line > self.previous.line;
+            let starts_line =
+                self.token.line > self.previous.line && !self.source.text[..self.previous.end].ends_with('=');
+            let depth = if starts_line { self.indent_of(self.token.line_start) } else { usize::MAX };
             is_naming |= starts_line && braces == 0;
             let ends = match self.token.kind {
                 TokenKind::End => true,
-                _ if self.is("}") && starts_line && is_indented => self.indent() < indent,
+                _ if self.is("}") && starts_line && is_indented => depth < indent,
                 _ if self.is("}") => braces == 0 && self.depth > 0,
                 TokenKind::Punctuation => braces == 0 && starts_line && self.is("{-#"),
-                _ if !starts_line || self.indent() > indent => false,
-                TokenKind::Block => braces == 0 && (!is_indented || self.indent() < indent),
+                _ if depth > indent => false,
+                TokenKind::Block => braces == 0 && (!is_indented || depth < indent),
                 TokenKind::Word if !self.at_operation() => false,
                 _ => braces == 0 || is_indented,
             };

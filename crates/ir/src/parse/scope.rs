@@ -36,8 +36,10 @@ pub(super) struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
-    /// Notes that the definition of a value or a block may have been skipped after an error.
+    /// Notes that the definition of a value or a block may have been skipped or misread, so that its
+    /// uses prove nothing.
     pub fn excuse(&mut self, name: &'a str) {
+        self.names.values.remove(name);
         self.names.excused.insert(name);
     }
 }

@@ -19,11 +19,14 @@ enumeration! {
 }
 
 /// `#linalg.unary_fn<exp>`. No operation takes this or the next two, but any may carry them.
-pub(in crate::linalg) const UNARY_FUNCTION: Syntax<Attribute> = syntax_of_arity::<1>();
+pub(in crate::linalg) const UNARY_FUNCTION: Syntax<Attribute> =
+    syntax_of_arity::<1>().described("A function of one element.", "#linalg.unary_fn<exp>");
 /// `#linalg.binary_fn<add>`.
-pub(in crate::linalg) const BINARY_FUNCTION: Syntax<Attribute> = syntax_of_arity::<2>();
+pub(in crate::linalg) const BINARY_FUNCTION: Syntax<Attribute> =
+    syntax_of_arity::<2>().described("A function of two elements.", "#linalg.binary_fn<add>");
 /// `#linalg.ternary_fn<select>`.
-pub(in crate::linalg) const TERNARY_FUNCTION: Syntax<Attribute> = syntax_of_arity::<3>();
+pub(in crate::linalg) const TERNARY_FUNCTION: Syntax<Attribute> =
+    syntax_of_arity::<3>().described("A function of three elements.", "#linalg.ternary_fn<select>");
 
 /// The kinds of number that a function tells apart.
 #[derive(Clone, Copy, PartialEq)]
