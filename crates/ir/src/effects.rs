@@ -30,6 +30,9 @@ impl Operation {
 
     /// Whether every effect of the operation and of its regions is known and passes `test`.
     pub fn all_effects(self, ir: &Ir, test: &impl Fn(Operation, Effect, Option<Value>) -> bool) -> bool {
+        if self.declaration(ir).traits & (Traits::NO_EFFECTS | Traits::RECURSIVE) == Traits::NO_EFFECTS {
+            return true;
+        }
         self.effects(ir).is_some_and(|effects| effects.into_iter().all(|(effect, value)| test(self, effect, value)))
             && (!self.has(ir, Traits::RECURSIVE) || self.children(ir).all(|child| child.all_effects(ir, test)))
     }

@@ -21,6 +21,9 @@ pub struct OperationInfo {
     /// The same, with the values that are assumed but not stored.
     implied: Box<[Option<Attribute>]>,
     pub(crate) segment_slot: Option<usize>,
+    /// Whether each group of operands and results is one value, and there is no region or successor.
+    /// Most operations of most programs are like that, so it is worth knowing at once.
+    pub(crate) is_plain: bool,
     pub(crate) links: Vec<Link>,
     pub(crate) template: Option<Template>,
 }
@@ -44,6 +47,8 @@ impl OperationInfo {
             defaults: defaults.into(),
             implied,
             segment_slot,
+            is_plain: declaration.operands.iter().chain(declaration.results).all(|field| field.arity == Arity::One)
+                && declaration.regions.len() + declaration.successors.len() == 0,
             links: Link::resolve(declaration),
             template: declaration.format.map(|format| Template::compile(declaration, format)),
         }

@@ -150,6 +150,13 @@ impl TypeSlots {
         }
     }
 
+    /// The type of each group of operands and then of results, if all are known.
+    #[inline]
+    pub fn of_values(&self) -> Option<impl Iterator<Item = Type>> {
+        let types = &self.types[..self.declaration.operands.len() + self.declaration.results.len()];
+        (!types.contains(&None)).then(|| types.iter().flatten().copied())
+    }
+
     /// The result types, if every result is a single value of known type.
     #[inline]
     pub fn results(&mut self) -> Option<Types> {

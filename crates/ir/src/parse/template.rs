@@ -51,8 +51,8 @@ impl Fields<'_, '_> {
     #[inline]
     fn set_types(&mut self, group: Group, types: &[Type]) {
         match group {
-            Group::Operands(index) => self.types.extend(types.iter().map(|&ty| (Slot::Operands(index), ty))),
-            Group::Results(index) => self.types.extend(types.iter().map(|&ty| (Slot::Results(index), ty))),
+            Group::Operands(index) => types.iter().for_each(|&ty| self.types.push((Slot::Operands(index), ty))),
+            Group::Results(index) => types.iter().for_each(|&ty| self.types.push((Slot::Results(index), ty))),
             Group::AllOperands => self.all_operand_types = Some(types.into()),
             Group::AllResults => (self.state.result_types, self.has_all_results) = (types.into(), true),
         }
@@ -181,6 +181,21 @@ impl<'c> Parser<'_, 'c> {
         }
     }
 
+    /// The quick way for an operation whose operands were written in order and whose types are all known.
+    #[inline]
+    fn resolve_plain(&mut self, fields: &mut Fields<'_, 'c>, slots: &mut TypeSlots) -> Result<bool> {
+        let count = fields.state.info.declaration.operands.len();
+        let is_in_order = fields.operands.iter().map(|&(group, _)| group).eq(0..count);
+        let Some(types) = slots.of_values().filter(|_| is_in_order) else { return Ok(false) };
+        for (position, ty) in types.enumerate() {
+            match fields.operands.get(position) {
+                Some(&(_, operand)) => fields.state.operands.push(self.resolve(operand, ty)?),
+                None => fields.state.result_types.push(ty),
+            }
+        }
+        Ok(true)
+    }
+
     /// Gives every operand and result its type: the one written, or else the one that the rules imply.
     fn resolve_fields(&mut self, fields: &mut Fields<'_, 'c>) -> Result {
         let (info, location) = (fields.state.info, fields.state.location);
@@ -193,6 +208,9 @@ impl<'c> Parser<'_, 'c> {
         let mut slots = TypeSlots::new(self, fields.state);
         fields.types.iter().rev().for_each(|&(slot, ty)| *slots.slot(slot) = Some(ty));
         slots.solve(self, &info.links);
+        if info.is_plain && fields.all_operand_types.is_none() && !fields.has_all_results && self.resolve_plain(fields, &mut slots)? {
+            return Ok(());
+        }
         let mut listed = fields.all_operand_types.take();
         if let Some(types) = listed.as_ref().filter(|types| types.len() != fields.operands.len()) {
             return self.add_operands(

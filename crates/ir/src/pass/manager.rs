@@ -1,10 +1,11 @@
 //! Runs a pipeline.
 //!
-//! To use several threads, each gets a copy of the storage, which is cheap, and a share of the
-//! functions; afterwards their results are imported in order. Types and attributes need no
-//! copying, since the context is shared. The outcome is the same as on one thread.
+//! To use several threads, each gets storage of its own with a share of the functions and the
+//! globals that they may refer to; afterwards their results are imported in order. Types and
+//! attributes need no copying, since the context is shared. The outcome is the same as on one thread.
 
 use super::{PassContext, Pipeline, Scope, Step};
+use crate::builtin::ModuleOp;
 use crate::declare::Traits;
 use crate::rewrite::Listener;
 use crate::{Error, InsertionPoint, Ir, Operation, Result, verify};
@@ -98,16 +99,16 @@ impl<'c> PassManager<'_, 'c> {
         };
         std::thread::scope(|scope| {
             let start = |&share| {
-                let mut copy = ir.clone();
-                (share, scope.spawn(move || (work(&mut copy, share), copy)))
+                let (mut own, copies) = extract(ir, root, share);
+                (share, scope.spawn(move || (work(&mut own, &copies), own, copies)))
             };
             let others: Vec<_> = shares.iter().skip(1).map(start).collect();
             self.remarks.extend(work(ir, shares.first().copied().unwrap_or_default())?);
             for (share, thread) in others {
-                let (remarks, copy) = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                let (remarks, own, copies) = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
                 self.remarks.extend(remarks?);
-                for &function in share {
-                    let finished = ir.import(&copy, function);
+                for (&function, copy) in share.iter().zip(copies) {
+                    let finished = ir.import(&own, copy);
                     ir.move_to(finished, InsertionPoint::before(function));
                     ir.erase(function);
                 }
@@ -115,6 +116,21 @@ impl<'c> PassManager<'_, 'c> {
             Ok(())
         })
     }
+}
+
+/// A module with copies of some of the functions of `root`, which are returned, and of its other symbols.
+fn extract<'c>(ir: &Ir<'c>, root: Operation, functions: &[Operation]) -> (Ir<'c>, Vec<Operation>) {
+    let mut own = Ir::new(ir.ctx);
+    let end = InsertionPoint::at_end(ModuleOp::create(&mut own, root.location(ir)).body(&own));
+    let others = root.children(ir).filter(|op| !op.has(ir, Traits::ISOLATED));
+    let copy = |op| {
+        let copy = own.import(ir, op);
+        own.move_to(copy, end);
+        copy
+    };
+    let mut copies: Vec<_> = functions.iter().copied().chain(others).map(copy).collect();
+    copies.truncate(functions.len());
+    (own, copies)
 }
 
 fn is_selected(ir: &Ir, op: Operation, name: &str) -> bool {

@@ -33,6 +33,8 @@ impl Printer<'_, '_> {
                     self.list(&op.regions(ir)[index..end], |p, &region| p.region(region, style(region)));
                 }
                 Piece::Successors(index) => _ = self.successor(op.successors(ir)[index]),
+                Piece::Types(Group::Operands(group)) => _ = self.types_of(op.operand_group(ir, group)),
+                Piece::Types(Group::Results(group)) => _ = self.list(op.result_group(ir, group), Self::type_of),
                 Piece::Types(group) => _ = self.types(&types(ir, op, group)),
                 Piece::Signature(inputs, results) => {
                     _ = self.signature(&types(ir, op, inputs), &types(ir, op, results))

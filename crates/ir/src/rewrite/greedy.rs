@@ -88,8 +88,14 @@ impl Driver<'_, '_, '_> {
     }
 
     fn work(&mut self, max_rewrites: usize) -> bool {
-        let (mut changed, mut rewrites) = (false, 0);
-        while let Some(op) = self.worklist.pop().filter(|_| rewrites < max_rewrites) {
+        let (mut changed, mut rewrites, mut parents) = (false, 0, Vec::new());
+        while rewrites < max_rewrites {
+            // What surrounds a change is looked at again too. That can take as long as its
+            // contents, so it waits until they have settled.
+            if self.worklist.is_empty() {
+                self.queue(&mut parents);
+            }
+            let Some(op) = self.worklist.pop() else { break };
             self.queued.remove(op);
             let Some(parent) = op.parent_op(self.ir) else { continue };
             let Some(name) = self.rewrite(op) else { continue };
@@ -98,20 +104,23 @@ impl Driver<'_, '_, '_> {
             if let Some(listener) = &mut self.listener {
                 listener(self.ir, name, op);
             }
-            let mut touched = self.ir.journal.take().unwrap_or_default();
-            // What surrounds a change is looked at again, but only after what is inside it.
-            for op in
-                [parent].into_iter().filter(|parent| !parent.has(self.ir, Traits::ISOLATED)).chain(touched.drain(..))
-            {
-                let is_inside =
-                    op != self.root && (self.root.parent_block(self.ir).is_none() || self.root.contains(self.ir, op));
-                if is_inside && self.queued.insert(op) {
-                    self.worklist.push(op);
-                }
+            if parents.last() != Some(&parent) {
+                parents.push(parent);
             }
+            let mut touched = self.ir.journal.take().unwrap_or_default();
+            self.queue(&mut touched);
             self.ir.journal = Some(touched);
         }
         changed
+    }
+
+    fn queue(&mut self, operations: &mut Vec<Operation>) {
+        let is_whole = self.root.parent_block(self.ir).is_none();
+        for op in operations.drain(..) {
+            if op != self.root && (is_whole || self.root.contains(self.ir, op)) && self.queued.insert(op) {
+                self.worklist.push(op);
+            }
+        }
     }
 
     /// Makes one change to `op`, and returns its name.

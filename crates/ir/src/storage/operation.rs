@@ -86,6 +86,10 @@ impl Operation {
     /// Where a declared group lies among the operands.
     #[inline]
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
+        if self.info(ir).is_plain { group..group + 1 } else { self.varying_operand_range(ir, group) }
+    }
+
+    fn varying_operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let data = &ir.operations[self];
         let Some(slot) = data.info.segment_slot else {
             return group_range(data.info.declaration.operands, group, data.operands.len as usize);
@@ -130,7 +134,8 @@ impl Operation {
     #[inline]
     pub fn result_group(self, ir: &Ir, group: usize) -> Results {
         let results = self.results(ir);
-        results.slice(group_range(self.declaration(ir).results, group, results.len()))
+        let fields = self.declaration(ir).results;
+        results.slice(if self.info(ir).is_plain { group..group + 1 } else { group_range(fields, group, results.len()) })
     }
 
     /// Whether no result has a use.

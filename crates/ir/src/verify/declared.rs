@@ -1,9 +1,43 @@
 //! Checks one operation against its declaration.
 
 use crate::declare::{Arity, Blocks, Traits, ValueField};
-use crate::{Ir, Operation, Result, Type, Value, counted, ensure};
+use crate::{HashSet, Ir, Operation, Result, Type, Value, counted, ensure};
 
-pub(super) fn verify(ir: &Ir, op: Operation) -> Result {
+/// The kinds of plain operation, with their types and attributes, that have passed [`verify_fields`].
+#[derive(Default)]
+pub(super) struct Passed(HashSet<(usize, [u32; 8])>);
+
+#[inline]
+pub(super) fn verify(ir: &Ir, op: Operation, passed: &mut Passed) -> Result {
+    let key = summary(ir, op);
+    if key.is_none_or(|key| !passed.0.contains(&key)) {
+        verify_fields(ir, op)?;
+        passed.0.extend(key);
+    }
+    verify_placement(ir, op)?;
+    if op.has(ir, Traits::SYMBOL) {
+        verify_symbol(ir, op)?;
+    }
+    op.declaration(ir).verify.map_or(Ok(()), |check| check(ir, op))?;
+    verify_branch(ir, op)
+}
+
+/// All that [`verify_fields`] looks at, if it is little.
+#[inline]
+fn summary(ir: &Ir, op: Operation) -> Option<(usize, [u32; 8])> {
+    let (operands, results, properties) = (op.operands(ir), op.results(ir), op.properties(ir));
+    let mut numbers = [0; 8];
+    if operands.len() + results.len() + properties.len() >= numbers.len() || !op.regions(ir).is_empty() || !op.successors(ir).is_empty() {
+        return None;
+    }
+    numbers[0] = (operands.len() << 8 | results.len()) as u32;
+    let types = operands.iter().copied().chain(results).map(|value| value.ty(ir).index());
+    let all = types.chain(properties.iter().map(|value| value.map_or(0, |value| value.index() + 1)));
+    all.enumerate().for_each(|(position, number)| numbers[position + 1] = number as u32);
+    Some((op.declaration(ir).address(), numbers))
+}
+
+fn verify_fields(ir: &Ir, op: Operation) -> Result {
     let (info, declaration) = (op.info(ir), op.declaration(ir));
     match info.segment_slot {
         Some(slot) => verify_segments(ir, op, slot)?,
@@ -18,7 +52,6 @@ pub(super) fn verify(ir: &Ir, op: Operation) -> Result {
     verify_count(ir, op, "result", declaration.results.iter().map(|field| field.arity), op.results(ir).len())?;
     verify_count(ir, op, "region", declaration.regions.iter().map(|field| field.arity), op.regions(ir).len())?;
     verify_count(ir, op, "successor", declaration.successors.iter().map(|field| field.arity), op.successors(ir).len())?;
-    verify_placement(ir, op)?;
     for ((field, &value), &default) in declaration.attributes.iter().zip(op.properties(ir)).zip(&info.defaults) {
         match value {
             None => {
@@ -41,11 +74,7 @@ pub(super) fn verify(ir: &Ir, op: Operation) -> Result {
     if op.has(ir, Traits::ELEMENTWISE) && !op.has(ir, Traits::SAME_TYPE) {
         verify_elementwise(ir, op)?;
     }
-    if op.has(ir, Traits::SYMBOL) {
-        verify_symbol(ir, op)?;
-    }
-    declaration.verify.map_or(Ok(()), |check| check(ir, op))?;
-    verify_branch(ir, op)
+    Ok(())
 }
 
 pub(super) fn verify_terminators(ir: &Ir, op: Operation) -> Result {

@@ -16,7 +16,7 @@ const MAX_ERRORS: usize = 100;
 /// # Errors
 /// The first error of each function, or other isolated operation, that has one, up to a hundred.
 pub fn verify(ir: &Ir, root: Operation) -> Result<(), Vec<Error>> {
-    let mut verifier = Verifier { ir, errors: Vec::new(), depth: 0 };
+    let mut verifier = Verifier { ir, errors: Vec::new(), depth: 0, passed: Default::default() };
     verifier.isolated(root);
     if verifier.errors.is_empty() { Ok(()) } else { Err(verifier.errors) }
 }
@@ -25,6 +25,7 @@ struct Verifier<'a, 'c> {
     ir: &'a Ir<'c>,
     errors: Vec<Error>,
     depth: usize,
+    passed: declared::Passed,
 }
 
 impl Verifier<'_, '_> {
@@ -45,7 +46,7 @@ impl Verifier<'_, '_> {
             }
         }
         if op.info(ir).is_registered() {
-            declared::verify(ir, op)?;
+            declared::verify(ir, op, &mut self.passed)?;
         }
         if op.regions(ir).is_empty() {
             return Ok(());
