@@ -1,7 +1,224 @@
-//! `expand-math`.
+//! `expand-math`: writes the functions of a maths library in plain arithmetic, so that a module
+//! imports nothing and every emitter computes the same bits.
+//!
+//! ```mlir
+//! %0 = math.exp %x : f32   =>   %0 = call @"terrace exp f32"(%x) : (f32) -> f32
+//! ```
+//!
+//! This file decides where each formula is built, and in what type. `docs/math.md` gives the errors.
 
-use terrace_ir::pass::{Pass, Scope};
+mod angle;
+mod erf;
+mod exact;
+mod exponential;
+mod float;
+mod hyperbolic;
+mod logarithm;
+mod pair;
+mod polynomials;
+mod power;
+mod term;
+mod trigonometry;
+
+use terrace_dialects::arith::{self, ArithBuilder};
+use terrace_dialects::func::FuncBuilder;
+use terrace_dialects::machine::{CheckBuilder, is_machine_vector};
+use terrace_dialects::math;
+use terrace_dialects::vector::FromElementsOp;
+use terrace_host::faults;
+use terrace_ir::SymbolTables;
+use terrace_ir::declare::{Declaration, OperationMap};
+use terrace_ir::pass::{Pass, PassContext, Scope};
+use terrace_ir::prelude::*;
+
+use self::term::Term;
+use super::vectors::{MAX_ELEMENTS, extract_all};
 
 /// The pass.
-pub static EXPAND_MATH: Pass =
-    Pass { name: "expand-math", summary: "", options: &[], scope: Scope::On("builtin.module"), run: |_, _| Ok(()) };
+pub static EXPAND_MATH: Pass = Pass {
+    name: "expand-math",
+    summary: "Writes exponentials, logarithms, trigonometry and the like in plain arithmetic.",
+    options: &[],
+    scope: Scope::On("builtin.module"),
+    run,
+};
+
+/// How one kind of operation is expanded.
+#[derive(Clone, Copy)]
+struct Expansion {
+    form: Form,
+    formula: for<'a> fn(&[Term<'a>]) -> Vec<Term<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// A few operations, where the old one was.
+    InPlace,
+    /// A function that computes in its operands' own type.
+    Direct,
+    /// A function that computes in `f64`.
+    Widened,
+    /// A function of scalars only, which computes in `f64` and `i64`.
+    Scalar,
+}
+
+/// Lists expansions as `SomeOp => Form formula(operands)`.
+macro_rules! expansions {
+    ($($view:ty => $form:ident $($formula:ident)::+($($operand:ident),*),)*) => {
+        &[$((<$view as View>::DECLARATION, Expansion {
+            form: Form::$form,
+            formula: |operands| {
+                let &[$($operand),*] = operands else { unreachable!("the operation has been verified") };
+                $($formula)::+($($operand),*).into()
+            },
+        })),*]
+    };
+}
+
+const EXPANSIONS: &[(&Declaration, Expansion)] = expansions! {
+    math::IsNaNOp => InPlace Term::is_nan(x),
+    math::IsInfOp => InPlace Term::is_infinite(x),
+    math::IsFiniteOp => InPlace Term::is_finite(x),
+    math::IsNormalOp => InPlace Term::is_normal(x),
+    math::RoundOp => InPlace exact::round(x),
+    math::RsqrtOp => InPlace exact::rsqrt(x),
+    math::ClampFOp => InPlace exact::clampf(x, min, max),
+    math::FmaOp => Widened exact::fma(a, b, c),
+    arith::RemFOp => Scalar exact::remf(x, y),
+
+    math::ExpOp => Direct exponential::exp(x),
+    math::Exp2Op => Direct exponential::exp2(x),
+    math::ExpM1Op => Direct exponential::expm1(x),
+    math::LogOp => Direct logarithm::log(x),
+    math::Log1pOp => Direct logarithm::log1p(x),
+    math::Log2Op => Widened logarithm::log2(x),
+    math::Log10Op => Widened logarithm::log10(x),
+    math::CbrtOp => Direct power::cbrt(x),
+    math::PowFOp => Widened power::powf(x, y),
+    math::FPowIOp => Scalar power::fpowi(x, n),
+    math::IPowIOp => Scalar power::ipowi(x, n),
+
+    math::SinOp => Widened trigonometry::sin(x),
+    math::CosOp => Widened trigonometry::cos(x),
+    math::SincosOp => Widened trigonometry::sincos(x),
+    math::TanOp => Widened trigonometry::tan(x),
+    math::AsinOp => Widened angle::asin(x),
+    math::AcosOp => Widened angle::acos(x),
+    math::AtanOp => Widened angle::atan(x),
+    math::Atan2Op => Widened angle::atan2(y, x),
+
+    math::SinhOp => Widened hyperbolic::sinh(x),
+    math::CoshOp => Widened hyperbolic::cosh(x),
+    math::TanhOp => Direct hyperbolic::tanh(x),
+    math::AsinhOp => Widened hyperbolic::asinh(x),
+    math::AcoshOp => Widened hyperbolic::acosh(x),
+    math::AtanhOp => Widened hyperbolic::atanh(x),
+    math::ErfOp => Direct erf::erf(x),
+    math::ErfcOp => Widened erf::erfc(x),
+};
+
+fn run(pass: &mut PassContext, module: Operation) -> Result {
+    let table: OperationMap<_> = EXPANSIONS.iter().copied().collect();
+    let found: Vec<_> = module.preorder(pass).filter_map(|op| Some((op, *table.get(pass, op)?))).collect();
+    let mut library = Library::default();
+    for (op, expansion) in found {
+        if op.operands(pass).iter().all(|operand| is_supported(pass, operand.ty(pass))) {
+            let results = library.expand(&mut Builder::rewriting(pass, op), op, expansion);
+            pass.replace(op, &results);
+        }
+    }
+    Ok(())
+}
+
+fn is_supported(ctx: &Context, ty: Type) -> bool {
+    let element = ty.element(ctx);
+    let is_modest = || !ty.is_scalable(ctx) && ty.element_count(ctx).is_some_and(|count| count <= MAX_ELEMENTS);
+    let is_integer = !element.is_float(ctx) && element.width(ctx).is_some_and(|width| (1..=64).contains(&width));
+    (matches!(element, Type::F32 | Type::F64) || is_integer) && (ty == element || ty.is_vector(ctx) && is_modest())
+}
+
+/// The functions that have been defined.
+#[derive(Default)]
+struct Library {
+    /// Those that were there before the pass.
+    symbols: SymbolTables,
+    /// The new ones, by symbol table and name.
+    defined: HashSet<(Operation, String)>,
+}
+
+impl Library {
+    fn expand(&mut self, b: &mut Builder, op: Operation, expansion: Expansion) -> Values {
+        let operands = Values::from(op.operands(b));
+        let ty = operands[0].ty(b);
+        if is_square(b, op) {
+            return smallvec![b.mulf(operands[0], operands[0])];
+        }
+        let takes_vector = match expansion.form {
+            Form::InPlace => return term::build(b, &operands, expansion.formula),
+            Form::Direct => is_machine_vector(b, ty),
+            Form::Widened => is_machine_vector(b, ty) && ty.element(b) == Type::F64,
+            Form::Scalar => false,
+        };
+        if takes_vector || !ty.is_vector(b) {
+            return self.call(b, op, expansion, &operands);
+        }
+        let elements: Vec<_> = operands.iter().map(|&operand| extract_all(b, operand)).collect();
+        let call = |lane| self.call(b, op, expansion, &elements.iter().map(|all| all[lane]).collect::<Values>());
+        let lanes: Vec<_> = (0..elements[0].len()).map(call).collect();
+        let assemble = |result| {
+            let elements: Values = lanes.iter().map(|results| results[result]).collect();
+            FromElementsOp::build(b, &elements).returning(&[ty]).value()
+        };
+        (0..lanes[0].len()).map(assemble).collect()
+    }
+
+    /// Calls the function for `op`, defining it if this is the first call. Integers are passed as `i64`.
+    fn call(&mut self, b: &mut Builder, op: Operation, expansion: Expansion, operands: &[Value]) -> Values {
+        let is_float = |b: &Builder, value: Value| value.ty(b).element(b).is_float(b);
+        let arguments: Values = operands
+            .iter()
+            .map(|&value| if is_float(b, value) { value } else { b.resize(value, Type::I64, true) })
+            .collect();
+        if op.is::<math::IPowIOp>(b) {
+            let is_defined = term::build(b, &arguments, |terms| (terms[0].differs(0) | terms[1].at_least(0)).into());
+            b.check(is_defined[0], faults::DIVISION_BY_ZERO, &[]);
+        }
+        let types = b.types_of(&arguments);
+        let results = vec![types[0]; op.results(b).count()];
+        let function = op.declaration(b).name.rsplit('.').next().unwrap_or_default();
+        let name = format!("terrace {function} {}", types[0].display(b));
+        let table = op.nearest_symbol_table(b).expect("the pass runs on a module");
+        if self.symbols.lookup(b, table, &name).is_none() && self.defined.insert((table, name.clone())) {
+            let start = InsertionPoint::at_start(b, table.regions(b)[0].entry(b).expect("it holds the operation"));
+            let function = b.at(start).function(&name, &types, &results, |b, arguments| expansion.body(b, arguments));
+            b.set_attribute(function, "sym_visibility", "private");
+        }
+        let (values, ty) = (b.call(&name, &arguments, &results), operands[0].ty(b));
+        values.into_iter().map(|value| b.resize(value, ty, true)).collect()
+    }
+}
+
+impl Expansion {
+    fn body(self, b: &mut Builder, arguments: &[Value]) -> Values {
+        term::build(b, arguments, |operands| {
+            if self.form == Form::Direct || !operands[0].is_single {
+                return (self.formula)(operands);
+            }
+            let wide: Vec<_> = operands
+                .iter()
+                .map(|&term| if term.element() == Type::F32 { term.convert::<arith::ExtFOp>(Type::F64) } else { term })
+                .collect();
+            (self.formula)(&wide).into_iter().map(|result| result.convert::<arith::TruncFOp>(Type::F32)).collect()
+        })
+    }
+}
+
+/// Whether it raises a float to the constant power 2, which one product does with the least error.
+fn is_square(ir: &Ir, op: Operation) -> bool {
+    let bits = |exponent: Value| exponent.constant(ir)?.splat_bits(ir);
+    let two = |exponent: Value| Some(exponent.ty(ir).element(ir).float_kind(ir)?.encode(2.0));
+    // In two bits, 2 is negative.
+    let holds_two = |exponent: Value| exponent.ty(ir).element(ir).width(ir) > Some(2);
+    op.cast::<math::PowFOp>(ir).is_some_and(|op| bits(op.rhs(ir)) == two(op.rhs(ir)))
+        || op.cast::<math::FPowIOp>(ir).is_some_and(|op| bits(op.rhs(ir)) == Some(2) && holds_two(op.rhs(ir)))
+}
