@@ -208,7 +208,11 @@ impl<'c> Parser<'_, 'c> {
         let mut slots = TypeSlots::new(self, fields.state);
         fields.types.iter().rev().for_each(|&(slot, ty)| *slots.slot(slot) = Some(ty));
         slots.solve(self, &info.links);
-        if info.is_plain && fields.all_operand_types.is_none() && !fields.has_all_results && self.resolve_plain(fields, &mut slots)? {
+        if info.is_plain
+            && fields.all_operand_types.is_none()
+            && !fields.has_all_results
+            && self.resolve_plain(fields, &mut slots)?
+        {
             return Ok(());
         }
         let mut listed = fields.all_operand_types.take();

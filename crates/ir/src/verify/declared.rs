@@ -27,7 +27,10 @@ pub(super) fn verify(ir: &Ir, op: Operation, passed: &mut Passed) -> Result {
 fn summary(ir: &Ir, op: Operation) -> Option<(usize, [u32; 8])> {
     let (operands, results, properties) = (op.operands(ir), op.results(ir), op.properties(ir));
     let mut numbers = [0; 8];
-    if operands.len() + results.len() + properties.len() >= numbers.len() || !op.regions(ir).is_empty() || !op.successors(ir).is_empty() {
+    if operands.len() + results.len() + properties.len() >= numbers.len()
+        || !op.regions(ir).is_empty()
+        || !op.successors(ir).is_empty()
+    {
         return None;
     }
     numbers[0] = (operands.len() << 8 | results.len()) as u32;
