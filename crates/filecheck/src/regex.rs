@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use regex_automata::MatchKind;
 use regex_automata::dfa::{StartKind, dense};
+use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
 use regex_automata::util::syntax;
 use rustc_hash::FxHashMap;
 
@@ -29,7 +30,6 @@ impl Regexes {
 }
 
 fn build(translated: &str) -> Result<Regex, &'static str> {
-    use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
     const TOO_LARGE: &str = "is too large";
     let limit = Some(MAX_AUTOMATON_BYTES);
     let tree = syntax::parse_with(translated, &syntax::Config::new().unicode(false).utf8(false).multi_line(true));
@@ -48,6 +48,9 @@ fn translate(mut posix: &[u8]) -> Result<String, &'static str> {
         let repeats = b"*+?".contains(&byte) || byte == b'{' && posix.first().is_some_and(u8::is_ascii_digit);
         match byte {
             _ if repeats && !can_repeat => return Err("has a `*`, `+`, `?` or count with nothing to repeat"),
+            b'|' if translated.is_empty() || translated.ends_with(['(', '|']) || matches!(posix, [] | [b')', ..]) => {
+                return Err("has an empty alternative");
+            }
             b'{' if repeats => translated += &format!("{{{}", through(&mut posix, b'}').ok_or("lacks a `}`")?),
             b'*' | b'+' | b'?' | b'(' | b')' | b'|' | b'.' | b'^' | b'$' => translated.push(byte.into()),
             b'[' => translated += &bracket(&mut posix)?,

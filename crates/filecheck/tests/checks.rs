@@ -54,6 +54,7 @@ const ERRORS: &[[&str; 3]] = &[
     ["", "CHECK: [[1, 2], [3]]", "not closed"],
     ["", "CHECK: [[1]]", "not a name"],
     ["", "CHECK: {{(a}}", "unbalanced"],
+    ["", "CHECK: {{a|}}", "empty alternative"],
     ["", "CHECK: {{a*?}}", "nothing to repeat"],
     ["", "CHECK: {{[[:word:]]}}", "unknown class"],
     ["", "CHECK: [[#N:]] [[#N]]", "the check that defines it"],
