@@ -9,7 +9,7 @@ pub fn erf(x: Term) -> Term {
     // From here on the result is 1.
     let a = x.abs().capped(if x.is_single { 4.0 } else { 6.0 });
     let far = 1.0 - exp((a - 1.0).polynomial(&LOG_ERFC));
-    far.unless(a.below(1.0), a + excess(a)).times_sign_of(x)
+    far.unless(a.below(0.9), a + excess(a)).times_sign_of(x)
 }
 
 /// Away from zero, `(1 + 2x) exp(x²) erfc(x)` is nearly constant (Shepherd and Laframboise's form).
@@ -23,7 +23,7 @@ pub fn erfc(x: Term) -> Term {
     far.unless(x.below(0.0), 2.0 - far).unless(a.below(0.5), near)
 }
 
-/// `erf(x) - x`, for `|x| ≤ 1`.
+/// `erf(x) - x`, for `|x| ≤ 0.9`.
 fn excess(x: Term) -> Term {
     x * (x * x).polynomial(&ERF)
 }

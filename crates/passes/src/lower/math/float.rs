@@ -130,24 +130,31 @@ impl<'a> Term<'a> {
         (m, n)
     }
 
-    /// The polynomial's value here. After the first, the even and the odd terms are summed apart,
-    /// which halves the chain of operations that wait for each other.
+    /// The polynomial's value here. The small terms of a long one are summed as an even and an odd
+    /// half, which need not wait for each other.
     pub fn polynomial(self, polynomial: &Polynomial) -> Self {
-        let coefficients: Vec<f64> = match self.is_single {
-            true => polynomial.single.iter().map(|&coefficient| coefficient.into()).collect(),
-            false => polynomial.double.into(),
+        const LONG: usize = 9;
+        const LARGE_TERMS: usize = 3;
+        let mut terms: Vec<_> = match self.is_single {
+            true => polynomial.single.iter().map(|&coefficient| self.constant(f64::from(coefficient))).collect(),
+            false => polynomial.double.iter().map(|&coefficient| self.constant(coefficient)).collect(),
         };
-        let square = self * self;
-        let [odd, even] = [1, 2].map(|first| {
-            let terms = coefficients[first..].iter().step_by(2).rev().map(|&coefficient| self.constant(coefficient));
-            terms.reduce(|sum, term| sum * square + term).expect("a polynomial has three terms or more")
-        });
-        (even * self + odd) * self + coefficients[0]
+        if terms.len() >= LONG {
+            let (small, square) = (terms.split_off(LARGE_TERMS), self * self);
+            let [even, odd] = [0, 1].map(|first| horner(square, small[first..].iter().copied().step_by(2)));
+            terms.push(odd * self + even);
+        }
+        horner(self, terms.into_iter())
     }
 
-    /// `x + x³ p(x²)`, the form of an odd function near zero, without its first term.
+    /// `x³ p(x²)`: what an odd function adds to `x` near zero.
     pub fn odd_tail(self, polynomial: &Polynomial) -> Self {
         let square = self * self;
         self * square * square.polynomial(polynomial)
     }
+}
+
+/// The sum of each coefficient times the next power of `x`.
+fn horner<'a>(x: Term<'a>, coefficients: impl DoubleEndedIterator<Item = Term<'a>>) -> Term<'a> {
+    coefficients.rev().reduce(|sum, coefficient| sum * x + coefficient).expect("a polynomial has a term")
 }

@@ -23,7 +23,7 @@ pub fn cosh(x: Term) -> Term {
 pub fn tanh(x: Term) -> Term {
     // From here on the result is 1 in either format.
     let a = x.abs().capped(20.0);
-    (1.0 - 2.0 / (exp(a + a) + 1.0)).unless(a.below(1.0), a + a.odd_tail(&TANH)).times_sign_of(x)
+    (1.0 - 2.0 / (exp(a + a) + 1.0)).unless(a.below(0.9), a + a.odd_tail(&TANH)).times_sign_of(x)
 }
 
 pub fn asinh(x: Term) -> Term {
