@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use terrace::ir::Severity;
 use terrace::lowering_manager;
 use terrace::wasm::{loader_script, loader_types};
 
@@ -26,7 +27,12 @@ impl Build {
         if program.entry.is_some() || module.public_functions().is_empty() {
             module.select_entry(program.entry.as_deref()).map_err(|error| program.text.blame(error))?;
         }
-        let (bytes, manifest) = module.into_wasm(&mut lowering_manager()).map_err(|error| program.text.blame(error))?;
+        let mut manager = lowering_manager();
+        let (bytes, manifest) = module.into_wasm(&mut manager).map_err(|error| program.text.blame(error))?;
+        files::report(
+            &program.text.render(manager.remarks.iter().filter(|remark| remark.severity != Severity::Remark)),
+        );
+        manifest.entries.first().ok_or_else(|| "there is no function that a host can call".to_string())?;
         let wasm = self.output.with_extension("wasm");
         files::write(&wasm, &bytes)?;
         if wasm != self.output {

@@ -7,7 +7,7 @@ use terrace_dialects::func::FuncOp;
 use terrace_dialects::scalar::Scalar;
 use terrace_host::faults;
 use terrace_host::layout::MAX_CALL_DEPTH;
-use terrace_ir::declare::{Declaration, OperationMap, Traits};
+use terrace_ir::declare::{OperationMap, Traits};
 use terrace_ir::prelude::*;
 use terrace_ir::{Error, SymbolTables, sign_extend};
 
@@ -21,13 +21,13 @@ const MAX_REGION_DEPTH: usize = 50_000;
 const MAX_VECTOR_ELEMENTS: i64 = 1 << 20;
 
 /// Gives the results of one kind of operation.
-pub type Meaning = (&'static Declaration, fn(&mut Evaluator, Operation) -> Outcome);
+pub type Meaning = fn(&mut Evaluator, Operation) -> Outcome;
 pub type Outcome<T = Data> = Result<T, Fault>;
 
 /// Lists meanings as `SomeOp => function`, where the function may take the view.
 macro_rules! meanings {
     ($($view:ty => $meaning:expr),* $(,)?) => {
-        pub const MEANINGS: &[$crate::evaluator::Meaning] = &[$((<$view as View>::DECLARATION, |e, op| {
+        pub const MEANINGS: &[(&terrace_ir::declare::Declaration, $crate::evaluator::Meaning)] = &[$((<$view as View>::DECLARATION, |e, op| {
             let meaning: fn(&mut Evaluator, $view) -> Outcome = $meaning;
             meaning(e, terrace_ir::declare::Wrap::wrap(op))
         })),*];
@@ -161,7 +161,7 @@ impl<'a, 'c> Evaluator<'a, 'c> {
     }
 
     fn operation(&mut self, op: Operation) -> Outcome {
-        static TABLE: LazyLock<OperationMap<fn(&mut Evaluator, Operation) -> Outcome>> = LazyLock::new(|| {
+        static TABLE: LazyLock<OperationMap<Meaning>> = LazyLock::new(|| {
             [control::MEANINGS, elementwise::MEANINGS, affine::MEANINGS, memref::MEANINGS, vector::MEANINGS]
                 .concat()
                 .into_iter()

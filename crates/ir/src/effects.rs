@@ -3,10 +3,12 @@
 use crate::declare::{Effect, Slot, Traits};
 use crate::{Ir, Operation, SmallVec, Value};
 
+/// Effects, each with the value that it acts on if that is known.
+type Effects = SmallVec<[(Effect, Option<Value>); 2]>;
+
 impl Operation {
-    /// The effects of the operation itself, each with the value that it acts on if that is known;
-    /// `None` if it might do anything. What its regions do is not included.
-    pub fn effects(self, ir: &Ir) -> Option<SmallVec<[(Effect, Option<Value>); 2]>> {
+    /// The effects of the operation itself, without those of its regions; `None` if it might do anything.
+    pub fn effects(self, ir: &Ir) -> Option<Effects> {
         let declaration = self.declaration(ir);
         if declaration.effects.is_empty() && !declaration.traits.intersects(Traits::NO_EFFECTS | Traits::RECURSIVE) {
             return None;
@@ -40,8 +42,7 @@ impl Operation {
     /// Whether it neither reads nor changes anything but its operands and results.
     #[inline]
     pub fn has_no_effects(self, ir: &Ir) -> bool {
-        self.declaration(ir).traits & (Traits::NO_EFFECTS | Traits::RECURSIVE) == Traits::NO_EFFECTS
-            || self.all_effects(ir, &|_, _, _| false)
+        self.all_effects(ir, &|_, _, _| false)
     }
 
     /// Whether running it where it would not have run can neither fail nor loop forever.

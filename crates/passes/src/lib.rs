@@ -9,10 +9,14 @@ pub mod lower;
 pub mod optimize;
 pub mod transform;
 
-use terrace_ir::pass::{Pass, Pipeline};
+mod retired;
+
+use terrace_ir::pass::{Pass, Pipeline, Registry};
 
 /// Every pass.
-pub static ALL: &[&Pass] = &[
+pub static REGISTRY: Registry = Registry { passes: PASSES, retired: retired::NAMES };
+
+static PASSES: &[&Pass] = &[
     &transform::CANONICALIZE,
     &transform::CSE,
     &transform::LOOP_INVARIANT_CODE_MOTION,
@@ -58,5 +62,5 @@ pub fn lowering(target: Target) -> Pipeline {
          loop-invariant-code-motion, cse, rotate-loops, convert-scf-to-cf, lower-checks{{address-bits={address_bits}}},
          canonicalize"
     );
-    Pipeline::parse(&text, ALL).expect("every pass of the lowering is listed")
+    Pipeline::parse(&text, &REGISTRY).expect("every pass of the lowering is listed")
 }

@@ -5,7 +5,7 @@ use terrace_host::{Manifest, Signature, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
 use terrace_ir::pass::{PassManager, Pipeline};
 use terrace_ir::print::{PrintOptions, print};
-use terrace_ir::{Context, Diagnostic, Error, Ir, Operation, Result, SymbolTables, verify};
+use terrace_ir::{Context, Diagnostic, Error, Ir, Operation, Result, Severity, SymbolTables, verify};
 use terrace_passes::{Target, interface, lowering};
 
 /// The most bytes of source text.
@@ -13,7 +13,7 @@ pub const MAX_SOURCE_BYTES: usize = 1 << 30;
 
 /// Reads a pipeline of any of Terrace's passes.
 pub fn parse_pipeline(text: &str) -> Result<Pipeline> {
-    Pipeline::parse(text, terrace_passes::ALL)
+    Pipeline::parse(text, &terrace_passes::REGISTRY)
 }
 
 /// A verified module. Cloning one is cheap.
@@ -70,13 +70,17 @@ impl<'c> Module<'c> {
         Ok((entry, interface::signature(ir, entry, &mut SymbolTables::default())?))
     }
 
-    /// Optimises the module and takes it down to machine form. Every public function becomes an entry point.
+    /// Optimises the module and takes it down to machine form. Every public function becomes an
+    /// entry point; one that a host cannot call gets a warning among the manager's remarks.
     pub fn lower(&mut self, target: Target, manager: &mut PassManager<'_, 'c>) -> Result<Manifest> {
         let mut symbols = SymbolTables::default();
-        let entries =
-            self.public_functions().into_iter().map(|function| interface::signature(&self.ir, function, &mut symbols));
-        let (entries, refusals): (Vec<_>, Vec<_>) = entries.partition(Result::is_ok);
-        let entries: Vec<_> = if entries.is_empty() { refusals } else { entries }.into_iter().collect::<Result<_>>()?;
+        let mut entries = Vec::new();
+        for function in self.public_functions() {
+            match interface::signature(&self.ir, function, &mut symbols) {
+                Ok(signature) => entries.push(signature),
+                Err(refusal) => manager.remarks.push(Box::new(Diagnostic { severity: Severity::Warning, ..*refusal })),
+            }
+        }
         self.transform(&lowering(target), manager)?;
         Ok(Manifest { entries, sites: interface::sites(&self.ir, self.root) })
     }

@@ -101,7 +101,7 @@ impl Opt {
             files::report(&text.render(&diagnostics));
             is_failure |= diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         }
-        if !is_failure || self.output == PathBuf::from("-") {
+        if !is_failure || self.output.as_os_str() == "-" {
             let joined =
                 if outputs.len() == 1 { outputs.remove(0) } else { outputs.join(&format!("{SPLIT_MARKER}\n")) };
             files::write(&self.output, joined.as_bytes())?;
@@ -128,7 +128,8 @@ impl Opt {
         let outcome = module
             .transform(pipeline, &mut manager)
             .and_then(|()| if self.lower { module.lower(Target::Wasm, &mut manager).map(drop) } else { Ok(()) });
-        diagnostics.extend(manager.remarks.into_iter().filter(|_| self.remarks));
+        diagnostics
+            .extend(manager.remarks.into_iter().filter(|remark| self.remarks || remark.severity != Severity::Remark));
         outcome.map_err(|error| diagnostics.push(error)).ok()?;
         Some(module.print(&options) + "\n")
     }
@@ -157,5 +158,5 @@ fn split(whole: Source<'_>) -> Vec<Source<'_>> {
         (start, first_line) = (marker.end, first_line + source.text.matches('\n').count() as u32);
         source
     };
-    markers.chain([whole.text.len()..whole.text.len()]).map(part).collect()
+    markers.chain(std::iter::once(whole.text.len()..whole.text.len())).map(part).collect()
 }

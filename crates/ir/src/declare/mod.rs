@@ -28,6 +28,7 @@ use crate::{
 };
 
 /// A family of operations, types and attributes whose names share a prefix.
+#[expect(clippy::type_complexity, reason = "a hook reads best with its signature in place")]
 pub struct Dialect {
     /// The prefix.
     pub name: &'static str,
@@ -122,6 +123,7 @@ impl<T> Syntax<T> {
 }
 
 /// Everything about one kind of operation.
+#[expect(clippy::type_complexity, reason = "a hook reads best with its signature in place")]
 pub struct Declaration {
     /// The dotted name.
     pub name: &'static str,

@@ -6,7 +6,7 @@ mod pipeline;
 pub use self::manager::{Observer, PassManager};
 pub use self::pipeline::{Pipeline, Step};
 use crate::rewrite::{GreedyOptions, Listener, PatternSet, apply_greedily};
-use crate::{Diagnostic, Error, Ir, Operation, Result, Severity};
+use crate::{Diagnostic, Error, Ir, Operation, Result, Severity, did_you_mean};
 
 /// A named transformation of an operation's contents.
 pub struct Pass {
@@ -20,6 +20,29 @@ pub struct Pass {
     pub scope: Scope,
     /// Does the work.
     pub run: fn(&mut PassContext, Operation) -> Result,
+}
+
+/// The passes that a pipeline may name.
+pub struct Registry {
+    /// The passes.
+    pub passes: &'static [&'static Pass],
+    /// Names that older text uses, each with what to write today.
+    pub retired: &'static [(&'static str, &'static str)],
+}
+
+impl Registry {
+    /// What someone who wrote the unknown `name` may have meant.
+    fn advice(&self, name: &str) -> Option<String> {
+        let names = || self.passes.iter().map(|pass| pass.name);
+        let Some((_, new)) = self.retired.iter().find(|&&(old, _)| old == name) else {
+            return did_you_mean(name, names());
+        };
+        let is_here = names().any(|known| new.starts_with(known));
+        Some(format!(
+            "that is an older spelling of `{new}`{}",
+            if is_here { "" } else { ", which Terrace does not have" }
+        ))
+    }
 }
 
 /// What a pass runs on.

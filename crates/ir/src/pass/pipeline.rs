@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::{OptionKind, Pass, Scope};
+use super::{OptionKind, Pass, Registry, Scope};
 use crate::{Diagnostic, Error, MAX_NESTING, Position, Result, did_you_mean};
 
 const MODULE: &str = "builtin.module";
@@ -33,7 +33,7 @@ impl Pipeline {
 
     /// Reads a pipeline whose passes are among `known`. A pass may also be written as a flag of
     /// `mlir-opt`, with spaces or line breaks in place of the commas.
-    pub fn parse(text: &str, known: &[&'static Pass]) -> Result<Self> {
+    pub fn parse(text: &str, known: &Registry) -> Result<Self> {
         let mut reader = Reader { text, rest: text, known, nesting: Vec::new(), steps: Vec::new() };
         reader.list()?;
         if reader.rest.is_empty() {
@@ -47,7 +47,7 @@ impl Pipeline {
 struct Reader<'a> {
     text: &'a str,
     rest: &'a str,
-    known: &'a [&'static Pass],
+    known: &'a Registry,
     nesting: Vec<&'a str>,
     steps: Vec<Step>,
 }
@@ -79,10 +79,8 @@ impl<'a> Reader<'a> {
     }
 
     fn step(&mut self, start: &str, name: &str) -> Result {
-        let Some(&pass) = self.known.iter().find(|pass| pass.name == name) else {
-            return Err(self
-                .error(start, format_args!("unknown pass `{name}`"))
-                .hint(did_you_mean(name, self.known.iter().map(|pass| pass.name))));
+        let Some(&pass) = self.known.passes.iter().find(|pass| pass.name == name) else {
+            return Err(self.error(start, format_args!("unknown pass `{name}`")).hint(self.known.advice(name)));
         };
         let mut options = Vec::new();
         if self.eat('{') {

@@ -9,7 +9,8 @@
 
 use terrace_dialects::arith::{self, ArithBuilder, IntegerPredicate};
 use terrace_dialects::machine::{CheckAccessOp, CheckBuilder};
-use terrace_dialects::{cf, memref, scf, ub, vector};
+use terrace_dialects::scalar::Scalar;
+use terrace_dialects::{cf, math, memref, scf, ub, vector};
 use terrace_host::faults;
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
@@ -39,6 +40,14 @@ const CHECKS: &[Replacement] = replacements! {
     arith::CeilDivUIOp => |b, op| division(b, *op, false),
     arith::RemSIOp => |b, op| division(b, *op, false),
     arith::RemUIOp => |b, op| division(b, *op, false),
+    math::IPowIOp => |b, op| {
+        let [base, exponent] = op.operand_array(b);
+        let zero = is_checkable(b, base.ty(b)).then(|| b.integer(base.ty(b), 0))?;
+        let (is_nonzero, is_natural) = (b.cmpi(IntegerPredicate::Ne, base, zero), b.cmpi(IntegerPredicate::Sge, exponent, zero));
+        let is_defined = b.ori(is_nonzero, is_natural);
+        check_all(b, is_defined, faults::DIVISION_BY_ZERO);
+        None
+    },
     scf::ForOp => |b, op| {
         let (step, predicate) = (op.step(b), if op.is_unsigned(b) { IntegerPredicate::Ne } else { IntegerPredicate::Sgt });
         let zero = b.integer(step.ty(b), 0);
@@ -68,9 +77,7 @@ fn access(b: &mut Builder, memref: Value, indices: Values, moved: Value) -> Opti
 
 fn division(b: &mut Builder, op: Operation, may_overflow: bool) -> Option<Values> {
     let ([lhs, rhs], ty) = (op.operand_array(b), op.result(b).ty(b));
-    let width = ty.element(b).width(b).filter(|width| {
-        (1..=128).contains(width) && !op.is_speculatable(b) && !ty.is_tensor(b) && !ty.is_scalable(b)
-    })?;
+    let width = ty.element(b).width(b).filter(|_| is_checkable(b, ty) && !op.is_speculatable(b))?;
     let differs = |b: &mut Builder, value, bits| {
         let constant = b.splat(ty, bits);
         b.cmpi(IntegerPredicate::Ne, value, constant)
@@ -83,6 +90,11 @@ fn division(b: &mut Builder, op: Operation, may_overflow: bool) -> Option<Values
         check_all(b, fits, faults::DIVISION_OVERFLOW);
     }
     None
+}
+
+/// Whether constants of an integer type can be made. One that cannot is refused later.
+fn is_checkable(ctx: &Context, ty: Type) -> bool {
+    Scalar::supports(ctx, ty.element(ctx)) && !ty.is_tensor(ctx) && !ty.is_scalable(ctx)
 }
 
 /// Checks a condition, or every element of a vector of them.

@@ -232,7 +232,7 @@ fn switch_to_conditionals(b: &mut Builder, op: scf::IndexSwitchOp) {
         let is_this = b.cmpi(IntegerPredicate::Eq, op.selector(b), case);
         b.select(is_this, number, other)
     });
-    let results = choose(b, number, 0, &op.regions(b).to_vec());
+    let results = choose(b, number, 0, &SmallVec::<[Region; 4]>::from(op.regions(b)));
     b.replace(op, &results);
 }
 

@@ -18,8 +18,10 @@ pub static SERIALIZE_LOOPS: Pass = Pass {
 
 pub(super) const REPLACEMENTS: &[Replacement] = replacements! {
     ParallelOp => |b, op| {
-        let (reductions, body, initial) = (op.reduce(b).regions(b).to_vec(), op.body(b), Values::from(op.initial(b)));
-        let bounds = [op.lower_bounds(b), op.upper_bounds(b), op.steps(b)].map(Values::from);
+        // The reductions are taken out of the terminator, which goes when the body is inlined.
+        let reductions: Vec<_> = op.reduce(b).regions(b).to_vec().into_iter().map(|region| b.take_region(region)).collect();
+        let (body, initial, count) = (op.body(b), Values::from(op.initial(b)), op.steps(b).len());
+        let bounds = [op.lower_bounds(b), op.upper_bounds(b), op.steps(b)].map(|values| values[..count].into());
         Some(nest(b, &bounds, &mut Values::new(), &initial, &mut |b, counters, totals| {
             let point = b.point;
             let contributions = b.inline_body(body, point, counters);

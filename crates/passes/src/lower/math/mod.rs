@@ -25,7 +25,6 @@ use terrace_dialects::func::FuncBuilder;
 use terrace_dialects::machine::{CheckBuilder, is_machine_vector};
 use terrace_dialects::math;
 use terrace_dialects::vector::FromElementsOp;
-use terrace_host::faults;
 use terrace_ir::SymbolTables;
 use terrace_ir::declare::{Declaration, OperationMap};
 use terrace_ir::pass::{Pass, PassContext, Scope};
@@ -179,10 +178,6 @@ impl Library {
             .iter()
             .map(|&value| if is_float(b, value) { value } else { b.resize(value, Type::I64, true) })
             .collect();
-        if op.is::<math::IPowIOp>(b) {
-            let is_defined = term::build(b, &arguments, |terms| (terms[0].differs(0) | terms[1].at_least(0)).into());
-            b.check(is_defined[0], faults::DIVISION_BY_ZERO, &[]);
-        }
         let types = b.types_of(&arguments);
         let results = vec![types[0]; op.results(b).count()];
         let function = op.declaration(b).name.rsplit('.').next().unwrap_or_default();
