@@ -22,7 +22,7 @@ mod trigonometry;
 
 use terrace_dialects::arith::{self, ArithBuilder};
 use terrace_dialects::func::FuncBuilder;
-use terrace_dialects::machine::{CheckBuilder, is_machine_vector};
+use terrace_dialects::machine::is_machine_vector;
 use terrace_dialects::math;
 use terrace_dialects::vector::FromElementsOp;
 use terrace_ir::SymbolTables;
