@@ -44,12 +44,26 @@ func.func @column_sums(%a: memref<16x16xf64>, %sums: memref<16xf64>) {
   return
 }
 
+// Each iteration reads what the one before wrote, which therefore stays in a register.
 // CHECK-LABEL: @recurrence
-// CHECK-NOT: vector.
+// CHECK: %[[FIRST:.*]] = memref.load %arg0[%c0]
+// CHECK-NEXT: iter_args(%{{.*}} = %[[FIRST]])
+// CHECK-NOT: load
 func.func @recurrence(%a: memref<64xf32>) {
-  // CHECK: [[@LINE+1]]:3: remark: this loop is not vectorised, because the load on line [[@LINE+2]] may depend on the store
   affine.for %i = 1 to 64 {
     %0 = affine.load %a[%i - 1] : memref<64xf32>
+    %1 = arith.addf %0, %0 : f32
+    affine.store %1, %a[%i] : memref<64xf32>
+  }
+  return
+}
+
+// CHECK-LABEL: @near_dependence
+// CHECK-NOT: vector.
+func.func @near_dependence(%a: memref<64xf32>) {
+  // CHECK: [[@LINE+1]]:3: remark: this loop is not vectorised, because the load on line [[@LINE+2]] may depend on the store
+  affine.for %i = 2 to 64 {
+    %0 = affine.load %a[%i - 2] : memref<64xf32>
     %1 = arith.addf %0, %0 : f32
     affine.store %1, %a[%i] : memref<64xf32>
   }

@@ -1,7 +1,7 @@
 //! The edits to loops and conditionals that several passes make.
 
 use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
-use terrace_dialects::scf::{ForOp, IfOp};
+use terrace_dialects::scf::{ForOp, IfOp, ScfBuilder};
 use terrace_ir::declare::Wrap;
 use terrace_ir::prelude::*;
 
@@ -58,4 +58,15 @@ pub fn move_into_first_arm(ir: &mut Ir, op: Operation, branch: IfOp) {
         ir.replace_uses_if(old, new, |ir, operand| operand.owner(ir) != end);
     }
     ir.move_to(op, InsertionPoint::before(end));
+}
+
+/// Puts a loop under the condition that it runs, so that what it is sure to access may be accessed around it.
+pub fn guard(ir: &mut Ir, repeated: ForOp) {
+    if repeated.trip_count(ir).is_some_and(|count| count > 0) {
+        return;
+    }
+    let b = &mut Builder::rewriting(ir, repeated);
+    let (condition, initial) = (runs(b, repeated), Values::from(repeated.initial(b)));
+    let branch = b.if_else(condition, |b| repeated.results(b).collect(), |_| initial);
+    move_into_first_arm(b, *repeated, branch);
 }

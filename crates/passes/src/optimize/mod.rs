@@ -4,6 +4,7 @@
 mod allocas;
 mod bounds;
 mod loops;
+mod recurrence;
 mod rotate;
 mod scalars;
 mod strength;

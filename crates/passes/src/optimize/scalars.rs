@@ -12,12 +12,13 @@
 //! ```
 
 use terrace_dialects::memref::{LoadOp, StoreOp};
-use terrace_dialects::scf::{ForOp, ScfBuilder};
+use terrace_dialects::scf::ForOp;
 use terrace_ir::declare::Effect;
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
-use super::loops::{also_yield, carry, extra_result, loops_inside_out, move_into_first_arm, runs};
+use super::loops::{also_yield, carry, extra_result, guard, loops_inside_out};
+use super::recurrence::carry_recurrences;
 use crate::analysis::{Access, Aliases, accesses_within};
 
 /// The pass.
@@ -35,7 +36,8 @@ const MAX_REMEMBERED: usize = 32;
 fn run(pass: &mut PassContext, module: Operation) -> Result {
     let aliases = Aliases::new(pass, module);
     for repeated in loops_inside_out(pass, module) {
-        promote_elements(pass, &aliases, repeated);
+        let repeated = promote_elements(pass, &aliases, repeated);
+        carry_recurrences(pass, &aliases, repeated);
     }
     let blocks: Vec<_> =
         module.preorder(pass).flat_map(|op| op.regions(pass)).flat_map(|region| region.blocks(pass)).collect();
@@ -78,8 +80,8 @@ fn forward_values(ir: &mut Ir, aliases: &Aliases, block: Block) {
     }
 }
 
-fn promote_elements(ir: &mut Ir, aliases: &Aliases, mut repeated: ForOp) {
-    let Ok(accesses) = accesses_within(ir, repeated) else { return };
+fn promote_elements(ir: &mut Ir, aliases: &Aliases, mut repeated: ForOp) -> ForOp {
+    let Ok(accesses) = accesses_within(ir, repeated) else { return repeated };
     let body = repeated.body(ir);
     let is_fixed = |access: &Access| {
         access.op.parent_block(ir) == Some(body)
@@ -124,15 +126,5 @@ fn promote_elements(ir: &mut Ir, aliases: &Aliases, mut repeated: ForOp) {
             StoreOp::build(&mut Builder::rewriting(ir, store.op).at(after), last, *memref, indices).finish();
         }
     }
-}
-
-/// Puts a loop under the condition that it runs, so that what it is sure to access may be accessed around it.
-fn guard(ir: &mut Ir, repeated: ForOp) {
-    if repeated.trip_count(ir).is_some_and(|count| count > 0) {
-        return;
-    }
-    let b = &mut Builder::rewriting(ir, repeated);
-    let (condition, initial) = (runs(b, repeated), Values::from(repeated.initial(b)));
-    let branch = b.if_else(condition, |b| repeated.results(b).collect(), |_| initial);
-    move_into_first_arm(b, *repeated, branch);
+    repeated
 }

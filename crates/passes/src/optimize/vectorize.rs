@@ -38,6 +38,7 @@ const LARGE_BODY: usize = 24;
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
     let aliases = Aliases::new(pass, module);
+    let mut declined: Vec<(ForOp, String)> = Vec::new();
     for repeated in loops_inside_out(pass, module) {
         let inner: Vec<_> = repeated.find_all::<ForOp>(pass).split_off(1);
         let holds_only_sums =
@@ -47,9 +48,15 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
             continue;
         }
         match plan(pass, &aliases, repeated, !inner.is_empty()) {
-            Ok(plan) => widen(pass, repeated, &plan),
-            Err(reason) => pass.remark(repeated, format_args!("this loop is not vectorised, because {reason}")),
+            Ok(plan) => {
+                widen(pass, repeated, &plan);
+                while declined.pop_if(|(other, _)| inner.contains(other)).is_some() {}
+            }
+            Err(reason) => declined.push((repeated, reason)),
         }
+    }
+    for (repeated, reason) in declined {
+        pass.remark(repeated, format_args!("this loop is not vectorised, because {reason}"));
     }
     Ok(())
 }
