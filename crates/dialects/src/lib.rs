@@ -6,6 +6,7 @@ pub mod arith;
 pub mod bufferization;
 pub mod cf;
 pub mod complex;
+pub mod flow;
 pub mod func;
 pub mod index;
 pub mod linalg;

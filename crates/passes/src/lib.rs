@@ -3,43 +3,42 @@
 //! A pass with an upstream name does what upstream's does. [`lowering`] is the pipeline that takes
 //! whatever the user's passes leave down to machine form.
 
+pub mod affine;
 pub mod analysis;
+pub mod bufferize;
+pub mod conversion;
+pub mod expand;
 pub mod interface;
+pub mod linalg;
 pub mod lower;
+pub mod memref;
 pub mod optimize;
+pub mod propagate;
+pub mod scf;
 pub mod transform;
+pub mod vector;
 
 mod retired;
 
-use terrace_ir::pass::{Pass, Pipeline, Registry};
+use terrace_ir::pass::{Pipeline, Registry};
 
 /// Every pass.
-pub static REGISTRY: Registry = Registry { passes: PASSES, retired: retired::NAMES };
-
-static PASSES: &[&Pass] = &[
-    &transform::CANONICALIZE,
-    &transform::CSE,
-    &transform::LOOP_INVARIANT_CODE_MOTION,
-    &transform::SYMBOL_DCE,
-    &optimize::PROMOTE_ALLOCAS,
-    &optimize::PROVE_BOUNDS,
-    &optimize::REPLACE_SCALARS,
-    &optimize::VECTORIZE_LOOPS,
-    &optimize::REDUCE_STRENGTH,
-    &optimize::ROTATE_LOOPS,
-    &lower::LOWER_AFFINE,
-    &lower::SERIALIZE_LOOPS,
-    &lower::CONVERT_SCF_TO_CF,
-    &lower::INSERT_CHECKS,
-    &lower::EXPORT_ENTRIES,
-    &lower::LOWER_PRINTS,
-    &lower::EXPAND_MATH,
-    &lower::LOWER_MEMREFS,
-    &lower::SPLIT_VECTORS,
-    &lower::EXPAND_OPERATIONS,
-    &lower::WIDEN_INTEGERS,
-    &lower::LOWER_CHECKS,
-];
+pub static REGISTRY: Registry = Registry {
+    families: &[
+        transform::FAMILY,
+        propagate::FAMILY,
+        affine::FAMILY,
+        scf::FAMILY,
+        linalg::FAMILY,
+        bufferize::FAMILY,
+        memref::FAMILY,
+        vector::FAMILY,
+        expand::FAMILY,
+        optimize::FAMILY,
+        lower::FAMILY,
+    ],
+    retired: retired::NAMES,
+};
 
 /// What machine form is made for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -43,7 +43,7 @@ pub fn gather_passes(mut arguments: Vec<OsString>) -> Vec<OsString> {
 
 pub fn help() -> String {
     let mut text = "Passes:\n".to_string();
-    for pass in terrace::passes::REGISTRY.passes {
+    for pass in terrace::passes::REGISTRY.passes() {
         text += &format!("  --{}\n          {}\n", pass.name, pass.summary);
         text.extend(
             pass.options

@@ -4,6 +4,7 @@
 mod access;
 mod apply;
 mod branch;
+mod builder;
 mod canonicalize;
 mod compose;
 mod dma;
@@ -19,6 +20,7 @@ use terrace_ir::declare::prelude::*;
 pub use self::access::{LoadOp, PrefetchOp, StoreOp, VectorLoadOp, VectorStoreOp};
 pub use self::apply::{ApplyOp, MaxOp, MinOp};
 pub use self::branch::{IfOp, YieldOp};
+pub use self::builder::AffineBuilder;
 pub use self::compose::AppliedMap;
 pub use self::dma::{DmaPlace, DmaStartOp, DmaWaitOp};
 pub use self::linearize::{DelinearizeIndexOp, LinearizeIndexOp};

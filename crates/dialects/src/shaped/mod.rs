@@ -2,12 +2,14 @@
 //! and indexing.
 
 mod agreement;
+mod builder;
 mod indexing;
 mod reassociation;
 mod sizes;
 mod slice;
 
 pub(crate) use self::agreement::{verify_compatible, verify_compatible_shape, verify_same_element, wrong_result};
+pub use self::builder::ShapeBuilder;
 pub(crate) use self::indexing::{queried_dimension, verify_indices};
 pub(crate) use self::reassociation::{
     COLLAPSE_FORMAT, EXPAND_FORMAT, RESHAPE_FORMAT, verify_groups, verify_shape_operand,

@@ -4,6 +4,7 @@
 //! globals that they may refer to; afterwards their results are imported in order. Types and
 //! attributes need no copying, since the context is shared. The outcome is the same as on one thread.
 
+use super::pipeline::is_selected;
 use super::{PassContext, Pipeline, Scope, Step};
 use crate::builtin::ModuleOp;
 use crate::declare::Traits;
@@ -131,8 +132,4 @@ fn extract<'c>(ir: &Ir<'c>, root: Operation, functions: &[Operation]) -> (Ir<'c>
     let mut copies: Vec<_> = functions.iter().copied().chain(others).map(copy).collect();
     copies.truncate(functions.len());
     (own, copies)
-}
-
-fn is_selected(ir: &Ir, op: Operation, name: &str) -> bool {
-    op.has(ir, Traits::ISOLATED) && (name == "any" || op.name(ir) == name)
 }

@@ -24,16 +24,29 @@ pub struct Pass {
 
 /// The passes that a pipeline may name.
 pub struct Registry {
-    /// The passes.
-    pub passes: &'static [&'static Pass],
+    /// The passes, in families.
+    pub families: &'static [Family],
     /// Names that older text uses, each with what to write today.
     pub retired: &'static [(&'static str, &'static str)],
 }
 
+/// Passes that belong together.
+pub struct Family {
+    /// What they have in common, as a heading.
+    pub title: &'static str,
+    /// The passes.
+    pub passes: &'static [&'static Pass],
+}
+
 impl Registry {
+    /// Every pass.
+    pub fn passes(&self) -> impl Iterator<Item = &'static Pass> + use<> {
+        self.families.iter().flat_map(|family| family.passes).copied()
+    }
+
     /// What someone who wrote the unknown `name` may have meant.
     fn advice(&self, name: &str) -> Option<String> {
-        let names = || self.passes.iter().map(|pass| pass.name);
+        let names = || self.passes().map(|pass| pass.name);
         let Some((_, new)) = self.retired.iter().find(|&&(old, _)| old == name) else {
             return did_you_mean(name, names());
         };
@@ -67,6 +80,18 @@ pub struct PassOption {
     pub default: &'static str,
 }
 
+impl PassOption {
+    /// An option of any kind.
+    pub const fn new(name: &'static str, kind: OptionKind, default: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, kind, default }
+    }
+
+    /// A flag that is off unless it is given.
+    pub const fn flag(name: &'static str, summary: &'static str) -> Self {
+        Self::new(name, OptionKind::Flag, "false", summary)
+    }
+}
+
 /// The values that an option may have.
 #[derive(Clone, Copy)]
 pub enum OptionKind {
@@ -74,6 +99,12 @@ pub enum OptionKind {
     Flag,
     /// An integer.
     Integer,
+    /// An integer that is no less than this.
+    AtLeast(i64),
+    /// Integers no less than this, with commas between them.
+    Integers(i64),
+    /// A number that may have a fraction.
+    Number,
     /// One of these words.
     Choice(&'static [&'static str]),
     /// Any text.
@@ -106,7 +137,22 @@ impl PassContext<'_, '_> {
         self.option(name) == "true"
     }
 
-    /// The value of an [`OptionKind::Integer`].
+    /// The items of an option that has commas between them.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        self.option(name).split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect()
+    }
+
+    /// The value of an [`OptionKind::Integers`].
+    pub fn integers(&self, name: &str) -> Vec<i64> {
+        self.list(name).iter().filter_map(|item| item.parse().ok()).collect()
+    }
+
+    /// The value of an [`OptionKind::Number`].
+    pub fn number(&self, name: &str) -> f64 {
+        self.option(name).parse().expect("options are checked when the pipeline is read")
+    }
+
+    /// The value of an [`OptionKind::Integer`] or an [`OptionKind::AtLeast`].
     pub fn integer(&self, name: &str) -> i64 {
         self.option(name).parse().expect("options are checked when the pipeline is read")
     }
@@ -115,6 +161,16 @@ impl PassContext<'_, '_> {
     pub fn remark(&mut self, op: impl Into<Operation>, message: impl std::fmt::Display) {
         let remark = Diagnostic::error_at(self.ir, op.into().location(self.ir), message);
         self.remarks.push(Box::new(Diagnostic { severity: Severity::Remark, ..*remark }));
+    }
+
+    /// Runs another pass on `op` as a part of this one.
+    ///
+    /// # Errors
+    /// If that pass fails.
+    pub fn run(&mut self, step: &Step, op: Operation) -> Result {
+        let listener = self.listener.as_mut().map(|listener| &mut **listener as Listener);
+        let inner = &mut PassContext { ir: self.ir, step, remarks: self.remarks, listener };
+        step.targets(inner, op).into_iter().try_for_each(|target| (step.pass.run)(inner, target))
     }
 
     /// Runs the greedy driver, reporting each firing to the pipeline's observer.
@@ -141,4 +197,12 @@ impl<'c> std::ops::DerefMut for PassContext<'_, 'c> {
     fn deref_mut(&mut self) -> &mut Ir<'c> {
         self.ir
     }
+}
+
+/// What a file with a pass in it needs.
+pub mod prelude {
+    pub use super::{Family, OptionKind, Pass, PassContext, PassOption, Scope};
+    pub use crate::declare::Traits;
+    pub use crate::prelude::*;
+    pub use crate::rewrite::{GreedyOptions, PatternSet};
 }

@@ -4,7 +4,8 @@
 use std::fmt;
 
 use super::{OptionKind, Pass, Registry, Scope};
-use crate::{Diagnostic, Error, MAX_NESTING, Position, Result, did_you_mean};
+use crate::declare::Traits;
+use crate::{Diagnostic, Error, Ir, MAX_NESTING, Operation, Position, Result, did_you_mean};
 
 const MODULE: &str = "builtin.module";
 
@@ -25,6 +26,19 @@ pub struct Step {
     pub options: Vec<(&'static str, String)>,
     /// The names of the operations to descend through from the module; `any` matches all.
     pub nesting: Vec<String>,
+}
+
+impl Step {
+    /// The operations at or inside `root` that the pass is run on.
+    pub(super) fn targets(&self, ir: &Ir, root: Operation) -> Vec<Operation> {
+        self.nesting.iter().fold(vec![root], |found, name| {
+            found.into_iter().flat_map(|op| op.children(ir)).filter(|&child| is_selected(ir, child, name)).collect()
+        })
+    }
+}
+
+pub(super) fn is_selected(ir: &Ir, op: Operation, name: &str) -> bool {
+    op.has(ir, Traits::ISOLATED) && (name == "any" || op.name(ir) == name)
 }
 
 impl Pipeline {
@@ -79,7 +93,7 @@ impl<'a> Reader<'a> {
     }
 
     fn step(&mut self, start: &str, name: &str) -> Result {
-        let Some(&pass) = self.known.passes.iter().find(|pass| pass.name == name) else {
+        let Some(pass) = self.known.passes().find(|pass| pass.name == name) else {
             return Err(self.error(start, format_args!("unknown pass `{name}`")).hint(self.known.advice(name)));
         };
         let mut options = Vec::new();
@@ -113,11 +127,20 @@ impl<'a> Reader<'a> {
             let all = names().next().map(|_| format!("its options are `{}`", names().collect::<Vec<_>>().join("`, `")));
             return Err(self.error(start, message).hint(did_you_mean(name, names()).or(all)));
         };
+        let is_at_least = |text: &str, least| text.parse::<i64>().is_ok_and(|number| number >= least);
         let (value, expected) = match (option.kind, if self.eat('=') { self.value() } else { "true" }) {
             (OptionKind::Flag, "true" | "1") => ("true", None),
             (OptionKind::Flag, "false" | "0") => ("false", None),
             (OptionKind::Flag, value) => (value, Some("`true` or `false`".into())),
             (OptionKind::Integer, value) => (value, value.parse::<i64>().err().map(|_| "an integer".into())),
+            (OptionKind::AtLeast(least), value) => {
+                (value, (!is_at_least(value, least)).then(|| format!("an integer of at least {least}")))
+            }
+            (OptionKind::Integers(least), value) => {
+                let is_right = value.is_empty() || value.split(',').all(|item| is_at_least(item.trim(), least));
+                (value, (!is_right).then(|| format!("integers of at least {least}, with commas between them")))
+            }
+            (OptionKind::Number, value) => (value, value.parse::<f64>().err().map(|_| "a number".into())),
             (OptionKind::Choice(words), value) => {
                 (value, (!words.contains(&value)).then(|| format!("`{}`", words.join("` or `"))))
             }

@@ -1,7 +1,7 @@
 //! Folding: replacing an operation by values that exist already, or by constants.
 
 use crate::declare::Traits;
-use crate::{Attribute, Builder, Ir, Operation, SmallVec, Value, Values};
+use crate::{Attribute, Builder, Context, Ir, Operation, SmallVec, Type, Value, Values};
 
 /// What one result folds to. It also serves wherever something is a value or a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -21,6 +21,16 @@ pub enum Folded {
 }
 
 impl FoldResult {
+    /// A constant of type `index`.
+    pub fn index(ctx: &Context, value: i64) -> Self {
+        Self::Constant(ctx.integer_attribute(Type::INDEX, value))
+    }
+
+    /// `value`, or the constant that it is defined as.
+    pub fn of(ir: &Ir, value: Value) -> Self {
+        value.constant(ir).map_or(Self::Value(value), Self::Constant)
+    }
+
     /// The integer that this is, or that its value is defined as.
     pub fn as_integer(self, ir: &Ir) -> Option<i64> {
         match self {
@@ -34,6 +44,18 @@ impl Folded {
     /// Each result folds to the matching value.
     pub fn values(values: &[Value]) -> Self {
         Self::To(values.iter().map(|&value| FoldResult::Value(value)).collect())
+    }
+}
+
+impl From<Value> for FoldResult {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<FoldResult> for Folded {
+    fn from(result: FoldResult) -> Self {
+        Self::To([result].into_iter().collect())
     }
 }
 
@@ -89,5 +111,17 @@ impl Builder<'_, '_> {
             }
         }
         value
+    }
+
+    /// Like [`Builder::folded`], but no operation is made for a constant.
+    pub fn fold_result(&mut self, value: Value) -> FoldResult {
+        let Some(op) = value.defining_op(self).filter(|op| op.results(self).len() == 1) else { return value.into() };
+        while let Some(folded) = op.declaration(self).fold.and_then(|fold| fold(self, op)) {
+            if let Folded::To(results) = folded {
+                self.erase(op);
+                return results[0];
+            }
+        }
+        value.into()
     }
 }

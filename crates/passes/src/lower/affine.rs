@@ -14,7 +14,7 @@ use terrace_ir::affine::Operator;
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
-use super::conversion::{Replacement, replace_all, replacements};
+use crate::conversion::{Replacement, replace_all, replacements};
 
 /// The pass.
 pub static LOWER_AFFINE: Pass = Pass {

@@ -13,7 +13,7 @@ use terrace_dialects::scf::{ConditionOp, ExecuteRegionOp, ForOp, IfOp, IndexSwit
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
-use super::conversion::{Replacement, replace_all, replacements};
+use crate::conversion::{Replacement, replace_all, replacements};
 
 /// The pass.
 pub static CONVERT_SCF_TO_CF: Pass = Pass {

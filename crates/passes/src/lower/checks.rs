@@ -15,7 +15,7 @@ use terrace_host::faults;
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
-use super::conversion::{Replacement, replace_all, replacements};
+use crate::conversion::{Replacement, replace_all, replacements};
 
 /// The pass.
 pub static INSERT_CHECKS: Pass = Pass {

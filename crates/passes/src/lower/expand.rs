@@ -12,7 +12,7 @@ use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
-use super::conversion::{Replacement, replace_all, replacements};
+use crate::conversion::{Replacement, replace_all, replacements};
 
 /// The pass.
 pub static EXPAND_OPERATIONS: Pass = Pass {

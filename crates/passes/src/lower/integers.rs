@@ -16,7 +16,7 @@ use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 use terrace_ir::truncate;
 
-use super::conversion::{Conversion, Converted, Parts, convert, nothing, one};
+use crate::conversion::{Conversion, Converted, Parts, convert, nothing, one};
 
 /// The pass.
 pub static WIDEN_INTEGERS: Pass = Pass {

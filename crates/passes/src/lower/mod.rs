@@ -3,7 +3,6 @@
 mod affine;
 mod branches;
 mod checks;
-mod conversion;
 mod entries;
 mod expand;
 mod integers;
@@ -13,6 +12,8 @@ mod print;
 mod serialize;
 mod traps;
 mod vectors;
+
+use terrace_ir::pass::Family;
 
 pub use self::affine::LOWER_AFFINE;
 pub use self::branches::CONVERT_SCF_TO_CF;
@@ -26,3 +27,22 @@ pub use self::print::LOWER_PRINTS;
 pub use self::serialize::SERIALIZE_LOOPS;
 pub use self::traps::LOWER_CHECKS;
 pub use self::vectors::SPLIT_VECTORS;
+
+/// The passes.
+pub const FAMILY: Family = Family {
+    title: "Lowering",
+    passes: &[
+        &LOWER_AFFINE,
+        &SERIALIZE_LOOPS,
+        &CONVERT_SCF_TO_CF,
+        &INSERT_CHECKS,
+        &EXPORT_ENTRIES,
+        &LOWER_PRINTS,
+        &EXPAND_MATH,
+        &LOWER_MEMREFS,
+        &SPLIT_VECTORS,
+        &EXPAND_OPERATIONS,
+        &WIDEN_INTEGERS,
+        &LOWER_CHECKS,
+    ],
+};

@@ -9,8 +9,8 @@ use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
-use super::conversion::unsupported;
 use super::vectors::{MAX_ELEMENTS, extract_all};
+use crate::conversion::unsupported;
 use crate::interface::SiteTable;
 
 /// The pass.

@@ -5,7 +5,7 @@ use terrace_dialects::scf::{ForallOp, ParallelOp, ScfBuilder};
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
-use super::conversion::{Replacement, replace_all, replacements};
+use crate::conversion::{Replacement, replace_all, replacements};
 
 /// The pass.
 pub static SERIALIZE_LOOPS: Pass = Pass {

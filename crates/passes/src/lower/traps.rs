@@ -18,8 +18,8 @@ use terrace_host::layout::{CALL_DEPTH, MAX_CALL_DEPTH, TRAP, TRAP_VALUES};
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
-use super::conversion::unsupported;
 use super::memref::{ADDRESS_BITS, address_type};
+use crate::conversion::unsupported;
 use crate::interface::SiteTable;
 
 /// The pass.

@@ -13,7 +13,7 @@ use terrace_ir::declare::Traits;
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
-use super::conversion::{Conversion, Converted, Parts, convert, nothing, one, unsupported};
+use crate::conversion::{Conversion, Converted, Parts, convert, nothing, one, unsupported};
 
 /// The pass.
 pub static SPLIT_VECTORS: Pass = Pass {

@@ -11,9 +11,17 @@ mod strength;
 mod vectorize;
 mod widen;
 
+use terrace_ir::pass::Family;
+
 pub use self::allocas::PROMOTE_ALLOCAS;
 pub use self::bounds::PROVE_BOUNDS;
 pub use self::rotate::ROTATE_LOOPS;
 pub use self::scalars::REPLACE_SCALARS;
 pub use self::strength::REDUCE_STRENGTH;
 pub use self::vectorize::VECTORIZE_LOOPS;
+
+/// The passes.
+pub const FAMILY: Family = Family {
+    title: "Terrace's optimiser",
+    passes: &[&PROMOTE_ALLOCAS, &PROVE_BOUNDS, &REPLACE_SCALARS, &VECTORIZE_LOOPS, &REDUCE_STRENGTH, &ROTATE_LOOPS],
+};

@@ -7,7 +7,7 @@ use terrace_host::faults;
 use terrace_ir::prelude::*;
 
 use super::descriptor::{Descriptor, all, check_equal};
-use crate::lower::conversion::Parts;
+use crate::conversion::Parts;
 use crate::lower::serialize::nest;
 use crate::lower::vectors::{extract, insert, positions};
 

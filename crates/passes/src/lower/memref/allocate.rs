@@ -12,7 +12,7 @@ use terrace_ir::prelude::*;
 
 use super::descriptor::{Descriptor, all, is_short_span, is_small_product, sizes};
 use super::{Lowering, access, allocator};
-use crate::lower::conversion::{Converted, Parts, nothing, one, unsupported};
+use crate::conversion::{Converted, Parts, nothing, one, unsupported};
 
 impl Lowering {
     pub fn rewrite_allocation(&mut self, b: &mut Builder, parts: &Parts, op: Operation) -> Converted {

@@ -5,7 +5,7 @@ use terrace_dialects::machine::{CheckBuilder, size_of};
 use terrace_host::faults;
 use terrace_ir::prelude::*;
 
-use crate::lower::conversion::Parts;
+use crate::conversion::Parts;
 
 /// The offset and the strides count elements.
 #[derive(Clone)]

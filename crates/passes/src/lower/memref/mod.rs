@@ -19,7 +19,7 @@ use terrace_ir::pass::{OptionKind, Pass, PassContext, PassOption, Scope};
 use terrace_ir::prelude::*;
 
 use self::descriptor::Descriptor;
-use super::conversion::{Conversion, Converted, Parts, convert, unsupported};
+use crate::conversion::{Conversion, Converted, Parts, convert, unsupported};
 use crate::interface::ENTRY;
 
 /// The pass.

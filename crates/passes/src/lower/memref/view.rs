@@ -7,7 +7,7 @@ use terrace_host::faults;
 use terrace_ir::prelude::*;
 
 use super::descriptor::{Descriptor, all, check_equal, is_short_span, sizes, span};
-use crate::lower::conversion::Parts;
+use crate::conversion::Parts;
 
 pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec<[Values; 1]>> {
     let &memref = op.operands(b).first().filter(|memref| memref.ty(b).is_memref(b))?;

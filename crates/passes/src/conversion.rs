@@ -34,11 +34,40 @@ pub fn replace_all(ir: &mut Ir, root: Operation, table: &[Replacement]) -> Resul
     Ok(())
 }
 
+/// Applies the table until all the operations inside `root` that it lists are legal. What a
+/// replacement makes is legalised in its turn.
+///
+/// # Errors
+/// At the first illegal operation that the table does not replace.
+pub fn legalize(
+    ir: &mut Ir,
+    root: Operation,
+    table: &[Replacement],
+    is_legal: &dyn Fn(&Ir, Operation) -> bool,
+) -> Result {
+    let table: OperationMap<_> = table.iter().copied().collect();
+    loop {
+        let illegal: Vec<_> =
+            root.preorder(ir).filter(|&op| table.get(ir, op).is_some() && !is_legal(ir, op)).collect();
+        if illegal.is_empty() {
+            return Ok(());
+        }
+        for op in illegal.into_iter().rev() {
+            let Some(replacement) = op.parent_block(ir).and_then(|_| table.get(ir, op)) else { continue };
+            match replacement(&mut Builder::rewriting(ir, op), op) {
+                Some(values) => ir.replace(op, &values),
+                None => return Err(op.error(ir, "is not of a form that this pass can convert")),
+            }
+        }
+    }
+}
+
 /// The values that stand for one value of the old IR.
 #[derive(Default)]
 pub struct Parts(SecondaryMap<Value, Option<Values>>);
 
 impl Parts {
+    /// The parts of a value, which is its own only part if it is kept.
     pub fn of(&self, value: Value) -> Values {
         self.0[value].clone().unwrap_or_else(|| smallvec![value])
     }
@@ -48,6 +77,7 @@ impl Parts {
         self.0[value].as_ref().map_or(value, |parts| parts[0])
     }
 
+    /// The parts of each value, one after another.
     pub fn all(&self, values: &[Value]) -> Values {
         values.iter().flat_map(|&value| self.of(value)).collect()
     }
@@ -81,6 +111,10 @@ pub fn unsupported(ir: &Ir, op: Operation, ty: Type) -> Error {
     op.error(ir, format_args!("cannot be run on values of type `{}`", ty.display(ir)))
 }
 
+/// Converts all that is inside `root`.
+///
+/// # Errors
+/// At the first operation that has a value of a changing type and no rule.
 pub fn convert(ir: &mut Ir, root: Operation, conversion: &mut dyn Conversion) -> Result {
     let mut driver = Driver { conversion, parts: Parts::default(), replaced: Vec::new(), old_arguments: Vec::new() };
     driver.regions(ir, root)?;

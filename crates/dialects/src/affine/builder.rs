@@ -1,0 +1,55 @@
+//! Index arithmetic on sizes and offsets that may be constants or values.
+
+use terrace_ir::prelude::*;
+
+use super::{AppliedMap, ApplyOp, MaxOp, MinOp};
+use crate::arith::ArithBuilder;
+
+/// Builds affine arithmetic, composed with the `affine.apply`s that feed it. Nothing is left in
+/// the IR when the answer is a constant or an operand.
+pub trait AffineBuilder {
+    /// The one result of `map`.
+    fn apply(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult;
+    /// An expression whose symbols are `inputs`.
+    fn evaluate(&mut self, expr: AffineExpr, inputs: &[FoldResult]) -> FoldResult;
+    /// The smallest result of `map`.
+    fn minimum(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult;
+    /// The largest result of `map`.
+    fn maximum(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult;
+}
+
+impl AffineBuilder for Builder<'_, '_> {
+    fn apply(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult {
+        composed::<ApplyOp>(self, map, inputs)
+    }
+
+    fn evaluate(&mut self, expr: AffineExpr, inputs: &[FoldResult]) -> FoldResult {
+        self.apply(&AffineMap::new(0, inputs.len(), [expr]), inputs)
+    }
+
+    fn minimum(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult {
+        composed::<MinOp>(self, map, inputs)
+    }
+
+    fn maximum(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult {
+        composed::<MaxOp>(self, map, inputs)
+    }
+}
+
+fn composed<T: View>(b: &mut Builder, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult {
+    // Which operands may be symbols depends on where the operation stands, so it is made first.
+    let operands: Values = inputs.iter().map(|&input| b.index_of(input)).collect();
+    let mut draft = b.draft::<T>().with("map", map.clone());
+    draft.state.add_operands(&operands);
+    let op: Operation = draft.finish().into();
+    let composed = AppliedMap::new(map, &operands).composed(b, op);
+    b.set_attribute(op, "map", composed.map);
+    b.set_operands(op, &composed.operands);
+    for (input, operand) in inputs.iter().zip(operands) {
+        if let (FoldResult::Constant(_), Some(constant)) = (input, operand.defining_op(b)) {
+            b.erase(constant);
+        }
+    }
+    let value = op.result(b);
+    b.fold_result(value)
+}
