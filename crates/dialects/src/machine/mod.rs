@@ -23,9 +23,12 @@ pub static DIALECT: Dialect = Dialect {
     ..Dialect::EMPTY
 };
 
-/// The bytes that a value takes in a buffer: a power of two for a number, and no padding in a vector.
+/// The bytes that a value takes in a buffer: a power of two for a number, twice that for a complex one,
+/// and no padding in a vector.
 pub fn size_of(ctx: &Context, ty: Type) -> Option<i64> {
-    let number = i64::from(ty.element(ctx).width(ctx)?.div_ceil(8).next_power_of_two());
+    let (element, part) = (ty.element(ctx), ty.element(ctx).complex_part(ctx));
+    let number =
+        i64::from(part.unwrap_or(element).width(ctx)?.div_ceil(8).next_power_of_two()) << u8::from(part.is_some());
     match ty.is_vector(ctx) && !ty.is_scalable(ctx) {
         true => ty.element_count(ctx)?.checked_mul(number),
         false => (!ty.is_shaped(ctx)).then_some(number),

@@ -4,7 +4,8 @@
 //! globals that they may refer to; afterwards their results are imported in order. Types and
 //! attributes need no copying, since the context is shared. The outcome is the same as on one thread.
 
-use super::pipeline::is_selected;
+use std::cell::OnceCell;
+
 use super::{PassContext, Pipeline, Scope, Step};
 use crate::builtin::ModuleOp;
 use crate::declare::Traits;
@@ -47,7 +48,7 @@ impl Default for PassManager<'_, '_> {
 impl<'c> PassManager<'_, 'c> {
     /// Runs `pipeline` on the module `root`. After an error the IR may be invalid.
     pub fn run(&mut self, ir: &mut Ir<'c>, root: Operation, pipeline: &Pipeline) -> Result {
-        let is_local = |step: &Step| step.pass.scope == Scope::Local || !step.nesting.is_empty();
+        let is_local = |step: &Step| step.pass.scope == Scope::Local;
         for steps in pipeline.steps.chunk_by(|a, b| is_local(a) && is_local(b)) {
             let threads =
                 self.threads.min(ir.operation_capacity() / OPERATIONS_PER_THREAD).min(root.children(ir).count());
@@ -67,14 +68,12 @@ impl<'c> PassManager<'_, 'c> {
     }
 
     fn run_step(&mut self, ir: &mut Ir, op: Operation, step: &Step, nesting: &[String]) -> Result {
-        let Some((name, rest)) = nesting.split_first() else {
-            let mut listener =
-                self.observer.as_mut().map(|observer| |ir: &Ir, name: &str, op| observer.fired(ir, name, op));
-            let listener = listener.as_mut().map(|listener| listener as Listener);
-            return (step.pass.run)(&mut PassContext { ir, step, remarks: &mut self.remarks, listener }, op);
-        };
-        let children: Vec<_> = op.children(ir).filter(|&child| is_selected(ir, child, name)).collect();
-        children.into_iter().try_for_each(|child| self.run_step(ir, child, step, rest))
+        let referenced = &OnceCell::new();
+        let mut listener =
+            self.observer.as_mut().map(|observer| |ir: &Ir, name: &str, op| observer.fired(ir, name, op));
+        let listener = listener.as_mut().map(|listener| listener as Listener);
+        let pass = &mut PassContext { ir, step, remarks: &mut self.remarks, listener, referenced };
+        targets(pass, op, nesting).into_iter().try_for_each(|target| (step.pass.run)(pass, target))
     }
 
     fn check(&self, ir: &Ir, op: Operation, step: &Step) -> Result {
@@ -132,4 +131,15 @@ fn extract<'c>(ir: &Ir<'c>, root: Operation, functions: &[Operation]) -> (Ir<'c>
     let mut copies: Vec<_> = functions.iter().copied().chain(others).map(copy).collect();
     copies.truncate(functions.len());
     (own, copies)
+}
+
+/// The operations that are reached from `root` by descending through these names.
+pub(super) fn targets(ir: &Ir, root: Operation, nesting: &[String]) -> Vec<Operation> {
+    nesting.iter().fold(vec![root], |found, name| {
+        found.into_iter().flat_map(|op| op.children(ir)).filter(|&child| is_selected(ir, child, name)).collect()
+    })
+}
+
+fn is_selected(ir: &Ir, op: Operation, name: &str) -> bool {
+    op.has(ir, Traits::ISOLATED) && (name == "any" || op.name(ir) == name)
 }

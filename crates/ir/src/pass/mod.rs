@@ -3,10 +3,12 @@
 mod manager;
 mod pipeline;
 
+use std::cell::OnceCell;
+
 pub use self::manager::{Observer, PassManager};
 pub use self::pipeline::{Pipeline, Step};
 use crate::rewrite::{GreedyOptions, Listener, PatternSet, apply_greedily};
-use crate::{Diagnostic, Error, Ir, Operation, Result, Severity, did_you_mean};
+use crate::{Diagnostic, Error, HashSet, Ir, Operation, Result, Severity, did_you_mean};
 
 /// A named transformation of an operation's contents.
 pub struct Pass {
@@ -64,6 +66,8 @@ pub enum Scope {
     /// Any isolated operation. Running it on a module is the same as running it on each function,
     /// so the manager may do that on several threads.
     Local,
+    /// Any isolated operation, with a view of the whole module.
+    Any,
     /// Operations of this name. In a pipeline for another, it is nested.
     On(&'static str),
 }
@@ -118,6 +122,7 @@ pub struct PassContext<'a, 'c> {
     step: &'a Step,
     remarks: &'a mut Vec<Error>,
     listener: Option<Listener<'a>>,
+    referenced: &'a OnceCell<HashSet<String>>,
 }
 
 impl PassContext<'_, '_> {
@@ -157,6 +162,17 @@ impl PassContext<'_, '_> {
         self.option(name).parse().expect("options are checked when the pipeline is read")
     }
 
+    /// Whether anything in the whole module refers to a symbol with the name of `symbol`. The module
+    /// is searched once, however many functions the pass is run on. A [`Scope::Local`] pass may not ask.
+    pub fn is_referenced(&self, symbol: Operation) -> bool {
+        debug_assert!(self.step.pass.scope != Scope::Local, "`{}` looks beyond its function", self.step.pass.name);
+        let search = || {
+            let top = symbol.ancestors(self).last().unwrap_or(symbol);
+            top.preorder(self).flat_map(|op| op.referenced_symbols(self)).map(String::from).collect()
+        };
+        symbol.symbol_name(self).is_none_or(|name| self.referenced.get_or_init(search).contains(name))
+    }
+
     /// Tells the user why something was or was not done.
     pub fn remark(&mut self, op: impl Into<Operation>, message: impl std::fmt::Display) {
         let remark = Diagnostic::error_at(self.ir, op.into().location(self.ir), message);
@@ -169,8 +185,9 @@ impl PassContext<'_, '_> {
     /// If that pass fails.
     pub fn run(&mut self, step: &Step, op: Operation) -> Result {
         let listener = self.listener.as_mut().map(|listener| &mut **listener as Listener);
-        let inner = &mut PassContext { ir: self.ir, step, remarks: self.remarks, listener };
-        step.targets(inner, op).into_iter().try_for_each(|target| (step.pass.run)(inner, target))
+        let inner =
+            &mut PassContext { ir: self.ir, step, remarks: self.remarks, listener, referenced: self.referenced };
+        manager::targets(inner, op, &step.nesting).into_iter().try_for_each(|target| (step.pass.run)(inner, target))
     }
 
     /// Runs the greedy driver, reporting each firing to the pipeline's observer.

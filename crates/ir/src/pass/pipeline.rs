@@ -4,8 +4,7 @@
 use std::fmt;
 
 use super::{OptionKind, Pass, Registry, Scope};
-use crate::declare::Traits;
-use crate::{Diagnostic, Error, Ir, MAX_NESTING, Operation, Position, Result, did_you_mean};
+use crate::{Diagnostic, Error, MAX_NESTING, Position, Result, did_you_mean};
 
 const MODULE: &str = "builtin.module";
 
@@ -26,19 +25,6 @@ pub struct Step {
     pub options: Vec<(&'static str, String)>,
     /// The names of the operations to descend through from the module; `any` matches all.
     pub nesting: Vec<String>,
-}
-
-impl Step {
-    /// The operations at or inside `root` that the pass is run on.
-    pub(super) fn targets(&self, ir: &Ir, root: Operation) -> Vec<Operation> {
-        self.nesting.iter().fold(vec![root], |found, name| {
-            found.into_iter().flat_map(|op| op.children(ir)).filter(|&child| is_selected(ir, child, name)).collect()
-        })
-    }
-}
-
-pub(super) fn is_selected(ir: &Ir, op: Operation, name: &str) -> bool {
-    op.has(ir, Traits::ISOLATED) && (name == "any" || op.name(ir) == name)
 }
 
 impl Pipeline {

@@ -2,6 +2,7 @@
 
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::memref::{AllocOp, AllocaOp, GetGlobalOp, SubViewOp, ViewLike};
+use terrace_ir::pass::PassContext;
 use terrace_ir::prelude::*;
 
 /// Alias analysis for one module.
@@ -21,15 +22,11 @@ enum Origin<'c> {
 }
 
 impl Aliases {
-    /// Finds out which functions of `module` are called from within it.
-    pub fn new(ir: &Ir, module: Operation) -> Self {
-        let called: HashSet<_> = module.preorder(ir).flat_map(|op| op.referenced_symbols(ir)).collect();
-        Self {
-            entries: module
-                .children(ir)
-                .filter(|op| op.symbol_name(ir).is_some_and(|name| !called.contains(name)))
-                .collect(),
-        }
+    /// The analysis for all that is at, inside or around `op`. The pass must not be a local one.
+    pub fn around(pass: &PassContext, op: Operation) -> Self {
+        let function = op.cast::<FuncOp>(pass).or_else(|| op.enclosing(pass));
+        let functions = function.map_or_else(|| op.find_all::<FuncOp>(pass), |function| vec![function]);
+        Self { entries: functions.into_iter().map(Operation::from).filter(|&op| !pass.is_referenced(op)).collect() }
     }
 
     /// Whether `a` and `b` may be views of one buffer.

@@ -34,7 +34,7 @@ pub static REPLACE_SCALARS: Pass = Pass {
 const MAX_REMEMBERED: usize = 32;
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
-    let aliases = Aliases::new(pass, module);
+    let aliases = Aliases::around(pass, module);
     for repeated in loops_inside_out(pass, module) {
         let repeated = promote_elements(pass, &aliases, repeated);
         carry_recurrences(pass, &aliases, repeated);

@@ -37,7 +37,7 @@ const COPIES: usize = 4;
 const LARGE_BODY: usize = 24;
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
-    let aliases = Aliases::new(pass, module);
+    let aliases = Aliases::around(pass, module);
     let mut declined: Vec<(ForOp, String)> = Vec::new();
     for repeated in loops_inside_out(pass, module) {
         let inner: Vec<_> = repeated.find_all::<ForOp>(pass).split_off(1);
