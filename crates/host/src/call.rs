@@ -65,7 +65,7 @@ impl<'a> Call<'a> {
         let mut top = (first_result + slots(&signature.results)).next_multiple_of(ALIGNMENT);
         let (mut header, mut addresses) = (vec![0; FRAME as usize / 8], Vec::new());
         for (parameter, input) in signature.parameters.iter().zip(inputs) {
-            header.push(if parameter.shape.is_some() { top } else { input.bits(0) });
+            header.push(if parameter.is_indirect() { top } else { input.bits(0) });
             header.extend(input.shape.iter().map(|&size| size as u64));
             addresses.push(top);
             top = (top + input.bytes.len() as u64).next_multiple_of(ALIGNMENT);
@@ -103,7 +103,7 @@ impl<'a> Call<'a> {
         let result = |result: &Parameter| {
             let fields: Vec<_> =
                 slots.by_ref().take(1 + result.sizes().len()).map(|slot| read_slot(machine, slot)).collect();
-            if result.shape.is_none() {
+            if !result.is_indirect() {
                 return Ok(Array::from_bits(result.element, Vec::new(), fields));
             }
             let length =

@@ -2,8 +2,8 @@
 //!
 //! An entry point takes the address of a zeroed *context*. The host fills in its heap fields and
 //! the *frame* that follows it, and puts the arrays after that. Every field and slot has eight
-//! bytes. A scalar takes one slot; an array takes one for the address of its row-major elements
-//! and one for each size. The results follow the arguments. The heap starts afresh with each call.
+//! bytes. A scalar takes one slot; an array, or a complex number, takes one for the address of its
+//! row-major elements and one for each size. The results follow the arguments. The heap starts afresh with each call.
 
 /// Zero, or one more than the number of the [site](crate::Site) at which the run stopped.
 pub const TRAP: u64 = 0;

@@ -3,6 +3,7 @@
 
 mod array;
 mod call;
+mod element;
 pub mod faults;
 pub mod layout;
 mod literal;
@@ -10,8 +11,9 @@ mod manifest;
 mod print;
 mod signature;
 
-pub use array::{Array, Element};
+pub use array::Array;
 pub use call::{Call, Machine, Outputs, Trap};
+pub use element::Element;
 pub use manifest::{Manifest, Place, Site, choose_entry};
 pub use print::{Import, format_float};
 pub use signature::{Parameter, Signature};

@@ -1,4 +1,4 @@
-//! Arrays typed as text: `3`, `true`, `[[1.5, -2], [inf, nan]]`.
+//! Arrays typed as text: `3`, `true`, `[[1.5, -2], [inf, nan]]`, `1+2j`.
 
 use crate::{Array, Element};
 
@@ -8,9 +8,14 @@ impl Array {
         let rank = text.chars().filter(|c| !c.is_whitespace()).take_while(|&c| c == '[').count();
         let (mut shape, mut counts, mut bits) = (vec![None; rank], vec![0], Vec::new());
         let ragged = || format!("`{text}` is not a number, or lists of numbers that have one shape");
+        let mut opens_item = true;
         for piece in text.split_inclusive(['[', ']', ',']) {
+            (!opens_item || piece.trim() != ",").then_some(()).ok_or_else(ragged)?;
+            opens_item = !piece.ends_with(']');
             for word in piece.trim_end_matches(['[', ']', ',']).split_whitespace() {
-                bits.push(element.parse(word).ok_or_else(|| format!("`{word}` is not a value of type {element}"))?);
+                bits.extend(
+                    element.parse_parts(word).ok_or_else(|| format!("`{word}` is not a value of type {element}"))?,
+                );
                 *counts.get_mut(rank).ok_or_else(ragged)? += 1;
             }
             if piece.ends_with('[') {
@@ -28,6 +33,19 @@ impl Array {
 }
 
 impl Element {
+    fn parse_parts(self, word: &str) -> Option<Vec<u64>> {
+        let parts = match word.strip_suffix('j') {
+            _ if self.parts() == 1 => vec![word],
+            None => vec![word, "0"],
+            Some(both) => {
+                let mut signs = both.rmatch_indices(['+', '-']).map(|(at, _)| both.split_at(at));
+                let between = signs.find(|(real, _)| !real.is_empty() && !real.ends_with(['e', 'E']));
+                <[_; 2]>::from(between.unwrap_or(("0", both))).into()
+            }
+        };
+        parts.into_iter().map(|part| self.part().parse(part)).collect()
+    }
+
     fn parse(self, word: &str) -> Option<u64> {
         let unused = 128 - 8 * self.size();
         match self {
@@ -36,7 +54,7 @@ impl Element {
                 .position(|name| word.eq_ignore_ascii_case(name))
                 .map(|index| index as u64 % 2),
             Self::F32 => word.parse().ok().map(|value: f32| value.to_bits().into()),
-            Self::F64 => word.parse().ok().map(f64::to_bits),
+            _ if self.is_float() => self.encode(word.parse().ok()?),
             _ if self.is_signed() => {
                 word.parse().ok().filter(|&value: &i128| value << unused >> unused == value).map(|value| value as u64)
             }
@@ -52,6 +70,8 @@ fn literals_read_back_as_they_are_shown() {
         ("[[1.5, -0.0],\n [inf, NaN]]", Element::F32),
         ("[true, false]", Element::Bool),
         ("[]", Element::U8),
+        ("[0.5, -inf]", Element::BF16),
+        ("[1.0+2.0j, -1e-7-1e30j]", Element::Complex64),
     ] {
         assert_eq!(Array::parse(text, element).unwrap().to_string(), text);
     }
@@ -59,7 +79,21 @@ fn literals_read_back_as_they_are_shown() {
 
 #[test]
 fn malformed_literals_are_refused() {
-    for text in ["", "128", "1.5", "[1, [2]]", "[[1], [2, 3]]", "[[1], 2]", "[1", "1]", "[1] [2]", "1 2", "]]"] {
+    for text in [
+        "",
+        "128",
+        "1.5",
+        "[1, [2]]",
+        "[[1], [2, 3]]",
+        "[[1], 2]",
+        "[1",
+        "1]",
+        "[1] [2]",
+        "1 2",
+        "]]",
+        "[[1,,2]]",
+        "[,1]",
+    ] {
         assert!(Array::parse(text, Element::I8).is_err(), "{text}");
     }
 }

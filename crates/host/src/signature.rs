@@ -85,14 +85,15 @@ impl Signature {
                 return Err(format!("`{}` would be larger than the limit of {MAX_BUFFER_BYTES} bytes", parameter.name));
             }
             // Sixty-fourths are short to read, and exact in every format.
-            let element = |_| match (parameter.element, f32::from(random.u8(32..96)) / 64.0) {
-                (Element::F32, value) => value.to_bits().into(),
-                (Element::F64, value) => f64::from(value).to_bits(),
-                (Element::Bool, value) => (value < 1.0).into(),
-                _ if parameter.shape.is_none() => size as u64,
-                _ => random.u64(1..GENERATED_SIZE as u64),
+            let number = |_| {
+                let value = f64::from(random.u8(32..96)) / 64.0;
+                parameter.element.part().encode(value).unwrap_or_else(|| match parameter.element {
+                    Element::Bool => (value < 1.0).into(),
+                    _ if parameter.shape.is_none() => size as u64,
+                    _ => random.u64(1..GENERATED_SIZE as u64),
+                })
             };
-            Ok(Array::from_bits(parameter.element, shape, (0..count).map(element)))
+            Ok(Array::from_bits(parameter.element, shape, (0..count * parameter.element.parts()).map(number)))
         };
         self.parameters.iter().map(generate).collect()
     }
@@ -104,6 +105,11 @@ impl Parameter {
         self.shape.as_deref().unwrap_or_default()
     }
 
+    /// Whether it is passed by its address and sizes. Only a scalar that fits in a slot is not.
+    pub fn is_indirect(&self) -> bool {
+        self.shape.is_some() || self.element.parts() > 1
+    }
+
     /// Reads a [literal](Array::parse) for it.
     pub fn parse(&self, text: &str) -> Result<Array, String> {
         Array::parse(text, self.element).map_err(|message| format!("in the argument `{}`, {message}", self.name))
@@ -113,6 +119,8 @@ impl Parameter {
         let count = input.shape.iter().try_fold(input.element.size(), |bytes, &size| bytes.checked_mul(size));
         input.element == self.element
             && count == Some(input.bytes.len())
+            && input.shape.iter().all(|&size| size as u64 <= MAX_BUFFER_BYTES)
+            && (input.element != Element::Bool || input.bytes.iter().all(|&byte| byte <= 1))
             && input.shape.len() == self.sizes().len()
             && self.sizes().iter().zip(&input.shape).all(|(known, &size)| known.is_none_or(|known| known == size))
     }

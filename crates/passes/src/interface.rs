@@ -34,7 +34,7 @@ pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Resul
     let describe = |types: &[Type], annotations: &str, prefix: &str| {
         let parameter = |(index, &ty): (usize, &Type)| {
             let annotation = |name| function.attribute(ir, annotations)?.as_array(ir)?[index].entry(ir, name);
-            let is_array = ty.strides_and_offset(ir).is_some();
+            let is_array = ty.strides_and_offset(ir).is_some() || ty.is_tensor(ir) && !ty.is_unranked(ir);
             let element = element(ir, if is_array { ty.element(ir) } else { ty }, annotation(UNSIGNED).is_some());
             let refusal = || {
                 function.error(ir, format_args!("cannot be an entry point: a host cannot pass a `{}`", ty.display(ir)))
@@ -53,7 +53,7 @@ pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Resul
     let (inputs, results) = function.signature(ir);
     let mut parameters = describe(inputs, "arg_attrs", "arr")?;
     for (parameter, &argument) in parameters.iter_mut().zip(function.body(ir).arguments(ir)) {
-        parameter.is_written = parameter.shape.is_some() && may_be_written(ir, argument, symbols);
+        parameter.is_written = argument.ty(ir).is_memref(ir) && may_be_written(ir, argument, symbols);
     }
     Ok(Signature { name: function.sym_name(ir).into(), parameters, results: describe(results, "res_attrs", "result")? })
 }
@@ -106,7 +106,13 @@ impl SiteTable {
 fn element(ctx: &Context, ty: Type, is_unsigned: bool) -> Option<Element> {
     let is_unsigned = is_unsigned || ty.signedness(ctx) == Some(Signedness::Unsigned);
     let by_sign = |signed, unsigned| if is_unsigned { unsigned } else { signed };
+    if let Some(part) = ty.complex_part(ctx) {
+        let part = element(ctx, part, false)?;
+        return Element::ALL.into_iter().find(|whole| whole.parts() == 2 && whole.part() == part);
+    }
     Some(match (ty, ty.width(ctx)?) {
+        _ if ty.float_kind(ctx) == Some(FloatKind::F16) => Element::F16,
+        _ if ty.float_kind(ctx) == Some(FloatKind::BF16) => Element::BF16,
         (Type::F32, _) => Element::F32,
         (Type::F64, _) => Element::F64,
         _ if ty.is_float(ctx) => return None,

@@ -1,6 +1,6 @@
 //! NumPy's `.npy` and `.npz` files.
 
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 use terrace_host::layout::MAX_BUFFER_BYTES;
@@ -9,7 +9,9 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 /// Reads one array, in either byte order and either memory order.
-pub fn read_npy(mut reader: impl Read) -> io::Result<Array> {
+pub fn read_npy(reader: impl Read) -> io::Result<Array> {
+    let mut reader = BufReader::new(reader);
+    refuse_nested_header(reader.fill_buf()?)?;
     let header = NpyHeader::from_reader(&mut reader)?;
     let unsupported = || io::Error::other(format!("arrays of type {} are not supported", header.dtype().descr()));
     let DType::Plain(ty) = header.dtype() else { return Err(unsupported()) };
@@ -27,7 +29,7 @@ pub fn read_npy(mut reader: impl Read) -> io::Result<Array> {
         return Err(io::Error::other("an array is cut short"));
     }
     if ty.endianness() == Endianness::Big {
-        array.bytes.chunks_mut(element.size()).for_each(<[u8]>::reverse);
+        array.bytes.chunks_mut(element.part().size()).for_each(<[u8]>::reverse);
     }
     if header.order() == Order::Fortran {
         let stored_at = |position: usize| {
@@ -36,11 +38,11 @@ pub fn read_npy(mut reader: impl Read) -> io::Result<Array> {
                 .fold((0, position), |(sum, rest), (&size, &stride)| (sum + rest % size * stride as usize, rest / size))
                 .0
         };
-        array = Array::from_bits(
-            element,
-            array.shape.clone(),
-            (0..array.count()).map(|position| array.bits(stored_at(position))),
-        );
+        let element_at = |position| &array.bytes[stored_at(position) * element.size()..][..element.size()];
+        array.bytes = (0..array.count()).flat_map(element_at).copied().collect();
+    }
+    if element == Element::Bool {
+        array.bytes.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
     }
     Ok(array)
 }
@@ -80,8 +82,25 @@ pub fn write_npz<'a>(arrays: impl IntoIterator<Item = (&'a str, &'a Array)>) -> 
 fn kind(element: Element) -> TypeChar {
     match element {
         Element::Bool => TypeChar::Bool,
+        // NumPy has no such type, and saves that of `ml_dtypes` as two raw bytes.
+        Element::BF16 => TypeChar::RawData,
+        Element::Complex64 | Element::Complex128 => TypeChar::Complex,
         _ if element.is_float() => TypeChar::Float,
         _ if element.is_signed() => TypeChar::Int,
         _ => TypeChar::Uint,
+    }
+}
+
+/// The time to parse a header doubles with each level of brackets, and a plain array's has two.
+fn refuse_nested_header(start: &[u8]) -> io::Result<()> {
+    let length = match *start {
+        [_, _, _, _, _, _, 1, _, a, b, ..] => 10 + usize::from(u16::from_le_bytes([a, b])),
+        [_, _, _, _, _, _, _, _, a, b, c, d, ..] => 12 + u32::from_le_bytes([a, b, c, d]) as usize,
+        _ => 0,
+    };
+    let brackets = start.get(..length).map(|header| header.iter().filter(|byte| b"([{".contains(byte)).count());
+    match brackets {
+        Some(..8) => Ok(()),
+        _ => Err(io::Error::other("this is not a plain NumPy array")),
     }
 }

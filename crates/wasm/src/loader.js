@@ -16,8 +16,12 @@ const ARRAYS = {
   u16: Uint16Array,
   u32: Uint32Array,
   u64: BigUint64Array,
+  f16: Uint16Array,
+  bf16: Uint16Array,
   f32: Float32Array,
   f64: Float64Array,
+  complex64: Float32Array,
+  complex128: Float64Array,
 };
 
 /**
@@ -94,13 +98,17 @@ function call(exports, sites, { name, parameters, results }, values) {
   [slots[HEAP_TOP], slots[HEAP_END]] = [BigInt(top), BigInt(memory.buffer.byteLength)];
   let slot = FRAME;
   tensors.forEach(({ shape, data }, index) => {
-    const isArray = parameters[index].shape !== null;
+    const isArray = parameters[index].shape !== null || parts(parameters[index].element) > 1;
     new Uint8Array(memory.buffer).set(bytes(data), isArray ? addresses[index] : context + 8 * slot);
     if (isArray) slots.set([addresses[index], ...shape].map(BigInt), slot);
     slot += 1 + shape.length;
   });
 
-  /** @type {(context: number) => void} */ (exports[`call ${name}`])(context);
+  try {
+    /** @type {(context: number) => void} */ (exports[`call ${name}`])(context);
+  } catch (cause) {
+    throw cause instanceof RangeError ? new Error(`${name} recursed more deeply than this engine's stack allows`, { cause }) : cause;
+  }
 
   slots = new BigInt64Array(memory.buffer, context, length);
   if (slots[TRAP]) {
@@ -114,9 +122,9 @@ function call(exports, sites, { name, parameters, results }, values) {
   return results.map(({ element, shape: sizes }) => {
     const [first, Data] = [slot, ARRAYS[element]];
     slot += 1 + (sizes?.length ?? 0);
-    if (!sizes) return new Data(memory.buffer, context + 8 * first, 1)[0];
+    if (!sizes && parts(element) === 1) return new Data(memory.buffer, context + 8 * first, 1)[0];
     const [address, ...shape] = Array.from(slots.subarray(first, slot), Number);
-    const end = address + shape.reduce((count, size) => count * size, Data.BYTES_PER_ELEMENT);
+    const end = address + shape.reduce((count, size) => count * size, Data.BYTES_PER_ELEMENT * parts(element));
     return { shape, data: new Data(memory.buffer.slice(address, end)) };
   });
 }
@@ -125,15 +133,15 @@ function call(exports, sites, { name, parameters, results }, values) {
  * Checks an argument, and gives a scalar as an array of one element.
  * @type {(parameter: Parameter, value: Value) => Tensor}
  */
-function tensor({ name, element, shape: sizes }, value) {
-  const Data = ARRAYS[element];
+function tensor({ name, element, shape: declared }, value) {
+  const [Data, sizes] = [ARRAYS[element], declared ?? (parts(element) > 1 ? [] : null)];
   const expected = [...(sizes ?? []).map((size) => size ?? "?"), element].join("x");
   if (!sizes) {
     const data = new Data(1);
     const number = element === "bool" && typeof value === "boolean" ? Number(value) : value;
     if (typeof number === typeof data[0]) Reflect.set(data, 0, number);
-    const fits = element[0] === "f" ? typeof number === "number" : data[0] === number;
-    if (!fits) throw new TypeError(`${name} must be a ${typeof data[0]} that fits in ${expected}`);
+    const fits = ["f32", "f64"].includes(element) ? typeof number === "number" : data[0] === number;
+    if (!fits || (element === "bool" && data[0] > 1)) throw new TypeError(`${name} must be a ${typeof data[0]} that fits in ${expected}`);
     return { shape: [], data };
   }
   const { shape, data } = /** @type {Tensor} */ (Object(value));
@@ -141,10 +149,14 @@ function tensor({ name, element, shape: sizes }, value) {
     data instanceof Data &&
     shape?.length === sizes.length &&
     sizes.every((size, index) => Number.isInteger(shape[index]) && shape[index] >= 0 && shape[index] === (size ?? shape[index])) &&
-    shape.reduce((count, size) => count * size, 1) === data.length;
+    shape.reduce((count, size) => count * size, parts(element)) === data.length &&
+    (element !== "bool" || bytes(data).every((byte) => byte <= 1));
   if (!fits) throw new TypeError(`${name} must be { shape, data } of ${expected}, with data a ${Data.name}`);
   return { shape, data };
 }
+
+/** @type {(element: string) => number} */
+const parts = (element) => (element.startsWith("complex") ? 2 : 1);
 
 /** @type {(data: ArrayBufferView) => Uint8Array} */
 const bytes = (data) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength);

@@ -1,6 +1,6 @@
 //! The JavaScript module that loads a kernel, and its types.
 
-use terrace_host::{Manifest, Parameter};
+use terrace_host::{Element, Manifest, Parameter};
 
 /// The loader for the module in the file called `wasm_file`, which lies beside it.
 pub fn loader_script(wasm_file: &str) -> String {
@@ -22,7 +22,7 @@ pub fn loader_types(manifest: &Manifest) -> String {
         let results: Vec<_> = entry.results.iter().map(type_name).collect();
         text += &format!(
             "  {}({}): Promise<[{}]>;\n",
-            string_literal(&entry.name),
+            string_literal(if entry.name == "then" { "then_" } else { &entry.name }),
             parameters.join(", "),
             results.join(", ")
         );
@@ -35,15 +35,15 @@ fn string_literal(text: &str) -> String {
 }
 
 fn type_name(parameter: &Parameter) -> String {
-    let (element, bits) = (parameter.element, 8 * parameter.element.size());
+    let (element, bits) = (parameter.element.part(), 8 * parameter.element.part().size());
     let is_big = bits == 64 && !element.is_float();
     let stem = match element {
-        _ if element.is_float() => "Float",
+        Element::F32 | Element::F64 => "Float",
         _ if element.is_signed() => "Int",
         _ => "Uint",
     };
-    match parameter.shape {
-        Some(_) => format!("Tensor<{}{stem}{bits}Array>", if is_big { "Big" } else { "" }),
-        None => if is_big { "bigint" } else { "number" }.into(),
+    match parameter.is_indirect() {
+        true => format!("Tensor<{}{stem}{bits}Array>", if is_big { "Big" } else { "" }),
+        false => if is_big { "bigint" } else { "number" }.into(),
     }
 }
