@@ -1,4 +1,4 @@
-// RUN: terrace opt %s --lower-affine --insert-checks --canonicalize --prove-bounds --canonicalize --remarks 2>&1 | FileCheck %s
+// RUN: terrace opt %s --lower-affine --insert-checks --simplify --prove-bounds --simplify --remarks 2>&1 | FileCheck %s
 
 // CHECK-LABEL: @triangle
 // CHECK-NOT: check_access

@@ -1,5 +1,5 @@
-// RUN: terrace opt %s --lower-affine --canonicalize --loop-invariant-code-motion --cse --replace-scalars \
-// RUN:   --vectorize-loops --canonicalize --remarks 2>&1 | FileCheck %s
+// RUN: terrace opt %s --lower-affine --simplify --loop-invariant-code-motion --cse --replace-scalars \
+// RUN:   --vectorize-loops --simplify --remarks 2>&1 | FileCheck %s
 
 // CHECK-LABEL: @with_remainder
 // CHECK: scf.for %{{.*}} = %c0 to %c32 step %c16

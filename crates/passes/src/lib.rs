@@ -54,12 +54,12 @@ pub fn lowering(target: Target) -> Pipeline {
     let address_bits = if target == Target::Wasm { 32 } else { 64 };
     // Checks go in before anything is folded, so that an access whose value is unused still has one.
     let text = format!(
-        "symbol-dce, lower-affine, serialize-loops, insert-checks, canonicalize, promote-allocas,
-         loop-invariant-code-motion, cse, prove-bounds, canonicalize, replace-scalars, vectorize-loops,
+        "symbol-dce, lower-affine, serialize-loops, insert-checks, simplify, promote-allocas,
+         loop-invariant-code-motion, cse, prove-bounds, simplify, replace-scalars, vectorize-loops,
          export-entries, lower-prints, expand-math, expand-operations, lower-memrefs{{address-bits={address_bits}}},
-         split-vectors, expand-operations, widen-integers, canonicalize, reduce-strength, canonicalize,
+         split-vectors, expand-operations, widen-integers, simplify, reduce-strength, simplify,
          loop-invariant-code-motion, cse, rotate-loops, convert-scf-to-cf, lower-checks{{address-bits={address_bits}}},
-         canonicalize"
+         simplify"
     );
     Pipeline::parse(&text, &REGISTRY).expect("every pass of the lowering is listed")
 }

@@ -7,6 +7,7 @@ mod loops;
 mod recurrence;
 mod rotate;
 mod scalars;
+mod simplify;
 mod strength;
 mod vectorize;
 mod widen;
@@ -17,11 +18,20 @@ pub use self::allocas::PROMOTE_ALLOCAS;
 pub use self::bounds::PROVE_BOUNDS;
 pub use self::rotate::ROTATE_LOOPS;
 pub use self::scalars::REPLACE_SCALARS;
+pub use self::simplify::SIMPLIFY;
 pub use self::strength::REDUCE_STRENGTH;
 pub use self::vectorize::VECTORIZE_LOOPS;
 
 /// The passes.
 pub const FAMILY: Family = Family {
     title: "Terrace's optimiser",
-    passes: &[&PROMOTE_ALLOCAS, &PROVE_BOUNDS, &REPLACE_SCALARS, &VECTORIZE_LOOPS, &REDUCE_STRENGTH, &ROTATE_LOOPS],
+    passes: &[
+        &SIMPLIFY,
+        &PROMOTE_ALLOCAS,
+        &PROVE_BOUNDS,
+        &REPLACE_SCALARS,
+        &VECTORIZE_LOOPS,
+        &REDUCE_STRENGTH,
+        &ROTATE_LOOPS,
+    ],
 };
