@@ -34,6 +34,7 @@ pub fn apply(e: &Evaluator, op: Operation, scalar: &Scalar) -> Outcome {
                 Ok(bits) | Err(Undefined::Poison(bits)) => Ok(bits),
                 Err(Undefined::DivisionByZero) => Err(Fault::new(faults::DIVISION_BY_ZERO, &[])),
                 Err(Undefined::DivisionOverflow) => Err(Fault::new(faults::DIVISION_OVERFLOW, &[])),
+                Err(Undefined::Unsupported) => Err(Fault::unsupported(ir, value.ty(ir))),
             }
         };
         match value.ty(ir).element_count(ir) {

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use terrace_ir::declare::AttributeClass;
 use terrace_ir::declare::prelude::*;
 
+use super::meaning::{self, narrow_float, to_float, to_integer};
 use super::{FastMath, Overflow, RoundingMode, fold};
-use crate::scalar::{Inputs, Scalar, Undefined, fold_constants};
+use crate::scalar::Scalar;
 
 type_constraints! {
     INDEX_CASTABLE = "a signless integer or an index, or a container of them", |ctx, ty| {
@@ -29,7 +30,7 @@ macro_rules! casts {
                 directives: [ROUNDING_MODE],
                 interfaces: [&Scalar($meaning)],
                 verify: |ir, op| verify_shape(ir, op).and_then(|()| $verify(ir, op)),
-                fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| fold::cast(ir, op)),
+                fold: |ir: &mut Ir, op| fold::constants(ir, op).or_else(|| fold::cast(ir, op)),
             })*
             $($other)*
         }
@@ -44,10 +45,10 @@ casts! {
     /// Keeps the low bits of an integer.
     TruncIOp = "arith.trunci"(FIXED_INTEGER_LIKE => FIXED_INTEGER_LIKE)
         (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        "i32 to i8", |x| Ok(x.bits[0]), verify_narrower;
+        "i32 to i8", |x| meaning::wrapping(x, x.bits[0], Some(x.signed(0)), Some(x.bits[0])), verify_narrower;
     /// Widens a float, exactly.
     ExtFOp = "arith.extf"(FLOAT_LIKE => FLOAT_LIKE) (fastmath: optional(FastMath)) "{ fastmath$fastmath}",
-        "f32 to f64", |x| x.rounded(x.float(0)), verify_wider;
+        "f32 to f64", meaning::widen_float, verify_wider;
     /// Rounds a float to a narrower format.
     TruncFOp = "arith.truncf"(FLOAT_LIKE => FLOAT_LIKE)
         (rounding "roundingmode": optional(RoundingMode), fastmath: optional(FastMath)) "$rounding_mode(rounding){ fastmath$fastmath}",
@@ -76,6 +77,7 @@ casts! {
         traits: PURE | ELEMENTWISE,
         format: " $input, $scale{ fastmath$fastmath}$attributes : $type(input), $type(scale) to $type(result)",
         example: "%0 = arith.scaling_extf %a, %s : f4E2M1FN, f8E8M0FNU to f32",
+        interfaces: [&Scalar(meaning::scale_up)],
         verify: |ir, op| verify_shape(ir, op).and_then(|()| verify_wider(ir, op)),
     }
 
@@ -87,6 +89,7 @@ casts! {
         format: " $input, $scale$rounding_mode(rounding){ fastmath$fastmath}$attributes : $type(input), $type(scale) to $type(result)",
         directives: [ROUNDING_MODE],
         example: "%0 = arith.scaling_truncf %a, %s : f32, f8E8M0FNU to f4E2M1FN",
+        interfaces: [&Scalar(|x| meaning::scale_down(x, ScalingTruncFOp(x.op).rounding(x.ir)))],
         verify: |ir, op| verify_shape(ir, op).and_then(|()| verify_narrower(ir, op)),
     }
 }
@@ -155,40 +158,4 @@ pub(crate) fn verify_one_index(ir: &Ir, op: Operation) -> Result {
     let (from, to) = scalar_types(ir, op);
     ensure!(ir, op, (from == Type::INDEX) != (to == Type::INDEX), "needs exactly one of its two types to be `index`");
     Ok(())
-}
-
-fn narrow_float(x: &Inputs) -> Result<u128, Undefined> {
-    let (exact, nearest) = (x.float(0), x.rounded(x.float(0))?);
-    let decode = |bits| x.result_type().float_kind(x.ir).map_or(f64::NAN, |kind| kind.decode(bits));
-    let Some(excess) = decode(nearest).abs().partial_cmp(&exact.abs()).filter(|excess| excess.is_ne()) else {
-        return Ok(nearest);
-    };
-    // Neighbouring floats of one sign have neighbouring bits.
-    let (inner, outer) = if excess.is_gt() { (nearest.saturating_sub(1), nearest) } else { (nearest, nearest + 1) };
-    let goes_outward = match TruncFOp(x.op).rounding(x.ir) {
-        None | Some(RoundingMode::NearestEven) => excess.is_gt(),
-        Some(RoundingMode::NearestAway) => excess.is_gt() || decode(inner) + decode(outer) == 2.0 * exact,
-        Some(RoundingMode::TowardZero) => false,
-        Some(RoundingMode::Upward) => exact > 0.0,
-        Some(RoundingMode::Downward) => exact < 0.0,
-    };
-    Ok(if goes_outward { outer } else { inner })
-}
-
-fn to_float(x: &Inputs, is_negative: bool, magnitude: u128) -> Result<u128, Undefined> {
-    // For a narrower result, the bits that an `f64` has no room for are folded into its last one,
-    // so that only the final rounding counts.
-    let lost = (128 - magnitude.leading_zeros()).saturating_sub(if x.result_type() == Type::F64 { 128 } else { 53 });
-    let value = ((magnitude >> lost | u128::from(magnitude.trailing_zeros() < lost)) << lost) as f64;
-    x.rounded(if is_negative { -value } else { value })
-}
-
-fn to_integer(x: &Inputs, is_signed: bool) -> Result<u128, Undefined> {
-    let (value, unused) = (x.float(0).trunc(), 128 - x.result_type().width(x.ir).unwrap_or(128));
-    let limit = 2_f64.powi(128 - unused as i32 - i32::from(is_signed));
-    let (bits, lowest) = match is_signed {
-        true => ((value as i128).clamp(i128::MIN >> unused, i128::MAX >> unused) as u128, -limit),
-        false => ((value as u128).min(u128::MAX >> unused), 0.0),
-    };
-    if (lowest..limit).contains(&value) { Ok(bits) } else { Err(Undefined::Poison(bits)) }
 }

@@ -3,7 +3,6 @@
 use terrace_ir::prelude::*;
 use terrace_ir::{sign_extend, truncate};
 
-use super::float::ignoring_nan;
 use super::*;
 
 impl AtomicKind {
@@ -78,4 +77,8 @@ impl AtomicKind {
         b.insert(&OperationState { operands: smallvec![old, new], result_types: smallvec![old.ty(b)], ..state })
             .result(b)
     }
+}
+
+fn ignoring_nan(lhs: f64, rhs: f64, choose: fn(f64, f64) -> f64) -> f64 {
+    choose(if lhs.is_nan() { rhs } else { lhs }, if rhs.is_nan() { lhs } else { rhs })
 }

@@ -43,7 +43,7 @@ operations! {
         types: [Same(&["lhs", "rhs"]), Derived("result", "lhs", bool_like)],
         format: " $predicate, $lhs, $rhs{ fastmath$fastmath}$attributes : $type(lhs)",
         example: "%0 = arith.cmpf olt, %a, %b : f32",
-        interfaces: [&Scalar(|x| Ok(CmpFOp(x.op).predicate(x.ir).holds(x.float(0).partial_cmp(&x.float(1))).into()))],
+        interfaces: [&Scalar(|x| Ok(CmpFOp(x.op).predicate(x.ir).holds(x.ordering(0, 1)).into()))],
         fold: fold_constants,
     }
 

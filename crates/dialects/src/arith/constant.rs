@@ -14,9 +14,12 @@ operations! {
     }
 }
 
-/// An `arith.constant` of `value`, if it can hold it.
+/// An `arith.constant` of `value`, if it can hold it, or a `ub.poison`.
 pub fn materialize(b: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
-    (value.ty(b) == Some(ty) && can_hold(b, value, ty)).then(|| ConstantOp::build(b).with("value", value).value())
+    match value.ty(b) == Some(ty) && can_hold(b, value, ty) {
+        true => Some(ConstantOp::build(b).with("value", value).value()),
+        false => crate::ub::materialize(b, value, ty),
+    }
 }
 
 fn can_hold(ctx: &Context, value: Attribute, ty: Type) -> bool {

@@ -1,9 +1,13 @@
 //! Floating-point arithmetic.
 
+use std::cmp::Ordering::{Greater, Less};
+
+use rustc_apfloat::Float;
 use terrace_ir::declare::prelude::*;
 
+use super::meaning::float_extreme;
 use super::{FastMath, fold};
-use crate::scalar::{Scalar, fold_constants};
+use crate::scalar::Scalar;
 
 /// Declares operations whose operands and result are floats of one type.
 macro_rules! float_operations {
@@ -17,7 +21,7 @@ macro_rules! float_operations {
                 format: concat!(" $", stringify!($first), $(", $", stringify!($second),)? "{ fastmath$fastmath}$attributes : $type(result)"),
                 example: concat!("%0 = ", $name, " %", stringify!($first), $(", %", stringify!($second),)? " : f32"),
                 interfaces: [&Scalar($meaning)],
-                fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| $fold(ir, op)),
+                fold: |ir: &mut Ir, op| fold::constants(ir, op).or_else(|| $fold(ir, op)),
             }
         )*}
     };
@@ -25,31 +29,31 @@ macro_rules! float_operations {
 
 float_operations! {
     /// Adds two floats.
-    AddFOp = "arith.addf"(lhs, rhs), COMMUTATIVE, |x| x.rounded(x.float(0) + x.float(1)), |ir, op| fold::float_identity(ir, op, -0.0);
+    AddFOp = "arith.addf"(lhs, rhs), COMMUTATIVE, |x| x.rounded_or(x.float(0) + x.float(1), |round| x.quad(0).add_r(x.quad(1), round)),
+        |ir, op| fold::float_identity(ir, op, -0.0);
     /// Subtracts the second float from the first.
-    SubFOp = "arith.subf"(lhs, rhs), 0, |x| x.rounded(x.float(0) - x.float(1)), |ir, op| fold::float_identity(ir, op, 0.0);
+    SubFOp = "arith.subf"(lhs, rhs), 0, |x| x.rounded_or(x.float(0) - x.float(1), |round| x.quad(0).sub_r(x.quad(1), round)),
+        |ir, op| fold::float_identity(ir, op, 0.0);
     /// Multiplies two floats.
-    MulFOp = "arith.mulf"(lhs, rhs), COMMUTATIVE, |x| x.rounded(x.float(0) * x.float(1)), |ir, op| fold::float_identity(ir, op, 1.0);
+    MulFOp = "arith.mulf"(lhs, rhs), COMMUTATIVE, |x| x.rounded_or(x.float(0) * x.float(1), |round| x.quad(0).mul_r(x.quad(1), round)),
+        |ir, op| fold::float_identity(ir, op, 1.0);
     /// Divides the first float by the second.
-    DivFOp = "arith.divf"(lhs, rhs), 0, |x| x.rounded(x.float(0) / x.float(1)), |ir, op| fold::float_identity(ir, op, 1.0);
+    DivFOp = "arith.divf"(lhs, rhs), 0, |x| x.rounded_or(x.float(0) / x.float(1), |round| x.quad(0).div_r(x.quad(1), round)),
+        |ir, op| fold::float_identity(ir, op, 1.0);
     /// Gives the remainder of a division, which has the sign of the dividend.
-    RemFOp = "arith.remf"(lhs, rhs), 0, |x| x.rounded(x.float(0) % x.float(1)), |_, _| None;
+    RemFOp = "arith.remf"(lhs, rhs), 0, |x| x.rounded_or(x.float(0) % x.float(1), |_| x.quad(0).c_fmod(x.quad(1))), |_, _| None;
     /// Flips the sign of a float.
-    NegFOp = "arith.negf"(operand), 0, |x| x.rounded(-x.float(0)), fold::negate;
+    NegFOp = "arith.negf"(operand), 0, |x| x.with_sign(!x.is_negative(0)), fold::negate;
     /// Gives the larger of two floats, or NaN if either is NaN. -0 is below +0.
-    MaximumFOp = "arith.maximumf"(lhs, rhs), COMMUTATIVE, |x| x.rounded(libm::fmaximum(x.float(0), x.float(1))),
+    MaximumFOp = "arith.maximumf"(lhs, rhs), COMMUTATIVE, |x| float_extreme(x, Greater, true),
         |ir, op| fold::float_extreme(ir, op, f64::NEG_INFINITY);
     /// Gives the smaller of two floats, or NaN if either is NaN. -0 is below +0.
-    MinimumFOp = "arith.minimumf"(lhs, rhs), COMMUTATIVE, |x| x.rounded(libm::fminimum(x.float(0), x.float(1))),
+    MinimumFOp = "arith.minimumf"(lhs, rhs), COMMUTATIVE, |x| float_extreme(x, Less, true),
         |ir, op| fold::float_extreme(ir, op, f64::INFINITY);
     /// Gives the larger of two floats, or the other one if one is NaN.
-    MaxNumFOp = "arith.maxnumf"(lhs, rhs), COMMUTATIVE, |x| x.rounded(ignoring_nan(x.float(0), x.float(1), libm::fmaximum)),
+    MaxNumFOp = "arith.maxnumf"(lhs, rhs), COMMUTATIVE, |x| float_extreme(x, Greater, false),
         |ir, op| fold::float_extreme(ir, op, f64::NAN);
     /// Gives the smaller of two floats, or the other one if one is NaN.
-    MinNumFOp = "arith.minnumf"(lhs, rhs), COMMUTATIVE, |x| x.rounded(ignoring_nan(x.float(0), x.float(1), libm::fminimum)),
+    MinNumFOp = "arith.minnumf"(lhs, rhs), COMMUTATIVE, |x| float_extreme(x, Less, false),
         |ir, op| fold::float_extreme(ir, op, f64::NAN);
-}
-
-pub(super) fn ignoring_nan(lhs: f64, rhs: f64, choose: fn(f64, f64) -> f64) -> f64 {
-    choose(if lhs.is_nan() { rhs } else { lhs }, if rhs.is_nan() { lhs } else { rhs })
 }

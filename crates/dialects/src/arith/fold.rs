@@ -4,6 +4,19 @@ use terrace_ir::prelude::*;
 use terrace_ir::truncate;
 
 use super::*;
+use crate::scalar::{Undefined, fold_constants_if, fold_poison};
+
+/// Computes an operation on constants or poison. One that only breaks the promise of a flag gives
+/// what it would without the flag.
+pub(super) fn constants(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let has_promise = || meaning::is_exact(ir, op) || meaning::overflow_flags(ir, op) != Overflow::NONE;
+    fold_poison(ir, op).or_else(|| {
+        fold_constants_if(ir, op, &|_, outcome| match outcome {
+            Err(Undefined::Poison(bits)) if has_promise() => Some(bits),
+            _ => outcome.ok(),
+        })
+    })
+}
 
 /// The bits that every element of a constant has.
 pub(super) fn splat(ir: &Ir, value: Value) -> Option<u128> {

@@ -2,8 +2,9 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::meaning::{self, divide_signed, divisor};
 use super::{Overflow, fold};
-use crate::scalar::{Inputs, Scalar, Undefined, fold_constants};
+use crate::scalar::Scalar;
 
 /// Declares operations that take two integers of one type and give a third.
 macro_rules! binary {
@@ -15,7 +16,7 @@ macro_rules! binary {
                 format: concat!(" $lhs, $rhs", $($syntax,)? "$attributes : $type(result)"),
                 example: concat!("%0 = ", $name, " %a, %b : i32"),
                 interfaces: [&Scalar($meaning)],
-                fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| $fold(ir, op)),
+                fold: |ir: &mut Ir, op| fold::constants(ir, op).or_else(|| $fold(ir, op)),
                 $($field: $value,)*
             })*
             $($other)*
@@ -28,14 +29,14 @@ const SYMMETRIC: u32 = SPECULATABLE | COMMUTATIVE;
 binary! {
     /// Adds two integers.
     AddIOp = "arith.addi" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SYMMETRIC, |x| Ok(x.bits[0].wrapping_add(x.bits[1])), fold::add, canonicalize: [pattern!(fold::merge_offsets)];
+        SYMMETRIC, |x| meaning::arithmetic(x, i128::checked_add, u128::overflowing_add), fold::add, canonicalize: [pattern!(fold::merge_offsets)];
     /// Subtracts the second integer from the first.
     SubIOp = "arith.subi" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SPECULATABLE, |x| Ok(x.bits[0].wrapping_sub(x.bits[1])), fold::subtract,
+        SPECULATABLE, |x| meaning::arithmetic(x, i128::checked_sub, u128::overflowing_sub), fold::subtract,
         canonicalize: [pattern!(fold::merge_offsets), pattern!(fold::cancel_minuend)];
     /// Multiplies two integers.
     MulIOp = "arith.muli" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SYMMETRIC, |x| Ok(x.bits[0].wrapping_mul(x.bits[1])), fold::multiply, result_name: crate::vector::scaled_constant_name,
+        SYMMETRIC, |x| meaning::arithmetic(x, i128::checked_mul, u128::overflowing_mul), fold::multiply, result_name: crate::vector::scaled_constant_name,
         canonicalize: [pattern!(fold::merge_factors)];
     /// Divides signed integers, rounding towards zero.
     DivSIOp = "arith.divsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}",
@@ -46,7 +47,7 @@ binary! {
     FloorDivSIOp = "arith.floordivsi", 0, |x| divide_signed(x, |is_positive| -i128::from(!is_positive)), fold::divide, is_speculatable: has_safe_signed_divisor;
     /// Divides unsigned integers, rounding down.
     DivUIOp = "arith.divui" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}",
-        0, |x| Ok(x.bits[0] / divisor(x)?), fold::divide, is_speculatable: has_nonzero_divisor;
+        0, meaning::divide_unsigned, fold::divide, is_speculatable: has_nonzero_divisor;
     /// Divides unsigned integers, rounding up.
     CeilDivUIOp = "arith.ceildivui", 0, |x| Ok(x.bits[0].div_ceil(divisor(x)?)), fold::divide, is_speculatable: has_nonzero_divisor;
     /// Gives the remainder of a signed division, which has the sign of the dividend.
@@ -61,11 +62,11 @@ binary! {
     XOrIOp = "arith.xori", SYMMETRIC, |x| Ok(x.bits[0] ^ x.bits[1]), fold::exclusive_or;
     /// Shifts bits towards the top. Shifting by the width or more gives poison.
     ShLIOp = "arith.shli" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SPECULATABLE, |x| shift(x, |by| x.bits[0] << by), fold::shift;
+        SPECULATABLE, meaning::shift_left, fold::shift;
     /// Shifts bits towards the bottom, copying the sign. Shifting by the width or more gives poison.
-    ShRSIOp = "arith.shrsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| shift(x, |by| (x.signed(0) >> by) as u128), fold::shift;
+    ShRSIOp = "arith.shrsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| meaning::shift_right(x, true), fold::shift;
     /// Shifts bits towards the bottom, bringing in zeros. Shifting by the width or more gives poison.
-    ShRUIOp = "arith.shrui" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| shift(x, |by| x.bits[0] >> by), fold::shift;
+    ShRUIOp = "arith.shrui" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| meaning::shift_right(x, false), fold::shift;
     /// Gives the larger of two signed integers.
     MaxSIOp = "arith.maxsi", SYMMETRIC, |x| Ok(x.signed(0).max(x.signed(1)) as u128), |ir, op| fold::lattice(ir, op, |sign| (sign, sign - 1));
     /// Gives the smaller of two signed integers.
@@ -84,8 +85,8 @@ binary! {
         format: " $lhs, $rhs$attributes : $type(sum), $type(overflow)",
         example: "%sum, %overflow = arith.addui_extended %a, %b : i32, i1",
         result_name: |_, _, position| Some(["sum", "overflow"][position].into()),
-        interfaces: [&Scalar(add_extended)],
-        fold: fold_constants,
+        interfaces: [&Scalar(meaning::add_extended)],
+        fold: fold::constants,
     }
 
     /// Multiplies signed integers, and gives both halves of the product.
@@ -94,8 +95,8 @@ binary! {
         format: " $lhs, $rhs$attributes : $type(lhs)",
         example: "%low, %high = arith.mulsi_extended %a, %b : i32",
         result_name: name_half,
-        interfaces: [&Scalar(|x| multiply_extended(x, true))],
-        fold: fold_constants,
+        interfaces: [&Scalar(|x| meaning::multiply_extended(x, true))],
+        fold: fold::constants,
     }
 
     /// Multiplies unsigned integers, and gives both halves of the product.
@@ -104,46 +105,13 @@ binary! {
         format: " $lhs, $rhs$attributes : $type(lhs)",
         example: "%low, %high = arith.mului_extended %a, %b : i32",
         result_name: name_half,
-        interfaces: [&Scalar(|x| multiply_extended(x, false))],
-        fold: fold_constants,
+        interfaces: [&Scalar(|x| meaning::multiply_extended(x, false))],
+        fold: fold::constants,
     }
 }
 
 fn name_half(_: &Ir, _: Operation, position: usize) -> Option<String> {
     Some(["low", "high"][position].into())
-}
-
-fn divisor(x: &Inputs) -> Result<u128, Undefined> {
-    if x.bits[1] == 0 { Err(Undefined::DivisionByZero) } else { Ok(x.bits[1]) }
-}
-
-/// `adjust` says what to add to an inexact quotient, given whether it is positive.
-fn divide_signed(x: &Inputs, adjust: fn(bool) -> i128) -> Result<u128, Undefined> {
-    divisor(x)?;
-    let (lhs, rhs) = (x.signed(0), x.signed(1));
-    if rhs == -1 && x.bits[0] == 1 << (x.width() - 1) {
-        return Err(Undefined::DivisionOverflow);
-    }
-    Ok((lhs / rhs + if lhs % rhs == 0 { 0 } else { adjust((lhs < 0) == (rhs < 0)) }) as u128)
-}
-
-fn shift(x: &Inputs, apply: impl Fn(u32) -> u128) -> Result<u128, Undefined> {
-    let width = u128::from(x.width());
-    let shifted = apply((x.bits[1] % width) as u32);
-    if x.bits[1] < width { Ok(shifted) } else { Err(Undefined::Poison(shifted)) }
-}
-
-fn add_extended(x: &Inputs) -> Result<u128, Undefined> {
-    let sum = terrace_ir::truncate(x.bits[0].wrapping_add(x.bits[1]), x.width());
-    Ok([sum, (sum < x.bits[0]).into()][x.result])
-}
-
-fn multiply_extended(x: &Inputs, is_signed: bool) -> Result<u128, Undefined> {
-    let (low, high) = x.bits[0].carrying_mul(x.bits[1], 0);
-    let upper = high << (128 - x.width()) | low.checked_shr(x.width()).unwrap_or(0);
-    // Reading a negative factor as unsigned adds the other factor to the upper half.
-    let excess = |operand: usize| if is_signed && x.signed(operand) < 0 { x.bits[1 - operand] } else { 0 };
-    Ok([low, upper.wrapping_sub(excess(0)).wrapping_sub(excess(1))][x.result])
 }
 
 fn has_nonzero_divisor(ir: &Ir, op: Operation) -> bool {

@@ -8,6 +8,7 @@ mod constant;
 mod float;
 mod fold;
 mod integer;
+mod meaning;
 mod retired;
 
 use terrace_ir::declare::prelude::*;
@@ -18,6 +19,7 @@ pub use self::compare::{CmpFOp, CmpIOp, FloatPredicate, IntegerPredicate, Select
 pub use self::constant::{ConstantOp, materialize};
 pub use self::float::*;
 pub use self::integer::*;
+pub(crate) use self::meaning::truncate_float;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {

@@ -2,16 +2,18 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::meaning::{self, binary, parts, unary};
 use super::{COMPLEX_FLOAT, part_of};
 use crate::arith::FastMath;
+use crate::scalar::Scalar;
 
 /// Declares the four regular families, and then the operations after `and` as they are written.
 macro_rules! families {
     (
-        binary { $($(#[doc = $binary_doc:expr])+ $binary:ident = $binary_name:literal;)* }
-        unary { $($(#[doc = $unary_doc:expr])+ $unary:ident = $unary_name:literal;)* }
-        real_valued { $($(#[doc = $real_doc:expr])+ $real:ident = $real_name:literal -> $result:ident;)* }
-        comparisons { $($(#[doc = $comparison_doc:expr])+ $comparison:ident = $comparison_name:literal;)* }
+        binary { $($(#[doc = $binary_doc:expr])+ $binary:ident = $binary_name:literal, $binary_meaning:expr;)* }
+        unary { $($(#[doc = $unary_doc:expr])+ $unary:ident = $unary_name:literal, $unary_meaning:expr;)* }
+        real_valued { $($(#[doc = $real_doc:expr])+ $real:ident = $real_name:literal -> $result:ident, $real_meaning:expr;)* }
+        comparisons { $($(#[doc = $comparison_doc:expr])+ $comparison:ident = $comparison_name:literal, $holds:expr;)* }
         and $($other:tt)*
     ) => {
         operations! {
@@ -22,6 +24,7 @@ macro_rules! families {
                 traits: PURE | ELEMENTWISE | SAME_TYPE,
                 format: " $lhs, $rhs{ fastmath$fastmath}$attributes : $type(result)",
                 example: concat!("%0 = ", $binary_name, " %a, %b : complex<f32>"),
+                interfaces: [&Scalar(|x| binary(x, $binary_meaning))],
             })*
 
             $($(#[doc = $unary_doc])+
@@ -31,6 +34,7 @@ macro_rules! families {
                 traits: PURE | ELEMENTWISE | SAME_TYPE,
                 format: UNARY_FORMAT,
                 example: concat!("%0 = ", $unary_name, " %z : complex<f32>"),
+                interfaces: [&Scalar(|x| unary(x, $unary_meaning))],
             })*
 
             $($(#[doc = $real_doc])+
@@ -41,6 +45,7 @@ macro_rules! families {
                 types: [Derived(stringify!($result), "complex", part_of)],
                 format: UNARY_FORMAT,
                 example: concat!("%0 = ", $real_name, " %z : complex<f32>"),
+                interfaces: [&Scalar($real_meaning)],
             })*
 
             $($(#[doc = $comparison_doc])+
@@ -49,6 +54,7 @@ macro_rules! families {
                 types: [Same(&["lhs", "rhs"])],
                 format: " $lhs, $rhs$attributes : $type(lhs)",
                 example: concat!("%0 = ", $comparison_name, " %a, %b : complex<f32>"),
+                interfaces: [&Scalar(|x| Ok($holds(&parts(x, 0), &parts(x, 1)).into()))],
             })*
 
             $($other)*
@@ -61,64 +67,64 @@ const UNARY_FORMAT: &str = " $complex{ fastmath$fastmath}$attributes : $type(com
 families! {
     binary {
         /// Adds two complex numbers.
-        AddOp = "complex.add";
+        AddOp = "complex.add", |_, (a, b), (c, d)| (a + c, b + d);
         /// Subtracts the second complex number from the first.
-        SubOp = "complex.sub";
+        SubOp = "complex.sub", |_, (a, b), (c, d)| (a - c, b - d);
         /// Multiplies two complex numbers.
-        MulOp = "complex.mul";
+        MulOp = "complex.mul", meaning::multiply;
         /// Divides the first complex number by the second.
-        DivOp = "complex.div";
+        DivOp = "complex.div", meaning::divide;
         /// Raises the first complex number to the power of the second.
-        PowOp = "complex.pow";
+        PowOp = "complex.pow", |_, z, w| meaning::power(z, w);
         /// Extends the arc tangent of a quotient to complex numbers.
-        Atan2Op = "complex.atan2";
+        Atan2Op = "complex.atan2", |_, y, x| meaning::atan2(y, x);
     }
 
     unary {
         /// Flips the sign of both parts.
-        NegOp = "complex.neg";
+        NegOp = "complex.neg", |_, (a, b)| (-a, -b);
         /// Flips the sign of the imaginary part.
-        ConjOp = "complex.conj";
+        ConjOp = "complex.conj", |_, (a, b)| (a, -b);
         /// Divides a complex number by its magnitude. Zero stays zero.
-        SignOp = "complex.sign";
+        SignOp = "complex.sign", meaning::sign;
         /// Gives the square root whose real part is not negative.
-        SqrtOp = "complex.sqrt";
+        SqrtOp = "complex.sqrt", |_, z| meaning::sqrt(z);
         /// Gives one over the square root.
-        RsqrtOp = "complex.rsqrt";
+        RsqrtOp = "complex.rsqrt", |_, z| meaning::rsqrt(z);
         /// Raises e to a complex power.
-        ExpOp = "complex.exp";
+        ExpOp = "complex.exp", |_, z| meaning::exp(z);
         /// Gives `exp(z) - 1`, accurately even near zero.
-        Expm1Op = "complex.expm1";
+        Expm1Op = "complex.expm1", |_, z| meaning::expm1(z);
         /// Gives the natural logarithm whose imaginary part lies between -π and π.
-        LogOp = "complex.log";
+        LogOp = "complex.log", |_, z| meaning::log(z);
         /// Gives `log(1 + z)`, accurately even near zero.
-        Log1pOp = "complex.log1p";
+        Log1pOp = "complex.log1p", |_, z| meaning::log1p(z);
         /// Gives the sine of a complex number.
-        SinOp = "complex.sin";
+        SinOp = "complex.sin", |_, z| meaning::sin(z);
         /// Gives the cosine of a complex number.
-        CosOp = "complex.cos";
+        CosOp = "complex.cos", |_, z| meaning::cos(z);
         /// Gives the tangent of a complex number.
-        TanOp = "complex.tan";
+        TanOp = "complex.tan", |_, z| meaning::tan(z);
         /// Gives the hyperbolic tangent of a complex number.
-        TanhOp = "complex.tanh";
+        TanhOp = "complex.tanh", |_, z| meaning::tanh(z);
     }
 
     real_valued {
         /// Gives the real part.
-        ReOp = "complex.re" -> real;
+        ReOp = "complex.re" -> real, |x| Ok(x.bits[0]);
         /// Gives the imaginary part.
-        ImOp = "complex.im" -> imaginary;
+        ImOp = "complex.im" -> imaginary, |x| Ok(x.bits[0] >> x.result_width());
         /// Gives the distance from zero.
-        AbsOp = "complex.abs" -> result;
+        AbsOp = "complex.abs" -> result, |x| x.rounded(meaning::magnitude(x, parts(x, 0)));
         /// Gives the angle from the positive real axis, between -π and π.
-        AngleOp = "complex.angle" -> result;
+        AngleOp = "complex.angle" -> result, |x| x.rounded(meaning::log(parts(x, 0)).1);
     }
 
     comparisons {
         /// Says whether both parts are equal.
-        EqualOp = "complex.eq";
+        EqualOp = "complex.eq", PartialEq::eq;
         /// Says whether either part differs.
-        NotEqualOp = "complex.neq";
+        NotEqualOp = "complex.neq", PartialEq::ne;
     }
 
     and
@@ -131,5 +137,6 @@ families! {
         types: [Same(&["lhs", "result"])],
         format: " $lhs, $rhs{ fastmath$fastmath}$attributes : $type(result), $type(rhs)",
         example: "%0 = complex.powi %z, %n : complex<f32>, i32",
+        interfaces: [&Scalar(|x| unary(x, |x, z| meaning::power(z, (x.signed(1) as f64, 0.0))))],
     }
 }

@@ -2,8 +2,9 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::COMPLEX;
+use super::{COMPLEX, meaning};
 use crate::arith;
+use crate::scalar::{Inputs, Outcome, Scalar, Undefined};
 
 operations! {
     /// Gives a complex number that is known when compiling.
@@ -13,6 +14,7 @@ operations! {
         example: "%cst = complex.constant [0.5 : f32, -1.0 : f32] : complex<f32>",
         result_name: |_, _, _| Some("cst".into()),
         verify: verify,
+        interfaces: [&Scalar(bits)],
     }
 }
 
@@ -27,6 +29,12 @@ pub(super) fn materialize(b: &mut Builder, value: Attribute, ty: Type) -> Option
         true => Some(ConstantOp::build(b).with("value", value).returning(&[ty]).value()),
         false => arith::materialize(b, value, ty),
     }
+}
+
+fn bits(x: &Inputs) -> Outcome {
+    let part = |position: usize| ConstantOp(x.op).value(x.ir)[position].splat_bits(x.ir).ok_or(Undefined::Unsupported);
+    let width = Scalar::width(x.ir, x.result_type()).ok_or(Undefined::Unsupported)?;
+    meaning::join(width / 2, part(0)?, part(1)?)
 }
 
 fn are_parts_of(ctx: &Context, parts: &[Attribute], ty: Type) -> bool {

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod constant;
+mod meaning;
 mod parts;
 
 use terrace_ir::declare::prelude::*;

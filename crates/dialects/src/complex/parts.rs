@@ -2,7 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::{COMPLEX_FLOAT, part_of};
+use super::{COMPLEX_FLOAT, meaning, part_of};
+use crate::scalar::Scalar;
 
 operations! {
     /// Makes a complex number from a real and an imaginary part.
@@ -15,6 +16,7 @@ operations! {
         ],
         format: " $real, $imaginary$attributes : $type(complex)",
         example: "%0 = complex.create %x, %y : complex<f32>",
+        interfaces: [&Scalar(|x| meaning::join(x.width(), x.bits[0], x.bits[1]))],
     }
 
     /// Reads the bits of a complex number as one integer or float, or the reverse.
@@ -23,6 +25,7 @@ operations! {
         format: " $operand$attributes : $type(operand) to $type(result)",
         example: "%0 = complex.bitcast %z : complex<f32> to i64",
         verify: verify_bitcast,
+        interfaces: [&Scalar(|x| Ok(x.bits[0]))],
     }
 }
 

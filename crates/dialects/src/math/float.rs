@@ -1,5 +1,6 @@
 //! Functions of floats. Each is computed as an `f64` and then rounded to the result's format.
 
+use rustc_apfloat::{Float, Round};
 use terrace_ir::declare::prelude::*;
 
 use super::meaning;
@@ -46,22 +47,22 @@ macro_rules! float_operations {
 float_operations! {
     functions {
         /// Clears the sign of a float.
-        AbsFOp = "math.absf"(operand), |x| x.rounded(x.float(0).abs());
+        AbsFOp = "math.absf"(operand), |x| x.with_sign(false);
         /// Gives the first float with the sign of the second.
-        CopySignOp = "math.copysign"(lhs, rhs), |x| x.rounded(x.float(0).copysign(x.float(1)));
+        CopySignOp = "math.copysign"(lhs, rhs), |x| x.with_sign(x.is_negative(1));
         /// Multiplies two floats and adds a third, rounding only once.
         FmaOp = "math.fma"(a, b, c), meaning::fused_multiply_add;
 
         /// Rounds up to a whole number.
-        CeilOp = "math.ceil"(operand), |x| x.rounded(libm::ceil(x.float(0)));
+        CeilOp = "math.ceil"(operand), |x| meaning::whole(x, libm::ceil, Round::TowardPositive);
         /// Rounds down to a whole number.
-        FloorOp = "math.floor"(operand), |x| x.rounded(libm::floor(x.float(0)));
+        FloorOp = "math.floor"(operand), |x| meaning::whole(x, libm::floor, Round::TowardNegative);
         /// Rounds towards zero to a whole number.
-        TruncOp = "math.trunc"(operand), |x| x.rounded(libm::trunc(x.float(0)));
+        TruncOp = "math.trunc"(operand), |x| meaning::whole(x, libm::trunc, Round::TowardZero);
         /// Rounds to the nearest whole number, ties going away from zero.
-        RoundOp = "math.round"(operand), |x| x.rounded(libm::round(x.float(0)));
+        RoundOp = "math.round"(operand), |x| meaning::whole(x, libm::round, Round::NearestTiesToAway);
         /// Rounds to the nearest whole number, ties going to the even one.
-        RoundEvenOp = "math.roundeven"(operand), |x| x.rounded(libm::roundeven(x.float(0)));
+        RoundEvenOp = "math.roundeven"(operand), |x| meaning::whole(x, libm::roundeven, Round::NearestTiesToEven);
 
         /// Gives the square root.
         SqrtOp = "math.sqrt"(operand), |x| x.rounded(libm::sqrt(x.float(0)));
@@ -123,11 +124,11 @@ float_operations! {
 
     tests {
         /// Says whether a float is neither infinite nor NaN.
-        IsFiniteOp = "math.isfinite", |x| Ok(x.float(0).is_finite().into());
+        IsFiniteOp = "math.isfinite", |x| Ok(x.quad(0).is_finite().into());
         /// Says whether a float is infinite.
-        IsInfOp = "math.isinf", |x| Ok(x.float(0).is_infinite().into());
+        IsInfOp = "math.isinf", |x| Ok(x.quad(0).is_infinite().into());
         /// Says whether a float is NaN.
-        IsNaNOp = "math.isnan", |x| Ok(x.float(0).is_nan().into());
+        IsNaNOp = "math.isnan", |x| Ok(x.is_nan(0).into());
         /// Says whether a float is finite, and neither zero nor subnormal.
         IsNormalOp = "math.isnormal", |x| Ok(meaning::is_normal(x).into());
     }
@@ -139,7 +140,7 @@ float_operations! {
         traits: PURE | ELEMENTWISE | SAME_TYPE,
         format: " $value to [$min, $max]{ fastmath$fastmath}$attributes : $type(result)",
         example: "%0 = math.clampf %x to [%low, %high] : f32",
-        interfaces: [&Scalar(|x| x.rounded(libm::fmaximum(libm::fminimum(x.float(0), x.float(2)), x.float(1))))],
+        interfaces: [&Scalar(meaning::clamp)],
         fold: fold_constants,
     }
 

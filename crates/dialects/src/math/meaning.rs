@@ -1,19 +1,24 @@
 //! The meanings that are more than one call of `libm`.
 
-use crate::scalar::{Inputs, Undefined};
+use std::cmp::Ordering;
+
+use rustc_apfloat::{Float, Round, Status};
+
+use crate::scalar::{Inputs, Outcome, Undefined};
 
 /// `a * b + c`, rounded once.
 ///
 /// The product of two narrower floats is exact as an `f64`, but their sum with a third may not be.
 /// Rounding that sum to odd keeps enough of it for the final rounding to be correct (Boldo and
 /// Melquiond, "Emulation of FMA and correctly rounded sums").
-pub(crate) fn fused_multiply_add(x: &Inputs) -> Result<u128, Undefined> {
+pub(crate) fn fused_multiply_add(x: &Inputs) -> Outcome {
     let [a, b, c] = [0, 1, 2].map(|operand| x.float(operand));
-    x.rounded(if x.width() == 64 { libm::fma(a, b, c) } else { sum_rounded_to_odd(a * b, c) })
+    let narrow = if x.width() == 64 { libm::fma(a, b, c) } else { sum_rounded_to_odd(a * b, c) };
+    x.rounded_or(narrow, |round| x.quad(0).mul_add_r(x.quad(1), x.quad(2), round))
 }
 
 /// The root is rounded before the division, as it is in the two instructions that engines run.
-pub(super) fn reciprocal_square_root(x: &Inputs) -> Result<u128, Undefined> {
+pub(super) fn reciprocal_square_root(x: &Inputs) -> Outcome {
     let root = x.rounded(libm::sqrt(x.float(0)))?;
     x.rounded(1.0 / Inputs { bits: &[root], ..*x }.float(0))
 }
@@ -23,12 +28,23 @@ pub(super) fn inverse_hyperbolic_cosine(value: f64) -> f64 {
     if value < 1.0 { f64::NAN } else { libm::acosh(value) }
 }
 
+pub(super) fn whole(x: &Inputs, narrow: fn(f64) -> f64, round: Round) -> Outcome {
+    x.rounded_or(narrow(x.float(0)), |_| Status::OK.and(x.quad(0).round_to_integral(round).value))
+}
+
+pub(super) fn clamp(x: &Inputs) -> Outcome {
+    let capped = x.extreme([0, 2], Ordering::Less, true);
+    Ok(x.bits[x.extreme([capped, 1], Ordering::Greater, true)])
+}
+
 pub(super) fn is_normal(x: &Inputs) -> bool {
-    x.ty(0).float_kind(x.ir).is_some_and(|kind| {
+    match x.kind(0).precision() - 1 {
+        // Both wide formats have the exponents of an `f128`.
+        _ if x.is_wide() => x.quad(0).is_normal(),
         // A format with no mantissa has no subnormals.
-        let mantissa = kind.precision() - 1;
-        x.float(0).is_finite() && (mantissa == 0 || x.float(0).abs() >= kind.decode(1 << mantissa))
-    })
+        0 => x.float(0).is_finite(),
+        mantissa => x.float(0).is_finite() && x.float(0).abs() >= x.kind(0).decode(1 << mantissa),
+    }
 }
 
 /// The sign comes from the integer, because a large odd one is even as a float.
@@ -37,7 +53,7 @@ pub(super) fn float_power(base: f64, exponent: i128) -> f64 {
     if exponent % 2 == 0 { magnitude } else { magnitude.copysign(base) }
 }
 
-pub(super) fn integer_power(base: i128, exponent: i128) -> Result<u128, Undefined> {
+pub(super) fn integer_power(base: i128, exponent: i128) -> Outcome {
     match base {
         0 if exponent < 0 => Err(Undefined::DivisionByZero),
         ..=-2 | 2.. if exponent < 0 => Ok(0),

@@ -2,7 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::{QuantizedType, Scheme};
+use super::{QuantizedType, Scheme, meaning};
+use crate::scalar::Scalar;
 
 type_constraints! {
     FLOATS = "a float or a tensor of floats", |ctx, ty| tensor_element(ctx, ty).is_float(ctx);
@@ -14,11 +15,12 @@ type_constraints! {
 const FORMAT: &str = " $input$attributes : $type(input) to $type(result)";
 
 operations! {
-    /// Rounds floats to the nearest numbers that a quantized type can hold.
+    /// Divides floats by a scale, adds the zero point, and stores the whole part.
     QuantizeCastOp = "quant.qcast"(input: one(FLOATS)) -> (result: one(QUANTIZED)) {
         traits: PURE,
         format: FORMAT,
         example: "%0 = quant.qcast %x : f32 to !quant.uniform<u8:f32, 0.5:128>",
+        interfaces: [&Scalar(meaning::quantize)],
         verify: |ir, op: QuantizeCastOp| verify_expressed(ir, *op, op.result(ir).ty(ir), op.input(ir).ty(ir)),
     }
 
@@ -27,6 +29,7 @@ operations! {
         traits: PURE,
         format: FORMAT,
         example: "%0 = quant.dcast %x : tensor<2x!quant.uniform<i8:f32:0, {0.5, 0.25}>> to tensor<2xf32>",
+        interfaces: [&Scalar(meaning::dequantize)],
         verify: |ir, op: DequantizeCastOp| verify_expressed(ir, *op, op.input(ir).ty(ir), op.result(ir).ty(ir)),
     }
 
@@ -35,6 +38,7 @@ operations! {
         traits: PURE,
         format: FORMAT,
         example: "%0 = quant.scast %x : !quant.uniform<i8:f32, 0.5> to i8",
+        interfaces: [&Scalar(|x| Ok(x.bits[0]))],
         verify: verify_storage,
     }
 }

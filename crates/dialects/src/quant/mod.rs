@@ -2,6 +2,7 @@
 //! to and from them.
 
 mod cast;
+mod meaning;
 mod syntax;
 mod types;
 

@@ -45,6 +45,11 @@ pub fn is_poison(ctx: &Context, constant: Attribute) -> bool {
     constant.parameters(ctx, POISON).is_some()
 }
 
+/// The constant that `value` is defined as, if that is poison.
+pub fn as_poison(ir: &Ir, value: Value) -> Option<Attribute> {
+    value.constant(ir).filter(|&constant| is_poison(ir, constant))
+}
+
 /// A `ub.poison`, if `value` is poison.
 pub fn materialize(b: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     is_poison(b, value).then(|| PoisonOp::build(b).returning(&[ty]).value())
