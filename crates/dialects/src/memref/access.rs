@@ -2,7 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::Alignment;
+use super::{Alignment, fold_casts};
 use crate::shaped::{verify_compatible, verify_indices};
 
 operations! {
@@ -15,6 +15,7 @@ operations! {
         format: " $memref[$indices]$attributes : $type(memref)",
         example: "%0 = memref.load %buffer[%i, %j] : memref<4x8xf32>",
         verify: |ir, op: LoadOp| verify_indices(ir, *op, op.memref(ir), op.indices(ir)),
+        fold: fold_casts,
     }
 
     /// Writes one element of a buffer.
@@ -26,6 +27,7 @@ operations! {
         format: " $value, $memref[$indices]$attributes : $type(memref)",
         example: "memref.store %x, %buffer[%i, %j] : memref<4x8xf32>",
         verify: |ir, op: StoreOp| verify_indices(ir, *op, op.memref(ir), op.indices(ir)),
+        fold: fold_casts,
     }
 
     /// Copies every element of a buffer to another of the same shape, whatever their layouts.
@@ -49,6 +51,7 @@ operations! {
         format: " $memref[$indices], $is_write, locality<$locality_hint>, $is_data_cache$attributes : $type(memref)",
         example: "memref.prefetch %buffer[%i], read, locality<3>, data : memref<400xf32>",
         verify: |ir, op: PrefetchOp| verify_indices(ir, *op, op.memref(ir), op.indices(ir)),
+        fold: fold_casts,
     }
 }
 

@@ -44,6 +44,7 @@ operations! {
         effects: [(Free, "memref")],
         format: " $memref$attributes : $type(memref)",
         example: "%alloc = memref.alloc() : memref<8xf32>\nmemref.dealloc %alloc : memref<8xf32>",
+        fold: super::fold_casts,
     }
 
     /// Runs a region once, and then frees what it allocated on the stack.

@@ -15,6 +15,7 @@ operations! {
         format: " $kind $value, $memref[$indices]$attributes : ($type(value), $type(memref)) -> $type(result)",
         example: "%0 = memref.atomic_rmw addi %one, %counts[%i] : (i32, memref<256xi32>) -> i32",
         verify: verify_update,
+        fold: super::fold_casts,
     }
 
     /// Replaces one element of a buffer, in a single step, by what a region computes from it.

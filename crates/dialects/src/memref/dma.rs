@@ -11,6 +11,7 @@ operations! {
         print: print_start,
         example: "memref.dma_start %from[%i], %to[%j], %count, %tag[%k] : memref<64xf32>, memref<64xf32, 1>, memref<1xi32>",
         verify: |ir, op: DmaStartOp| op.transfer(ir).map(drop),
+        fold: super::fold_casts,
     }
 
     /// Waits for the end of the copy that a tag tracks.
@@ -18,6 +19,7 @@ operations! {
         format: " $tag[$tag_indices], $num_elements$attributes : $type(tag)",
         example: "memref.dma_wait %tag[%k], %count : memref<1xi32>",
         verify: |ir, op: DmaWaitOp| verify_indices(ir, *op, op.tag(ir), op.tag_indices(ir)),
+        fold: super::fold_casts,
     }
 }
 

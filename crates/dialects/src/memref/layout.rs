@@ -51,12 +51,12 @@ pub fn transposed_type(ctx: &Context, source: Type, order: &[usize]) -> Option<T
 }
 
 /// A memref with the element type and memory space of `like`, and no layout.
-pub(super) fn row_major(ctx: &Context, like: Type, shape: &[i64]) -> Type {
+pub fn row_major(ctx: &Context, like: Type, shape: &[i64]) -> Type {
     ctx.memref_type_with(shape, like.element(ctx), None, like.memory_space(ctx))
 }
 
 /// A memref with the element type and memory space of `like`, and a strided layout.
-pub(super) fn strided(ctx: &Context, like: Type, shape: &[i64], strides: &[i64], offset: i64) -> Type {
+pub fn strided(ctx: &Context, like: Type, shape: &[i64], strides: &[i64], offset: i64) -> Type {
     ctx.memref_type_with(shape, like.element(ctx), Some(ctx.strided_attribute(strides, offset)), like.memory_space(ctx))
 }
 

@@ -1,5 +1,6 @@
 //! The `memref` dialect: allocating buffers, reading and writing them, and taking views of them.
 
+mod absorb;
 mod access;
 mod allocation;
 mod atomic;
@@ -13,13 +14,14 @@ mod subview;
 
 use terrace_ir::declare::prelude::*;
 
+pub use self::absorb::{before_cast, fold_casts};
 pub use self::access::{Access, Cache, CopyOp, LoadOp, Locality, PrefetchOp, StoreOp};
 pub use self::allocation::{AllocOp, AllocaOp, AllocaScopeOp, AllocaScopeReturnOp, DeallocOp, ReallocOp};
 pub use self::atomic::{AtomicRMWOp, AtomicYieldOp, GenericAtomicRMWOp};
 pub use self::cast::{AssumeAlignmentOp, CastOp, DistinctObjectsOp, MemorySpaceCastOp, ReinterpretCastOp, ViewOp};
 pub use self::dma::{DmaEnd, DmaStartOp, DmaWaitOp, Transfer};
 pub use self::global::{GetGlobalOp, GlobalOp};
-pub use self::layout::{collapsed_type, expanded_type, subview_type, transposed_type};
+pub use self::layout::{collapsed_type, expanded_type, row_major, strided, subview_type, transposed_type};
 pub use self::query::{DimOp, ExtractAlignedPointerAsIndexOp, ExtractStridedMetadataOp, RankOp};
 pub use self::reshape::{CollapseShapeOp, ExpandShapeOp, ReshapeOp, TransposeOp};
 pub use self::subview::SubViewOp;

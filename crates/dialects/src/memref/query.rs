@@ -3,8 +3,9 @@
 use terrace_ir::declare::prelude::*;
 
 use super::layout::row_major;
-use super::{AllocOp, AllocaOp, ViewLike};
-use crate::shaped::{MixedList, queried_dimension};
+use super::{AllocOp, AllocaOp, LoadOp, ReinterpretCastOp, ReshapeOp, SubViewOp, ViewLike, ViewOp, fold_casts};
+use crate::arith::ArithBuilder;
+use crate::shaped::{Mixed, MixedList, fold_rank, kept, queried_dimension, static_size};
 
 operations! {
     /// Gives the size of one dimension of a memref.
@@ -15,6 +16,7 @@ operations! {
         result_name: |_, _, _| Some("dim".into()),
         is_speculatable: |ir, op: DimOp| op.dimension(ir).is_some(),
         fold: fold_dim,
+        canonicalize: [pattern!(load_reshaped_size)],
     }
 
     /// Gives the number of dimensions of a memref.
@@ -22,6 +24,7 @@ operations! {
         traits: PURE,
         format: " $memref$attributes : $type(memref)",
         example: "%0 = memref.rank %buffer : memref<*xf32>",
+        fold: fold_rank,
     }
 
     /// Takes a memref apart into its underlying buffer, its offset, its sizes and its strides.
@@ -61,15 +64,35 @@ const HAS_DIMENSIONS: TypeConstraint = TypeConstraint::new("a memref with at lea
 
 fn fold_dim(ir: &mut Ir, op: DimOp) -> Option<Folded> {
     let (source, dimension) = (op.source(ir), op.dimension(ir)?);
-    let shape = source.ty(ir).shape(ir);
-    if shape[dimension] != DYNAMIC {
-        return Some(ir.integer_attribute(Type::INDEX, shape[dimension]).into());
+    let size = static_size(ir, source, dimension).or_else(|| Some(given_sizes(ir, source)?[dimension]));
+    size.map(Folded::from).or_else(|| fold_casts(ir, *op))
+}
+
+/// The sizes of `memref`, if the operation that defines it is given them.
+fn given_sizes(ir: &Ir, memref: Value) -> Option<Mixed> {
+    let op = memref.defining_op(ir)?;
+    if let Some(op) = op.cast::<SubViewOp>(ir) {
+        return Some(kept(&op.mixed_sizes(ir), &op.dropped_dimensions(ir)));
     }
-    let sizes = match source.defined_by::<AllocOp>(ir) {
-        Some(alloc) => alloc.dynamic_sizes(ir),
-        None => source.defined_by::<AllocaOp>(ir)?.dynamic_sizes(ir),
-    };
-    Some(Folded::To(smallvec![MixedList::new(shape, sizes).entries(ir)[dimension]]))
+    if let Some(op) = op.cast::<ReinterpretCastOp>(ir) {
+        return Some(op.mixed_sizes(ir));
+    }
+    let values = (op.cast::<AllocOp>(ir).map(|op| op.dynamic_sizes(ir)))
+        .or_else(|| Some(op.cast::<AllocaOp>(ir)?.dynamic_sizes(ir)))
+        .or_else(|| Some(op.cast::<ViewOp>(ir)?.sizes(ir)))?;
+    Some(MixedList::new(memref.ty(ir).shape(ir), values).entries(ir))
+}
+
+/// A size of a `memref.reshape` is read from its shape, at once, since that may be written later.
+fn load_reshaped_size(b: &mut Builder, op: DimOp) -> Option<()> {
+    let (reshape, index) = (op.source(b).defined_by::<ReshapeOp>(b)?, op.index(b));
+    terrace_ir::Dominance::default().is_available(b, index, *reshape).then_some(())?;
+    let b = &mut b.at(InsertionPoint::after(b, reshape));
+    let shape = reshape.shape(b);
+    let size = LoadOp::build(b, shape, &[index]).value();
+    let size = b.resize(size, Type::INDEX, true);
+    b.replace(op, &[size]);
+    Some(())
 }
 
 fn metadata_types(ctx: &Context, source: Type) -> Types {

@@ -13,3 +13,15 @@ pub(crate) fn verify_indices(ir: &Ir, op: Operation, container: Value, indices: 
 pub(crate) fn queried_dimension(ir: &Ir, source: Value, index: Value) -> Option<usize> {
     usize::try_from(index.constant_integer(ir)?).ok().filter(|&dimension| dimension < source.ty(ir).rank(ir))
 }
+
+/// The size of a dimension, if the type knows it.
+pub(crate) fn static_size(ir: &Ir, shaped: Value, dimension: usize) -> Option<FoldResult> {
+    let size = shaped.ty(ir).shape(ir)[dimension];
+    (size != DYNAMIC).then(|| FoldResult::index(ir, size))
+}
+
+/// The fold of `tensor.rank` and `memref.rank`.
+pub(crate) fn fold_rank(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [shaped] = op.operand_array(ir);
+    Some(FoldResult::index(ir, shaped.ty(ir).ranked_shape(ir)?.len() as i64).into())
+}

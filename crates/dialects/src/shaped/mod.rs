@@ -4,18 +4,23 @@
 mod agreement;
 mod builder;
 mod indexing;
+mod mixed_slice;
 mod reassociation;
+mod retype;
 mod sizes;
 mod slice;
 
 pub(crate) use self::agreement::{verify_compatible, verify_compatible_shape, verify_same_element, wrong_result};
 pub use self::builder::ShapeBuilder;
-pub(crate) use self::indexing::{queried_dimension, verify_indices};
+pub(crate) use self::indexing::{fold_rank, queried_dimension, static_size, verify_indices};
+pub use self::mixed_slice::{MixedSlice, kept};
 pub(crate) use self::reassociation::{
     COLLAPSE_FORMAT, EXPAND_FORMAT, RESHAPE_FORMAT, verify_groups, verify_shape_operand,
 };
 pub use self::reassociation::{Groups, collapsed_shape, groups_attribute};
-pub use self::sizes::{Mixed, MixedList, could_be_equal, product, refines, split_mixed, sum};
+pub(crate) use self::retype::replace_operands;
+pub use self::retype::{replace_with_cast, set_result_type};
+pub use self::sizes::{Mixed, MixedList, could_be_equal, product, refines, split_mixed, static_numbers, sum};
 pub(crate) use self::sizes::{display_sizes, verify_dynamic_sizes};
 pub(crate) use self::slice::{SLICE_FORMAT, slice_accessors};
 pub use self::slice::{Slice, dropped_dimensions};

@@ -54,6 +54,11 @@ pub fn split_mixed(ctx: &Context, entries: &[FoldResult]) -> (Values, SmallVec<[
     (values, numbers)
 }
 
+/// The numbers of a list, with [`DYNAMIC`] for each value.
+pub fn static_numbers(ctx: &Context, entries: &[FoldResult]) -> SmallVec<[i64; 4]> {
+    split_mixed(ctx, entries).1
+}
+
 /// `a + b`, which is [`DYNAMIC`] if either is or if it does not fit.
 pub fn sum(a: i64, b: i64) -> i64 {
     if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }

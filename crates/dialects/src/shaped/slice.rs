@@ -32,6 +32,12 @@ macro_rules! slice_accessors {
                 }
             }
 
+            /// The same, as constants and values.
+            pub fn mixed_slice(self, ir: &Ir) -> $crate::shaped::MixedSlice {
+                let (offsets, sizes, strides) = (self.mixed_offsets(ir), self.mixed_sizes(ir), self.mixed_strides(ir));
+                $crate::shaped::MixedSlice { offsets, sizes, strides }
+            }
+
             /// Each offset, as a constant or a value.
             pub fn mixed_offsets(self, ir: &Ir) -> $crate::shaped::Mixed {
                 self.slice(ir).offsets.entries(ir)

@@ -23,5 +23,6 @@ operations! {
         example: "%inserted = tensor.insert %x into %t[%i, %j] : tensor<4x8xf32>",
         result_name: |_, _, _| Some("inserted".into()),
         verify: |ir, op: InsertOp| verify_indices(ir, *op, op.dest(ir), op.indices(ir)),
+        canonicalize: [pattern!(super::absorb_casts)],
     }
 }

@@ -1,5 +1,6 @@
 //! The `tensor` dialect: making, slicing and reshaping arrays that are values and never change.
 
+mod absorb;
 mod cast;
 mod create;
 mod element;
@@ -11,6 +12,7 @@ mod slice;
 
 use terrace_ir::declare::prelude::*;
 
+pub use self::absorb::{absorb_casts, before_cast, destination_of, fold_casts, knows_as_much};
 pub use self::cast::{BitcastOp, CastOp};
 pub use self::create::{ConcatOp, EmptyOp, FromElementsOp, SplatOp};
 pub use self::element::{ExtractOp, InsertOp};
