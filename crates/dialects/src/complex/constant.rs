@@ -24,7 +24,7 @@ pub const NUMBER: Syntax<Attribute> = Syntax { typed: true, ..Syntax::new(NUMBER
 
 const NUMBER_NAME: &str = "complex.number";
 
-pub(super) fn materialize(b: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
+pub(crate) fn materialize(b: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     match value.as_array(b).is_some_and(|parts| are_parts_of(b, parts, ty)) {
         true => Some(ConstantOp::build(b).with("value", value).returning(&[ty]).value()),
         false => arith::materialize(b, value, ty),

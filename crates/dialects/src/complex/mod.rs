@@ -8,6 +8,7 @@ mod parts;
 use terrace_ir::declare::prelude::*;
 
 pub use self::arithmetic::*;
+pub(crate) use self::constant::materialize;
 pub use self::constant::{ConstantOp, NUMBER};
 pub use self::parts::{BitcastOp, CreateOp};
 

@@ -2,8 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::{Alignment, fold_casts};
-use crate::shaped::{verify_compatible, verify_indices};
+use super::{Alignment, before_cast, fold_casts};
+use crate::shaped::{replace_operands, verify_compatible, verify_indices};
 
 operations! {
     /// Reads one element of a buffer.
@@ -36,6 +36,8 @@ operations! {
         format: " $source, $target$attributes : $type(source) to $type(target)",
         example: "memref.copy %from, %to : memref<8xf32> to memref<8xf32, strided<[2]>>",
         verify: |ir, op: CopyOp| verify_compatible(ir, *op, op.source(ir).ty(ir), op.target(ir).ty(ir)),
+        fold: fold_copy,
+        canonicalize: [pattern!(erase_idle_copy)],
     }
 
     /// Hints that an element will soon be used, and from 0 to 3 how long to keep it in the cache.
@@ -62,6 +64,20 @@ attribute_classes! {
         parse |p| parse_choice(p, ["instr", "data"]), print |p, choice| print_choice(p, choice, ["instr", "data"]);
     Locality: i64 = "an `i32` from 0 to 3", |ctx, attribute| I32::get(ctx, attribute).filter(|level| (0..=3).contains(level)),
         parse I32::parse, print I32::print;
+}
+
+fn fold_copy(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    replace_operands(ir, op, |ir, operand| {
+        let fits =
+            |source: &Value| op.operands(ir).iter().all(|end| end.ty(ir).has_compatible_shape(ir, source.ty(ir)));
+        before_cast(ir, operand).filter(fits)
+    })
+}
+
+/// Copying no elements, or a buffer to itself, does nothing.
+fn erase_idle_copy(b: &mut Builder, op: CopyOp) -> Option<()> {
+    let is_empty = op.operands(b).iter().any(|end| end.ty(b).shape(b).contains(&0));
+    (is_empty || op.source(b) == op.target(b)).then(|| b.erase(op))
 }
 
 fn parse_choice(p: &mut Parser, [no, yes]: [&str; 2]) -> Result<Attribute> {

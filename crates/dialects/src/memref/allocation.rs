@@ -2,9 +2,10 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::Alignment;
 use super::layout::{verify_row_major, verify_same_memory};
-use crate::shaped::verify_dynamic_sizes;
+use super::scope::{hoist_allocations, inline_scope};
+use super::{Alignment, StoreOp};
+use crate::shaped::{inline_constant_sizes, verify_dynamic_sizes};
 
 operations! {
     /// Allocates a buffer on the heap, given a size for each `?` in its shape.
@@ -16,6 +17,7 @@ operations! {
         example: "%alloc = memref.alloc(%n) {alignment = 64 : i64} : memref<?x8xf32>",
         result_name: |_, _, _| Some("alloc".into()),
         verify: |ir, op: AllocOp| verify_allocation(ir, *op, op.dynamic_sizes(ir), op.symbol_operands(ir)),
+        canonicalize: [pattern!(inline_allocated_sizes), pattern!(erase_unread_buffer)],
     }
 
     /// Allocates a buffer on the stack, which lasts until the function or scope around it ends.
@@ -27,6 +29,7 @@ operations! {
         example: "%alloca = memref.alloca() : memref<16xi32>",
         result_name: |_, _, _| Some("alloca".into()),
         verify: verify_alloca,
+        canonicalize: [pattern!(inline_allocated_sizes), pattern!(erase_unread_buffer)],
     }
 
     /// Replaces a heap buffer of one dimension by one of another size that starts with the same elements.
@@ -37,6 +40,7 @@ operations! {
         format: " $source{($dynamic_result_size)}$attributes : $type(source) to $type(result)",
         example: "%0 = memref.realloc %buffer(%n) : memref<8xf32> to memref<?xf32>",
         verify: verify_realloc,
+        canonicalize: [pattern!(erase_unread_buffer)],
     }
 
     /// Frees a buffer that is on the heap.
@@ -55,6 +59,7 @@ operations! {
         print: print_scope,
         example: "memref.alloca_scope {\n  %scratch = memref.alloca() : memref<64xf32>\n}",
         verify_regions: verify_scope,
+        canonicalize: [pattern!(inline_scope), pattern!(hoist_allocations)],
     }
 
     /// Ends the region of `memref.alloca_scope`, giving its results.
@@ -129,4 +134,18 @@ fn print_scope(p: &mut Printer, op: AllocaScopeOp) {
 fn verify_scope(ir: &Ir, op: AllocaScopeOp) -> Result {
     ensure!(ir, op, op.body(ir).arguments(ir).is_empty(), "cannot have region arguments");
     op.expect_types(ir, &ir.types_of(op.body(ir).yielded(ir)), &op.result_types(ir), "its result list")
+}
+
+/// This also serves `memref.alloca`, which has the same fields.
+fn inline_allocated_sizes(b: &mut Builder, op: AllocOp) -> Option<()> {
+    inline_constant_sizes(b, *op, "dynamic_sizes", op.dynamic_sizes(b).into())
+}
+
+/// A buffer that is only written and freed need not exist.
+fn erase_unread_buffer(b: &mut Builder, op: Operation) -> Option<()> {
+    let buffer = op.result(b);
+    let fills = |store: StoreOp| store.value(b) != buffer;
+    buffer.users(b).all(|user| user.is::<DeallocOp>(b) || user.cast(b).is_some_and(fills)).then_some(())?;
+    buffer.users(b).chain([op]).collect::<Vec<_>>().into_iter().for_each(|dead| b.erase(dead));
+    Some(())
 }

@@ -3,10 +3,11 @@
 use terrace_ir::declare::prelude::*;
 
 use super::layout::{strided, verify_row_major, verify_same_memory, verify_same_space};
-use super::{ViewLike, is_power_of_two};
+use super::metadata::{fold_reinterpret, inline_layout_constants, reinterpret_original};
+use super::{ViewLike, has_identity_layout, is_cast_compatible, is_power_of_two};
 use crate::shaped::{
-    could_be_equal, refines, slice_accessors, verify_compatible_shape, verify_dynamic_sizes, verify_same_element,
-    wrong_result,
+    fold_same_type, inline_constant_sizes, refines, replace_operands, slice_accessors, verify_compatible_shape,
+    verify_dynamic_sizes, verify_same_element, wrong_result,
 };
 
 operations! {
@@ -18,6 +19,7 @@ operations! {
         example: "%cast = memref.cast %buffer : memref<4x8xf32> to memref<?x8xf32>",
         result_name: |_, _, _| Some("cast".into()),
         verify: verify_cast,
+        fold: fold_cast,
     }
 
     /// Gives the same buffer as it is addressed in another memory space.
@@ -28,6 +30,7 @@ operations! {
         example: "%memspacecast = memref.memory_space_cast %buffer : memref<8xf32, 1> to memref<8xf32>",
         result_name: |_, _, _| Some("memspacecast".into()),
         verify: verify_space_cast,
+        fold: fold_space_cast,
     }
 
     /// Views a memref's underlying buffer with a new offset, sizes and strides, whatever the old ones were.
@@ -42,6 +45,8 @@ operations! {
         example: "%rows = memref.reinterpret_cast %buffer to offset: [0], sizes: [%n, 8], strides: [8, 1] : memref<?xf32> to memref<?x8xf32>",
         result_name: |_, _, _| Some("reinterpret_cast".into()),
         verify: verify_reinterpret_cast,
+        fold: fold_reinterpret,
+        canonicalize: [pattern!(reinterpret_original), pattern!(inline_layout_constants)],
     }
 
     /// Views a buffer of bytes, from some byte on, as a row-major array of any shape and element type.
@@ -52,6 +57,8 @@ operations! {
         example: "%view = memref.view %bytes[%start][%n] : memref<2048xi8> to memref<?x4xf32>",
         result_name: |_, _, _| Some("view".into()),
         verify: verify_view,
+        fold: fold_view,
+        canonicalize: [pattern!(inline_view_sizes), pattern!(view_before_cast)],
     }
 
     /// Gives the same memref, with the promise that its address is a multiple of a number of bytes.
@@ -63,6 +70,7 @@ operations! {
         format: " $memref, $alignment$attributes : $type(memref)",
         example: "%aligned = memref.assume_alignment %buffer, 16 : memref<64xf32>",
         result_name: |_, _, _| Some("assume_align".into()),
+        fold: fold_repeated_assumption,
     }
 
     /// Gives the same memrefs, with the promise that no two of them overlap.
@@ -96,19 +104,12 @@ fn verify_cast(ir: &Ir, op: CastOp) -> Result {
     ensure!(
         ir,
         op,
-        source.is_unranked(ir) || dest.is_unranked(ir) || have_compatible_layouts(ir, source, dest),
+        is_cast_compatible(ir, source, dest),
         "needs the strides and offsets of `{}` and `{}` to agree wherever both are known",
         source.display(ir),
         dest.display(ir)
     );
     Ok(())
-}
-
-fn have_compatible_layouts(ctx: &Context, a: Type, b: Type) -> bool {
-    a.layout(ctx) == b.layout(ctx)
-        || a.strides_and_offset(ctx).zip(b.strides_and_offset(ctx)).is_some_and(|((ours, start), (theirs, offset))| {
-            could_be_equal(start, offset) && ours.into_iter().zip(theirs).all(|(a, b)| could_be_equal(a, b))
-        })
 }
 
 fn verify_space_cast(ir: &Ir, op: MemorySpaceCastOp) -> Result {
@@ -148,4 +149,39 @@ fn verify_view(ir: &Ir, op: ViewOp) -> Result {
 fn verify_distinct(ir: &Ir, op: DistinctObjectsOp) -> Result {
     ensure!(ir, op, !op.memrefs(ir).is_empty(), "needs at least one memref");
     op.expect_types(ir, &op.operand_types(ir), &op.result_types(ir), "its result list")
+}
+
+fn fold_cast(ir: &mut Ir, op: CastOp) -> Option<Folded> {
+    let original = |ir: &Ir, source: Value| {
+        let original = source.defined_by::<CastOp>(ir)?.source(ir);
+        (!original.ty(ir).is_unranked(ir) && is_cast_compatible(ir, original.ty(ir), op.dest(ir).ty(ir)))
+            .then_some(original)
+    };
+    fold_same_type(ir, *op).or_else(|| replace_operands(ir, *op, original))
+}
+
+fn fold_space_cast(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let original = |ir: &Ir, source: Value| Some(source.defined_by::<MemorySpaceCastOp>(ir)?.source(ir));
+    fold_same_type(ir, op).or_else(|| replace_operands(ir, op, original))
+}
+
+fn fold_repeated_assumption(ir: &mut Ir, op: AssumeAlignmentOp) -> Option<Folded> {
+    let earlier = op.memref(ir).defined_by::<AssumeAlignmentOp>(ir)?;
+    (earlier.alignment(ir) == op.alignment(ir)).then(|| op.memref(ir).into())
+}
+
+fn fold_view(ir: &mut Ir, op: ViewOp) -> Option<Folded> {
+    let (source, ty) = (op.source(ir), op.result(ir).ty(ir));
+    (source.ty(ir) == ty && ty.has_static_shape(ir) && op.byte_shift(ir).constant_integer(ir)? == 0)
+        .then(|| source.into())
+}
+
+fn inline_view_sizes(b: &mut Builder, op: ViewOp) -> Option<()> {
+    inline_constant_sizes(b, *op, "sizes", op.sizes(b).into())
+}
+
+fn view_before_cast(b: &mut Builder, op: ViewOp) -> Option<()> {
+    let source = op.source(b).defined_by::<CastOp>(b)?.source(b);
+    let fits = (BYTES.accepts)(b, source.ty(b)) && has_identity_layout(b, source.ty(b));
+    (fits && source != op.source(b)).then(|| b.set_operand_group(op, "source", &[source]))
 }

@@ -60,6 +60,26 @@ pub fn strided(ctx: &Context, like: Type, shape: &[i64], strides: &[i64], offset
     ctx.memref_type_with(shape, like.element(ctx), Some(ctx.strided_attribute(strides, offset)), like.memory_space(ctx))
 }
 
+/// Whether `memref.cast` may go from one type to the other.
+pub fn is_cast_compatible(ctx: &Context, a: Type, b: Type) -> bool {
+    let strides_agree = || {
+        let ((ours, start), (theirs, offset)) = a.strides_and_offset(ctx).zip(b.strides_and_offset(ctx))?;
+        Some(could_be_equal(start, offset) && ours.into_iter().zip(theirs).all(|(a, b)| could_be_equal(a, b)))
+    };
+    let layouts_agree = match (a.is_unranked(ctx), b.is_unranked(ctx)) {
+        (false, false) => a.layout(ctx) == b.layout(ctx) || strides_agree() == Some(true),
+        (a, b) => a != b,
+    };
+    let memory = |ty: Type| (ty.element(ctx), ty.memory_space(ctx));
+    layouts_agree && a.has_compatible_shape(ctx, b) && memory(a) == memory(b)
+}
+
+/// Whether the type knows every size, every stride and the offset.
+pub fn is_fully_static(ctx: &Context, ty: Type) -> bool {
+    let is_known = |(strides, offset): (Numbers, i64)| offset != DYNAMIC && !strides.contains(&DYNAMIC);
+    ty.has_static_shape(ctx) && ty.strides_and_offset(ctx).is_some_and(is_known)
+}
+
 /// Checks that two memrefs have one element type and one memory space.
 pub(super) fn verify_same_memory(ir: &Ir, op: Operation, a: Type, b: Type) -> Result {
     verify_same_space(ir, op, a, b)?;
@@ -87,7 +107,7 @@ pub(super) fn verify_row_major(ir: &Ir, op: Operation, types: [Type; 2]) -> Resu
 }
 
 /// Whether there is no layout, or `strided<[1]>`, the only strides whose map is the identity.
-fn has_identity_layout(ctx: &Context, ty: Type) -> bool {
+pub fn has_identity_layout(ctx: &Context, ty: Type) -> bool {
     ty.layout(ctx).is_none_or(|layout| layout == ctx.strided_attribute(&[1], 0))
 }
 

@@ -8,8 +8,10 @@ mod cast;
 mod dma;
 mod global;
 mod layout;
+mod metadata;
 mod query;
 mod reshape;
+mod scope;
 mod subview;
 
 use terrace_ir::declare::prelude::*;
@@ -21,7 +23,11 @@ pub use self::atomic::{AtomicRMWOp, AtomicYieldOp, GenericAtomicRMWOp};
 pub use self::cast::{AssumeAlignmentOp, CastOp, DistinctObjectsOp, MemorySpaceCastOp, ReinterpretCastOp, ViewOp};
 pub use self::dma::{DmaEnd, DmaStartOp, DmaWaitOp, Transfer};
 pub use self::global::{GetGlobalOp, GlobalOp};
-pub use self::layout::{collapsed_type, expanded_type, row_major, strided, subview_type, transposed_type};
+pub use self::layout::{
+    collapsed_type, expanded_type, has_identity_layout, is_cast_compatible, is_fully_static, row_major, strided,
+    subview_type, transposed_type,
+};
+pub use self::metadata::use_known_metadata;
 pub use self::query::{DimOp, ExtractAlignedPointerAsIndexOp, ExtractStridedMetadataOp, RankOp};
 pub use self::reshape::{CollapseShapeOp, ExpandShapeOp, ReshapeOp, TransposeOp};
 pub use self::subview::SubViewOp;

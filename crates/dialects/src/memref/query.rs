@@ -3,7 +3,10 @@
 use terrace_ir::declare::prelude::*;
 
 use super::layout::row_major;
-use super::{AllocOp, AllocaOp, LoadOp, ReinterpretCastOp, ReshapeOp, SubViewOp, ViewLike, ViewOp, fold_casts};
+use super::{
+    AllocOp, AllocaOp, LoadOp, ReinterpretCastOp, ReshapeOp, SubViewOp, ViewLike, ViewOp, fold_casts,
+    use_known_metadata,
+};
 use crate::arith::ArithBuilder;
 use crate::shaped::{Mixed, MixedList, fold_rank, kept, queried_dimension, static_size};
 
@@ -40,6 +43,7 @@ operations! {
         verify: |ir, op: ExtractStridedMetadataOp| {
             op.expect_types(ir, &metadata_types(ir, op.source(ir).ty(ir)), &op.result_types(ir), "its result list")
         },
+        canonicalize: [pattern!(use_known_metadata)],
     }
 
     /// Gives the address of a memref's underlying buffer, to which its offset has not been added.

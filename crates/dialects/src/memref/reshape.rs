@@ -6,8 +6,9 @@ use terrace_ir::declare::prelude::*;
 use super::ViewLike;
 use super::layout::{collapsed_type, expanded_type, transposed_type, verify_row_major, verify_same_memory};
 use crate::shaped::{
-    COLLAPSE_FORMAT, EXPAND_FORMAT, Groups, Mixed, MixedList, RESHAPE_FORMAT, display_sizes, refines, verify_groups,
-    verify_same_element, verify_shape_operand, wrong_result,
+    COLLAPSE_FORMAT, EXPAND_FORMAT, Groups, Mixed, MixedList, RESHAPE_FORMAT, collapse_before_cast, compose_reshapes,
+    display_sizes, expand_before_cast, fold_regrouping, fold_same_type, refines, verify_groups, verify_same_element,
+    verify_shape_operand, wrong_result,
 };
 
 operations! {
@@ -22,6 +23,8 @@ operations! {
         result_name: |_, _, _| Some("expand_shape".into()),
         infer: infer_expand,
         verify: verify_expand,
+        fold: fold_regrouping,
+        canonicalize: [pattern!(compose_reshapes), pattern!(expand_before_cast)],
     }
 
     /// Views a memref with each group of neighbouring dimensions merged into one.
@@ -35,6 +38,8 @@ operations! {
         result_name: |_, _, _| Some("collapse_shape".into()),
         infer: infer_collapse,
         verify: verify_collapse,
+        fold: fold_regrouping,
+        canonicalize: [pattern!(compose_reshapes), pattern!(collapse_before_cast)],
     }
 
     /// Views a row-major memref with the shape that another buffer holds.
@@ -58,6 +63,7 @@ operations! {
         result_name: |_, _, _| Some("transpose".into()),
         infer: infer_transpose,
         verify: verify_transpose,
+        fold: fold_transpose,
     }
 }
 
@@ -87,6 +93,16 @@ const SIZES: TypeConstraint = TypeConstraint::new("a memref of integers or indic
 
 fn order_of(permutation: &AffineMap) -> Vec<usize> {
     permutation.results.iter().filter_map(AffineExpr::as_dim).collect()
+}
+
+fn fold_transpose(ir: &mut Ir, op: TransposeOp) -> Option<Folded> {
+    let unchanged = op.permutation(ir).is_identity().then(|| fold_same_type(ir, *op)).flatten();
+    unchanged.or_else(|| {
+        let first = op.source(ir).defined_by::<TransposeOp>(ir).filter(|&first| first != op)?;
+        ir.set_attribute(op, "permutation", op.permutation(ir).compose(first.permutation(ir)));
+        ir.set_operand_group(op, "source", &[first.source(ir)]);
+        Some(Folded::InPlace)
+    })
 }
 
 fn infer_expand(ir: &Ir, state: &OperationState) -> Option<Types> {

@@ -2,9 +2,12 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::ViewLike;
 use super::layout::{strided, subview_type, verify_same_space};
-use crate::shaped::{SLICE_FORMAT, dropped_dimensions, slice_accessors, wrong_result};
+use super::{ViewLike, before_cast, is_cast_compatible, is_fully_static};
+use crate::shaped::{
+    MixedSlice, SLICE_FORMAT, are_all, dropped_dimensions, replace_with_cast, set_result_type, slice_accessors,
+    wrong_result,
+};
 
 operations! {
     /// Views the part of a memref that an offset, a size and a stride pick out in each dimension.
@@ -19,6 +22,8 @@ operations! {
         result_name: |_, _, _| Some("subview".into()),
         infer: infer,
         verify: verify,
+        fold: fold,
+        canonicalize: [pattern!(inline_subview_constants), pattern!(subview_before_cast), pattern!(drop_whole_subview)],
     }
 }
 
@@ -73,4 +78,38 @@ fn verify(ir: &Ir, op: SubViewOp) -> Result {
     let kept: Vec<_> =
         strides.into_iter().zip(dropped).filter(|&(_, dropped)| !dropped).map(|(stride, _)| stride).collect();
     Err(wrong_result(ir, *op, strided(ir, source, result.shape(ir), &kept, offset)))
+}
+
+fn fold(ir: &mut Ir, op: SubViewOp) -> Option<Folded> {
+    let (source, ty) = (op.source(ir), op.result(ir).ty(ir));
+    let repeats = |first: SubViewOp| {
+        let slice = op.mixed_slice(ir);
+        are_all(ir, &slice.offsets, 0) && are_all(ir, &slice.strides, 1) && slice.sizes == first.mixed_sizes(ir)
+    };
+    (source.ty(ir) == ty && (is_fully_static(ir, ty) || source.defined_by(ir).is_some_and(repeats)))
+        .then(|| source.into())
+}
+
+fn inline_subview_constants(b: &mut Builder, op: SubViewOp) -> Option<()> {
+    reslice(b, op, op.source(b), &op.mixed_slice(b).with_constants(b)?)
+}
+
+fn subview_before_cast(b: &mut Builder, op: SubViewOp) -> Option<()> {
+    reslice(b, op, before_cast(b, op.source(b)).filter(|&source| source != op.source(b))?, &op.mixed_slice(b))
+}
+
+fn drop_whole_subview(b: &mut Builder, op: SubViewOp) -> Option<()> {
+    let (source, ty) = (op.source(b), op.source(b).ty(b));
+    let is_whole = op.mixed_slice(b).is_whole(b, ty) && is_cast_compatible(b, ty, op.result(b).ty(b));
+    is_whole.then(|| replace_with_cast(b, op, source))?
+}
+
+/// Gives `op` operands that mean the same, and the type that follows from them.
+fn reslice(b: &mut Builder, op: SubViewOp, source: Value, slice: &MixedSlice) -> Option<()> {
+    let (result, ty) = (op.result(b), slice.result_type(b, source.ty(b), &op.dropped_dimensions(b)));
+    (slice.is_inside(b, source.ty(b)) && is_cast_compatible(b, ty, result.ty(b))).then_some(())?;
+    b.set_operand_group(op, "source", &[source]);
+    slice.assign_to(b, *op);
+    set_result_type(b, result, ty);
+    Some(())
 }

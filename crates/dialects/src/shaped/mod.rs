@@ -6,6 +6,7 @@ mod builder;
 mod indexing;
 mod mixed_slice;
 mod reassociation;
+mod regroup;
 mod retype;
 mod sizes;
 mod slice;
@@ -17,10 +18,14 @@ pub use self::mixed_slice::{MixedSlice, kept};
 pub(crate) use self::reassociation::{
     COLLAPSE_FORMAT, EXPAND_FORMAT, RESHAPE_FORMAT, verify_groups, verify_shape_operand,
 };
-pub use self::reassociation::{Groups, collapsed_shape, groups_attribute};
-pub(crate) use self::retype::replace_operands;
+pub use self::reassociation::{Groups, collapsed_shape, groups_attribute, groups_between};
+pub use self::regroup::Regrouping;
+pub(crate) use self::regroup::{collapse_before_cast, compose_reshapes, expand_before_cast, fold_regrouping};
+pub(crate) use self::retype::{fold_same_type, inline_constant_sizes, replace_operands};
 pub use self::retype::{replace_with_cast, set_result_type};
-pub use self::sizes::{Mixed, MixedList, could_be_equal, product, refines, split_mixed, static_numbers, sum};
+pub use self::sizes::{
+    Mixed, MixedList, are_all, could_be_equal, inline_constants, product, refines, split_mixed, static_numbers, sum,
+};
 pub(crate) use self::sizes::{display_sizes, verify_dynamic_sizes};
 pub(crate) use self::slice::{SLICE_FORMAT, slice_accessors};
 pub use self::slice::{Slice, dropped_dimensions};

@@ -32,6 +32,27 @@ pub fn collapsed_shape(expanded: &[i64], groups: &[Vec<usize>]) -> SmallVec<[i64
     groups.iter().map(merge).collect()
 }
 
+/// The groups that collapse `expanded` to `collapsed` whatever the unknown sizes are, given that the two hold
+/// as many elements. A size of 1 that could go either way joins the later group.
+pub fn groups_between(expanded: &[i64], collapsed: &[i64]) -> Option<Vec<Vec<usize>>> {
+    let count = |sizes: &[i64]| sizes.iter().copied().fold(1, product);
+    if collapsed.iter().filter(|&&size| size == DYNAMIC).count() > 1 || collapsed.contains(&0) {
+        return None;
+    }
+    let (mut groups, mut start) = (Vec::new(), 0);
+    for (dimension, &size) in collapsed.iter().enumerate() {
+        let later = &collapsed[dimension + 1..];
+        let is_end = |&end: &usize| match size {
+            _ if later.is_empty() => end == expanded.len(),
+            DYNAMIC => count(&expanded[end..]) == count(later),
+            _ => count(&expanded[start..end]) == size,
+        };
+        let end = (start + 1..=expanded.len()).find(is_end)?;
+        groups.push((std::mem::replace(&mut start, end)..end).collect());
+    }
+    (*collapsed_shape(expanded, &groups) == *collapsed).then_some(groups)
+}
+
 /// Checks that `groups` merges the dimensions of `expanded` into those of `collapsed`.
 pub(crate) fn verify_groups(ir: &Ir, op: Operation, expanded: Type, collapsed: Type, groups: &[Vec<usize>]) -> Result {
     let (rank, needed) = (expanded.rank(ir), collapsed.rank(ir));

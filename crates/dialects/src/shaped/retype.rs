@@ -2,7 +2,8 @@
 
 use terrace_ir::prelude::*;
 
-use super::ShapeBuilder;
+use super::{MixedList, ShapeBuilder, inline_constants, split_mixed};
+use crate::tensor;
 
 /// Replaces `op` by `value`, cast to the type of its result.
 pub fn replace_with_cast(b: &mut Builder, op: impl Into<Operation>, value: Value) -> Option<()> {
@@ -35,4 +36,26 @@ pub(crate) fn replace_operands(
         }
     }
     folded
+}
+
+/// The fold of a cast that changes nothing.
+pub(crate) fn fold_same_type(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let [source] = op.operand_array(ir);
+    (source.ty(ir) == op.result(ir).ty(ir)).then(|| source.into())
+}
+
+/// Moves the constants among `sizes`, which are the operand group of this name and stand for each
+/// `?` in the shape of the result, into its type.
+pub(crate) fn inline_constant_sizes(b: &mut Builder, op: Operation, group: &str, sizes: Values) -> Option<()> {
+    let (result, old) = (op.result(b), op.result(b).ty(b));
+    let mut entries = MixedList::new(old.shape(b), &sizes).entries(b);
+    inline_constants(b, &mut entries, |size| size >= 0);
+    let (values, shape) = Some(split_mixed(b, &entries)).filter(|(values, _)| *values != sizes)?;
+    let ty = match old.is_tensor(b) {
+        true => tensor::with_shape(b, old, &shape),
+        false => b.memref_type_with(&shape, old.element(b), old.layout(b), old.memory_space(b)),
+    };
+    b.set_operand_group(op, group, &values);
+    set_result_type(b, result, ty);
+    Some(())
 }

@@ -59,6 +59,20 @@ pub fn static_numbers(ctx: &Context, entries: &[FoldResult]) -> SmallVec<[i64; 4
     split_mixed(ctx, entries).1
 }
 
+/// Whether every entry is `number`, or is defined as it.
+pub fn are_all(ir: &Ir, entries: &[FoldResult], number: i64) -> bool {
+    entries.iter().all(|entry| entry.as_integer(ir) == Some(number))
+}
+
+/// Puts its number in place of each value that is defined as a constant, if a list may hold that number.
+pub fn inline_constants(ir: &Ir, entries: &mut [FoldResult], is_allowed: fn(i64) -> bool) {
+    for entry in entries {
+        if let Some(number) = entry.as_integer(ir).filter(|&number| number != DYNAMIC && is_allowed(number)) {
+            *entry = FoldResult::index(ir, number);
+        }
+    }
+}
+
 /// `a + b`, which is [`DYNAMIC`] if either is or if it does not fit.
 pub fn sum(a: i64, b: i64) -> i64 {
     if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }

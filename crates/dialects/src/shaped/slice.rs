@@ -83,28 +83,22 @@ impl Slice<'_> {
             part.display(ir)
         );
         verify_same_element(ir, op, whole, part)?;
-        self.verify_bounds(ir, op, whole)
+        let Some((dimension, furthest)) = self.overreach(whole.shape(ir)) else { return Ok(()) };
+        let (extent, whole) = (whole.shape(ir)[dimension], whole.display(ir));
+        let complaint =
+            format!("reaches position {furthest} in dimension {dimension} of `{whole}`, whose size is {extent}");
+        Err(op.error(ir, complaint))
     }
 
-    /// Checks that this stays inside `whole`, as far as the numbers tell.
-    fn verify_bounds(self, ir: &Ir, op: Operation, whole: Type) -> Result {
-        for (dimension, &extent) in whole.shape(ir).iter().enumerate() {
+    /// A dimension and a position in it at which the numbers show that this leaves `shape`.
+    pub(super) fn overreach(self, shape: &[i64]) -> Option<(usize, i128)> {
+        shape.iter().enumerate().find_map(|(dimension, &extent)| {
             let [first, size, stride] = [self.offsets, self.sizes, self.strides].map(|list| list.numbers[dimension]);
-            if extent == DYNAMIC || first == DYNAMIC {
-                continue;
-            }
             let is_known = size != DYNAMIC && stride != DYNAMIC;
             let span = if is_known { i128::from(size - 1) * i128::from(stride) } else { 0 };
             let furthest = i128::from(first) + span.max(0);
-            ensure!(
-                ir,
-                op,
-                furthest < i128::from(extent),
-                "reaches position {furthest} in dimension {dimension} of `{}`, whose size is {extent}",
-                whole.display(ir)
-            );
-        }
-        Ok(())
+            (extent != DYNAMIC && first != DYNAMIC && furthest >= i128::from(extent)).then_some((dimension, furthest))
+        })
     }
 }
 

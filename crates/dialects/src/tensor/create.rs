@@ -2,7 +2,12 @@
 
 use terrace_ir::declare::prelude::*;
 
-use crate::shaped::{Mixed, MixedList, could_be_equal, sum, verify_dynamic_sizes, verify_same_element, wrong_result};
+use super::constant::fold_elements;
+use super::{joined_type, with_shape};
+use crate::shaped::{
+    Mixed, MixedList, ShapeBuilder, could_be_equal, fold_same_type, inline_constant_sizes, replace_with_cast,
+    set_result_type, sum, verify_dynamic_sizes, verify_same_element, wrong_result,
+};
 
 operations! {
     /// Gives a tensor that has a shape but no particular contents, for other operations to fill.
@@ -11,6 +16,7 @@ operations! {
         format: "($dynamic_sizes)$attributes : $type(result)",
         example: "%0 = tensor.empty(%n) : tensor<?x8xf32>",
         verify: |ir, op: EmptyOp| verify_dynamic_sizes(ir, *op, op.dynamic_sizes(ir)),
+        canonicalize: [pattern!(inline_empty_sizes)],
     }
 
     /// Makes a tensor whose every element is one value.
@@ -21,6 +27,7 @@ operations! {
         example: "%splat = tensor.splat %x[%n] : tensor<?x8xf32>",
         result_name: |_, _, _| Some("splat".into()),
         verify: |ir, op: SplatOp| verify_dynamic_sizes(ir, *op, op.dynamic_sizes(ir)),
+        fold: fold_elements,
     }
 
     /// Makes a tensor from a value for each element, in row-major order.
@@ -31,6 +38,7 @@ operations! {
         example: "%from_elements = tensor.from_elements %a, %b, %c, %d : tensor<2x2xi32>",
         result_name: |_, _, _| Some("from_elements".into()),
         verify: verify_element_count,
+        fold: fold_elements,
     }
 
     /// Joins tensors end to end along one dimension.
@@ -41,9 +49,11 @@ operations! {
         result_name: |_, _, _| Some("concat".into()),
         infer: |ir, state| {
             let along = state.get(ir, "dim")?.as_integer(ir)?;
-            Some(smallvec![joined_type(ir, &state.operands, along.try_into().ok()?)?])
+            Some(smallvec![concatenated_type(ir, &state.operands, along.try_into().ok()?)?])
         },
         verify: verify_concat,
+        fold: |ir: &mut Ir, op: ConcatOp| (op.inputs(ir).len() == 1).then(|| fold_same_type(ir, *op))?,
+        canonicalize: [pattern!(cast_only_input), pattern!(share_input_sizes), pattern!(infer_result_sizes)],
     }
 }
 
@@ -65,7 +75,7 @@ fn verify_element_count(ir: &Ir, op: FromElementsOp) -> Result {
 }
 
 /// The type of `inputs` joined along a dimension, if they agree in all the others.
-fn joined_type(ir: &Ir, inputs: &[Value], along: usize) -> Option<Type> {
+fn concatenated_type(ir: &Ir, inputs: &[Value], along: usize) -> Option<Type> {
     let (first, rest) = inputs.split_first()?;
     let mut shape = first.ty(ir).shape(ir).to_vec();
     for input in rest {
@@ -102,11 +112,38 @@ fn verify_concat(ir: &Ir, op: ConcatOp) -> Result {
         "joins along dimension {along}, which `{}` does not have",
         result.display(ir)
     );
-    match joined_type(ir, inputs, along as usize) {
+    match concatenated_type(ir, inputs, along as usize) {
         Some(joined) if joined.has_compatible_shape(ir, result) => Ok(()),
         Some(joined) => Err(wrong_result(ir, *op, joined)),
         None => {
             Err(op.error(ir, format_args!("needs its tensors to have the same size in every dimension but {along}")))
         }
     }
+}
+
+fn inline_empty_sizes(b: &mut Builder, op: EmptyOp) -> Option<()> {
+    inline_constant_sizes(b, *op, "dynamic_sizes", op.dynamic_sizes(b).into())
+}
+
+fn cast_only_input(b: &mut Builder, op: ConcatOp) -> Option<()> {
+    let [input] = *op.inputs(b) else { return None };
+    replace_with_cast(b, op, input)
+}
+
+/// A size that one input knows holds for all, except along the joined dimension.
+fn share_input_sizes(b: &mut Builder, op: ConcatOp) -> Option<()> {
+    let (old, along) = (Values::from(op.inputs(b)), op.dim(b) as usize);
+    let mut shape = concatenated_type(b, &old, along)?.shape(b).to_vec();
+    let narrow = |&input: &Value| {
+        shape[along] = input.ty(b).shape(b)[along];
+        b.cast_to(input, with_shape(b, input.ty(b), &shape))
+    };
+    let new: Values = old.iter().map(narrow).collect();
+    (new != old).then(|| b.set_operands(op, &new))
+}
+
+fn infer_result_sizes(b: &mut Builder, op: ConcatOp) -> Option<()> {
+    let result = op.result(b);
+    let ty = joined_type(b, result.ty(b), concatenated_type(b, op.inputs(b), op.dim(b) as usize)?)?;
+    (ty != result.ty(b)).then(|| set_result_type(b, result, ty))
 }

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::constant::fold_rearranged_splat;
 use super::with_shape;
 use crate::shaped::display_sizes;
 
@@ -16,6 +17,7 @@ operations! {
         result_name: |_, _, _| Some("gather".into()),
         infer: infer_gather,
         verify: |ir, op: GatherOp| verify(ir, *op, op.source(ir), op.indices(ir), op.gather_dims(ir), op.result(ir)),
+        fold: |ir: &mut Ir, op: GatherOp| fold_rearranged_splat(ir, *op, op.source(ir)),
     }
 
     /// Gives a copy of a tensor with the slices at the given coordinates, which must all differ, replaced.

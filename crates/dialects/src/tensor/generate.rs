@@ -2,7 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
-use crate::shaped::{Mixed, MixedList, refines, sum, verify_dynamic_sizes, wrong_result};
+use super::pad;
+use crate::shaped::{Mixed, MixedList, inline_constant_sizes, refines, sum, verify_dynamic_sizes, wrong_result};
 
 operations! {
     /// Makes a tensor by running a region for the indices of each element.
@@ -14,6 +15,7 @@ operations! {
         result_name: |_, _, _| Some("generated".into()),
         verify: |ir, op: GenerateOp| verify_dynamic_sizes(ir, *op, op.dynamic_extents(ir)),
         verify_regions: |ir, op: GenerateOp| verify_body(ir, *op, op.body(ir)),
+        canonicalize: [pattern!(inline_generated_sizes)],
     }
 
     /// Adds elements before and after a tensor in each dimension, which a region computes from their indices.
@@ -33,6 +35,8 @@ operations! {
         },
         verify: verify_pad,
         verify_regions: |ir, op: PadOp| verify_body(ir, *op, op.region(ir)),
+        fold: pad::fold,
+        canonicalize: pad::PATTERNS,
     }
 
     /// Ends the region of `tensor.generate` or `tensor.pad`, giving the element.
@@ -59,7 +63,11 @@ impl PadOp {
 const GENERATE_EXAMPLE: &str =
     "%generated = tensor.generate %n {\n^bb0(%i: index):\n  tensor.yield %i : index\n} : tensor<?xindex>";
 
-fn padded_type(ctx: &Context, source: Type, low: &[i64], high: &[i64]) -> Type {
+fn inline_generated_sizes(b: &mut Builder, op: GenerateOp) -> Option<()> {
+    inline_constant_sizes(b, *op, "dynamic_extents", op.dynamic_extents(b).into())
+}
+
+pub(super) fn padded_type(ctx: &Context, source: Type, low: &[i64], high: &[i64]) -> Type {
     let sizes = source.shape(ctx).iter().zip(low).zip(high);
     let shape: Vec<_> = sizes.map(|((&size, &low), &high)| sum(sum(low, size), high)).collect();
     ctx.tensor_type(&shape, source.element(ctx))

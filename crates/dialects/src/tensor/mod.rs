@@ -2,18 +2,21 @@
 
 mod absorb;
 mod cast;
+mod constant;
 mod create;
 mod element;
 mod gather;
 mod generate;
+mod pad;
 mod query;
 mod reshape;
+mod reslice;
 mod slice;
 
 use terrace_ir::declare::prelude::*;
 
 pub use self::absorb::{absorb_casts, before_cast, destination_of, fold_casts, knows_as_much};
-pub use self::cast::{BitcastOp, CastOp};
+pub use self::cast::{BitcastOp, CastOp, joined_type};
 pub use self::create::{ConcatOp, EmptyOp, FromElementsOp, SplatOp};
 pub use self::element::{ExtractOp, InsertOp};
 pub use self::gather::{GatherOp, ScatterOp};
@@ -36,7 +39,7 @@ pub static DIALECT: Dialect = Dialect {
         cast::OPERATIONS,
         reshape::OPERATIONS,
     ],
-    materialize: Some(crate::arith::materialize),
+    materialize: Some(crate::complex::materialize),
     retired: &[
         ("linalg.init_tensor", "tensor.empty"),
         ("linalg.pad_tensor", "tensor.pad"),

@@ -2,7 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::with_shape;
+use super::{reslice, with_shape};
 use crate::shaped::{SLICE_FORMAT, Slice, dropped_dimensions, slice_accessors};
 
 operations! {
@@ -20,6 +20,8 @@ operations! {
             Some(smallvec![with_shape(ir, state.operands.first()?.ty(ir), sizes)])
         },
         verify: |ir, op: ExtractSliceOp| verify(ir, *op, op.slice(ir), op.source(ir), op.result(ir)),
+        fold: reslice::fold_extract,
+        canonicalize: reslice::EXTRACT_PATTERNS,
     }
 
     /// Gives a copy of a tensor with a slice of it replaced.
@@ -34,6 +36,8 @@ operations! {
         example: "%updated = tensor.insert_slice %row into %matrix[%i, 0] [1, 8] [1, 1] : tensor<8xf32> into tensor<4x8xf32>",
         result_name: |_, _, _| Some("inserted_slice".into()),
         verify: |ir, op: InsertSliceOp| verify(ir, *op, op.slice(ir), op.dest(ir), op.source(ir)),
+        fold: reslice::fold_insert,
+        canonicalize: reslice::INSERT_PATTERNS,
     }
 
     /// Says which slice of a shared output one iteration of `scf.forall` provides.
@@ -47,6 +51,7 @@ operations! {
         example: "%0 = scf.forall (%i) in (4) shared_outs(%out = %matrix) -> (tensor<4x8xf32>) {\n  scf.forall.in_parallel {\n    \
                   tensor.parallel_insert_slice %row into %out[%i, 0] [1, 8] [1, 1] : tensor<8xf32> into tensor<4x8xf32>\n  }\n}",
         verify: |ir, op: ParallelInsertSliceOp| verify(ir, *op, op.slice(ir), op.dest(ir), op.source(ir)),
+        canonicalize: reslice::INSERT_PATTERNS,
     }
 }
 
