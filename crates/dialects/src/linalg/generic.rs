@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize::{copies, sizes};
 use super::structured::{EFFECTS, Structured, element_type, is_speculatable};
 use super::syntax::{name_argument, parse_operands, print_operands, print_results};
 use super::verify::verify_structure;
@@ -29,6 +30,8 @@ operations! {
         argument_name: |ir, op, argument| name_argument(ir, op, argument, "out"),
         verify_regions: verify_structure,
         is_speculatable: is_speculatable,
+        fold: sizes::fold_buffer_casts,
+        canonicalize: [pattern!(sizes::erase_empty_loops), pattern!(sizes::infer_static_sizes), pattern!(copies::erase_identity)],
         interfaces: [&Structured {
             indexing_maps: |ir, op| GenericOp(op).indexing_maps(ir).into_iter().cloned().collect(),
             iterator_types: |ir, op| GenericOp(op).iterator_types(ir),
@@ -50,6 +53,7 @@ operations! {
         example: "linalg.map outs(%buffer : memref<8xindex>) (%old: index) {\n  %i = linalg.index 0 : index\n  \
                   linalg.yield %i : index\n}",
         verify: verify_index,
+        fold: sizes::fold_index,
     }
 }
 

@@ -4,6 +4,7 @@
 use terrace_ir::declare::prelude::*;
 use terrace_ir::declare::{AttributeClass, Wrap};
 
+use super::canonicalize::sizes;
 use super::structured::{Structured, implied_iterators, is_speculatable, projection_without, shape};
 use super::syntax::{add_body, name_argument, parse_implying_results, print_implying_results};
 use super::verify::{verify_arguments, verify_dimensions, verify_shape, verify_structure};
@@ -23,6 +24,7 @@ operations! {
         verify: verify_map,
         verify_regions: verify_structure,
         is_speculatable: is_speculatable,
+        canonicalize: [pattern!(sizes::erase_empty_loops), pattern!(sizes::infer_static_sizes)],
         interfaces: [&Structured {
             indexing_maps: |ir, op| vec![AffineMap::identity(shape(ir, MapOp(op).init(ir)).len()); op.operands(ir).len()],
             iterator_types: |ir, op| vec![IteratorType::Parallel; shape(ir, MapOp(op).init(ir)).len()],
@@ -44,6 +46,7 @@ operations! {
         verify: verify_reduce,
         verify_regions: verify_structure,
         is_speculatable: is_speculatable,
+        canonicalize: [pattern!(sizes::erase_empty_loops), pattern!(sizes::infer_static_sizes)],
         interfaces: [&Structured {
             indexing_maps: |ir, op| {
                 let (output, count) = (ReduceOp(op).output_map(ir), ReduceOp(op).inputs(ir).len());

@@ -4,6 +4,8 @@
 //! loops to that operand's subscripts, and a body that works on single elements. [`LinalgOp`] shows
 //! any of them in those terms. `linalg.generic` spells all three out, and the others imply them.
 
+pub mod canonicalize;
+
 mod builder;
 mod generic;
 mod map_reduce;
@@ -24,11 +26,11 @@ pub use self::named::contraction::*;
 pub use self::named::convolution::*;
 pub use self::named::pointwise::*;
 pub use self::named::pooling::*;
-pub use self::named::{Cast, Definition, Formula, Function, Indexing};
+pub use self::named::{Cast, Definition, Formula, Function, Indexing, maps_attribute};
 pub use self::pack::{PackOp, Tiling, UnPackOp};
 pub use self::rearrange::{BroadcastOp, TransposeOp};
 pub use self::softmax::SoftmaxOp;
-pub use self::structured::{IteratorType, LinalgOp};
+pub use self::structured::{IteratorType, LinalgOp, dim_list, projection_without, shape, unused_dims};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize::{fill, packing};
 use super::verify::{verify_dimensions, verify_permutation};
 use crate::shaped::MixedList;
 
@@ -19,6 +20,14 @@ operations! {
         example: "%pack = linalg.pack %a inner_dims_pos = [0, 1] inner_tiles = [4, 8] into %b : tensor<8x24xf32> -> tensor<2x3x4x8xf32>",
         result_name: |_, _, _| Some("pack".into()),
         verify: verify_pack,
+        fold: packing::fold_splat,
+        canonicalize: [
+            pattern!(packing::absorb_casts_into_tiles),
+            pattern!(fill::fill_after_pack),
+            pattern!(packing::cancel_pack_of_unpack),
+            pattern!(packing::drop_unused_padding),
+            pattern!(packing::infer_untiled_sizes),
+        ],
         is_speculatable: |ir, op: PackOp| op.padding_value(ir).is_some() || op.tiling(ir).is_static(),
     }
 
@@ -35,6 +44,14 @@ operations! {
         example: "%unpack = linalg.unpack %a inner_dims_pos = [0, 1] inner_tiles = [4, 8] into %b : tensor<2x3x4x8xf32> -> tensor<8x24xf32>",
         result_name: |_, _, _| Some("unpack".into()),
         verify: |ir, op: UnPackOp| op.tiling(ir).verify(ir, *op),
+        fold: packing::fold_splat,
+        canonicalize: [
+            pattern!(packing::absorb_casts_into_tiles),
+            pattern!(packing::cancel_unpack_of_pack),
+            pattern!(packing::unpack_into_origin),
+            pattern!(packing::unpack_only_slice),
+            pattern!(packing::infer_untiled_sizes),
+        ],
         is_speculatable: |ir, op: UnPackOp| op.tiling(ir).is_static(),
     }
 }
@@ -90,6 +107,11 @@ impl<'a> Tiling<'a> {
         self.tiles().entries(ir).iter().map(|size| size.as_integer(ir)).collect()
     }
 
+    /// The packed dimension that counts the tiles, or else the elements, of a plain one.
+    pub fn outer_position(&self, dimension: usize) -> usize {
+        self.outer_dims_perm.iter().position(|&own| own == dimension as i64).unwrap_or(dimension)
+    }
+
     /// The packed shape that the plain one and the static tile sizes imply.
     pub fn implied_packed_shape(&self, ir: &Ir) -> Vec<i64> {
         let mut counts = self.unpacked.ty(ir).shape(ir).to_vec();
@@ -112,7 +134,7 @@ impl<'a> Tiling<'a> {
         !self.static_inner_tiles.contains(&DYNAMIC)
     }
 
-    fn verify(&self, ir: &Ir, op: Operation) -> Result {
+    pub(super) fn verify(&self, ir: &Ir, op: Operation) -> Result {
         let (rank, tiles, packed) = (self.unpacked.ty(ir).rank(ir), self.static_inner_tiles, self.packed.ty(ir));
         self.tiles().verify(ir, op, "tile size", self.inner_dims_pos.len())?;
         let is_positive =
@@ -133,25 +155,27 @@ impl<'a> Tiling<'a> {
         );
         Ok(())
     }
+
+    /// Checks that no padding is needed, as far as the types tell.
+    pub(super) fn verify_whole_tiles(&self, ir: &Ir, op: Operation) -> Result {
+        let (plain, packed) = (self.unpacked.ty(ir).shape(ir), self.packed.ty(ir).shape(ir));
+        for (&dimension, tile) in self.inner_dims_pos.iter().zip(self.constant_tiles(ir)) {
+            // Both the size of a tile and the number of tiles must divide the whole.
+            let (size, divisor) =
+                (plain[dimension as usize], tile.unwrap_or(packed[self.outer_position(dimension as usize)]));
+            ensure!(
+                ir,
+                op,
+                size == DYNAMIC || divisor == DYNAMIC || size.checked_rem(divisor).unwrap_or(size) == 0,
+                "needs a `padding_value`, because whole tiles cannot cover dimension {dimension}, of size {size}"
+            );
+        }
+        Ok(())
+    }
 }
 
 fn verify_pack(ir: &Ir, op: PackOp) -> Result {
     let tiling = op.tiling(ir);
     tiling.verify(ir, *op)?;
-    if op.padding_value(ir).is_some() {
-        return Ok(());
-    }
-    let (plain, packed) = (op.source(ir).ty(ir).shape(ir), op.dest(ir).ty(ir).shape(ir));
-    for (&dimension, tile) in tiling.inner_dims_pos.iter().zip(tiling.constant_tiles(ir)) {
-        let outer = tiling.outer_dims_perm.iter().position(|&own| own == dimension).unwrap_or(dimension as usize);
-        // Both the size of a tile and the number of tiles must divide the whole.
-        let (size, divisor) = (plain[dimension as usize], tile.unwrap_or(packed[outer]));
-        ensure!(
-            ir,
-            op,
-            size == DYNAMIC || divisor == DYNAMIC || size.checked_rem(divisor).unwrap_or(size) == 0,
-            "needs a `padding_value`, because whole tiles cannot cover dimension {dimension}, of size {size}"
-        );
-    }
-    Ok(())
+    if op.padding_value(ir).is_some() { Ok(()) } else { tiling.verify_whole_tiles(ir, *op) }
 }

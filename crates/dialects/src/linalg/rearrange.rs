@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize::{copies, fill, sizes};
 use super::structured::{Structured, is_speculatable, projection_without, shape};
 use super::syntax::{add_body, parse_implying_results, print_implying_results};
 use super::verify::{verify_dimensions, verify_permutation, verify_shape, verify_structure};
@@ -20,6 +21,14 @@ operations! {
         example: "%transposed = linalg.transpose ins(%a : tensor<4x8xf32>) outs(%b : tensor<8x4xf32>) permutation = [1, 0]",
         result_name: |_, _, _| Some("transposed".into()),
         verify: verify_transpose,
+        fold: copies::fold_transpose,
+        canonicalize: [
+            pattern!(sizes::erase_empty_loops),
+            pattern!(sizes::infer_static_sizes),
+            pattern!(fill::fill_after_copy),
+            pattern!(copies::compose_transposes),
+            pattern!(copies::transpose_before_broadcast),
+        ],
         verify_regions: verify_structure,
         is_speculatable: is_speculatable,
         interfaces: [&Structured { indexing_maps: |ir, op| copying(TransposeOp(op).input_map(ir)), iterator_types }],
@@ -37,6 +46,12 @@ operations! {
         example: "%broadcasted = linalg.broadcast ins(%row : tensor<8xf32>) outs(%b : tensor<4x8xf32>) dimensions = [0]",
         result_name: |_, _, _| Some("broadcasted".into()),
         verify: verify_broadcast,
+        canonicalize: [
+            pattern!(sizes::erase_empty_loops),
+            pattern!(sizes::infer_static_sizes),
+            pattern!(copies::erase_identity),
+            pattern!(copies::compose_broadcasts),
+        ],
         verify_regions: verify_structure,
         is_speculatable: is_speculatable,
         interfaces: [&Structured { indexing_maps: |ir, op| copying(BroadcastOp(op).input_map(ir)), iterator_types }],
@@ -44,7 +59,7 @@ operations! {
 }
 
 impl TransposeOp {
-    fn input_map(self, ir: &Ir) -> AffineMap {
+    pub(super) fn input_map(self, ir: &Ir) -> AffineMap {
         let permutation = self.permutation(ir);
         let order = permutation.iter().map(|&dimension| dimension as usize);
         AffineMap::projection(permutation.len(), order).inverse_with_zeros()
@@ -52,7 +67,7 @@ impl TransposeOp {
 }
 
 impl BroadcastOp {
-    fn input_map(self, ir: &Ir) -> AffineMap {
+    pub(super) fn input_map(self, ir: &Ir) -> AffineMap {
         projection_without(shape(ir, self.init(ir)).len(), self.dimensions(ir))
     }
 }

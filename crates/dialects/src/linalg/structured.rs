@@ -3,9 +3,10 @@
 use std::ops::Deref;
 
 use terrace_ir::declare::prelude::*;
-use terrace_ir::declare::{Effect, Wrap};
+use terrace_ir::declare::{Declaration, Effect, Wrap};
 
-use super::{IndexOp, RANKED};
+use super::{DIALECT, IndexOp, RANKED};
+use crate::shaped::{Mixed, ShapeBuilder};
 
 enumeration! {
     /// Whether a loop's iterations write different elements, or accumulate into the same ones.
@@ -37,6 +38,13 @@ impl LinalgOp {
         op.interface::<Structured>(ir).map(|_| Self(op))
     }
 
+    /// Every kind of structured operation.
+    pub fn declarations() -> impl Iterator<Item = &'static Declaration> {
+        DIALECT
+            .declarations()
+            .filter(|kind| kind.interfaces.iter().any(|&own| (own as &dyn std::any::Any).is::<Structured>()))
+    }
+
     /// The operands that are only read.
     pub fn inputs<'a>(self, ir: &'a Ir) -> &'a [Value] {
         self.operand_group(ir, 0)
@@ -45,6 +53,11 @@ impl LinalgOp {
     /// The operands that hold the first value of each output element. They follow the inputs.
     pub fn outputs<'a>(self, ir: &'a Ir) -> &'a [Value] {
         self.operand_group(ir, 1)
+    }
+
+    /// What holds the elements of its first output afterwards: its result, or else that buffer.
+    pub fn updated(self, ir: &Ir) -> Value {
+        self.results(ir).next().unwrap_or_else(|| self.outputs(ir)[0])
     }
 
     /// For each operand, the map from the loops to its subscripts.
@@ -76,6 +89,28 @@ impl LinalgOp {
     /// The trip count of each loop, or [`DYNAMIC`].
     pub fn static_loop_ranges(self, ir: &Ir) -> Vec<i64> {
         self.loop_dimensions(ir).into_iter().map(|(operand, dimension)| shape(ir, operand)[dimension]).collect()
+    }
+
+    /// Builds the trip count of each loop, asking the operands in their order.
+    pub fn loop_ranges(self, b: &mut Builder) -> Mixed {
+        let mut ranges = vec![None; self.loop_count(b)];
+        for (operand, map) in Values::from(self.operands(b)).into_iter().zip(self.indexing_maps(b)) {
+            for (dimension, subscript) in map.results.iter().enumerate() {
+                if let Some(position) = subscript.as_dim() {
+                    ranges[position].get_or_insert_with(|| b.size(operand, dimension));
+                }
+            }
+        }
+        ranges.into_iter().flatten().collect()
+    }
+
+    /// Replaces each `linalg.index` of its body by what `counter` builds for that loop.
+    pub fn replace_indices(self, ir: &mut Ir, mut counter: impl FnMut(&mut Builder, usize) -> Value) {
+        for index in self.children(ir).filter_map(|child| child.cast::<IndexOp>(ir)).collect::<Vec<_>>() {
+            let position = index.dim(ir) as usize;
+            let value = counter(&mut Builder::rewriting(ir, index), position);
+            ir.replace(index, &[value]);
+        }
     }
 
     /// Whether it works on tensors, and so touches no memory itself.
@@ -123,7 +158,7 @@ impl Deref for LinalgOp {
 }
 
 /// The sizes that an operand is subscripted within. A vector counts as one element, so has none.
-pub(super) fn shape<'c>(ir: &Ir<'c>, operand: Value) -> &'c [i64] {
+pub fn shape<'c>(ir: &Ir<'c>, operand: Value) -> &'c [i64] {
     let ty = operand.ty(ir);
     if ty.is_vector(ir) { &[] } else { ty.shape(ir.ctx) }
 }
@@ -140,8 +175,18 @@ pub(super) fn result_types(ir: &Ir, outputs: &[Value]) -> Types {
 }
 
 /// The map that picks all of `count` loops but these.
-pub(super) fn projection_without(count: usize, dropped: &[i64]) -> AffineMap {
+pub fn projection_without(count: usize, dropped: &[i64]) -> AffineMap {
     AffineMap::projection(count, (0..count).filter(|&position| !dropped.contains(&(position as i64))))
+}
+
+/// The loops that are results of `map`, as an attribute lists them.
+pub fn dim_list(map: &AffineMap) -> Vec<i64> {
+    map.results.iter().filter_map(|result| Some(result.as_dim()? as i64)).collect()
+}
+
+/// The loops that `map` leaves out, likewise.
+pub fn unused_dims(map: &AffineMap) -> Vec<i64> {
+    map.used_inputs().into_iter().zip(0..).filter(|&(is_used, _)| !is_used).map(|(_, position)| position).collect()
 }
 
 /// The kinds of loop that an output's map implies: those that it leaves out are reductions.
@@ -152,11 +197,11 @@ pub(super) fn implied_iterators(output: &AffineMap) -> Vec<IteratorType> {
 }
 
 /// For each of `count` loops, the first dimension that it alone subscripts; or a loop that has none.
-pub(super) fn loop_dimensions(
-    operands: &[Value],
+pub(super) fn loop_dimensions<T: Copy>(
+    operands: &[T],
     maps: &[AffineMap],
     count: usize,
-) -> Result<Vec<(Value, usize)>, usize> {
+) -> Result<Vec<(T, usize)>, usize> {
     let mut found = vec![None; count];
     for (&operand, map) in operands.iter().zip(maps) {
         for (dimension, subscript) in map.results.iter().enumerate() {

@@ -119,21 +119,25 @@ fn verify_maps(ir: &Ir, op: LinalgOp) -> Result {
             shape(ir, operand).len()
         );
     }
-    let dimensions = loop_dimensions(operands, &maps, loops).map_err(|position| {
+    verify_bounds(ir, op, &maps, &operands.iter().map(|&operand| shape(ir, operand)).collect::<Vec<_>>())
+}
+
+/// Checks the subscripts of the first and the last iteration against each size that is known, for
+/// operands of these shapes.
+pub(super) fn verify_bounds(ir: &Ir, op: LinalgOp, maps: &[AffineMap], shapes: &[&[i64]]) -> Result {
+    let dimensions = loop_dimensions(shapes, maps, op.loop_count(ir)).map_err(|position| {
         op.error(
             ir,
             format_args!("cannot tell how long the loop `d{position}` is, because no subscript is just `d{position}`"),
         )
     })?;
-    let ranges: Vec<_> = dimensions.into_iter().map(|(operand, dimension)| shape(ir, operand)[dimension]).collect();
-    if ranges.contains(&DYNAMIC) { Ok(()) } else { verify_bounds(ir, op, &maps, &ranges) }
-}
-
-/// Checks the subscripts of the first and the last iteration against each size that is known.
-fn verify_bounds(ir: &Ir, op: LinalgOp, maps: &[AffineMap], ranges: &[i64]) -> Result {
+    let ranges: Vec<_> = dimensions.into_iter().map(|(shape, dimension)| shape[dimension]).collect();
+    if ranges.contains(&DYNAMIC) {
+        return Ok(());
+    }
     let (first, last) = (vec![0; ranges.len()], ranges.iter().map(|range| range - 1).collect::<Vec<_>>());
-    for (position, (&operand, map)) in op.operands(ir).iter().zip(maps).enumerate() {
-        for (dimension, (subscript, &size)) in map.results.iter().zip(shape(ir, operand)).enumerate() {
+    for (position, (&shape, map)) in shapes.iter().zip(maps).enumerate() {
+        for (dimension, (subscript, &size)) in map.results.iter().zip(shape).enumerate() {
             if size == DYNAMIC || size == 0 {
                 continue;
             }

@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 use super::Cast;
 use super::Function::{self, Add, MaxUnsigned, MinUnsigned, Mul, Sub};
 use crate::arith::ArithBuilder;
-use crate::linalg::IndexOp;
+use crate::linalg::LinalgBuilder;
 
 /// How a named operation computes an output element from the old one, `out`, and from an element
 /// of each input. Where a formula converts, it is to the type of `out`.
@@ -88,8 +88,8 @@ fn random(b: &mut Builder, low: Value, high: Value, seed: Value, ty: Type) -> Re
         let constant = b.integer(Type::I64, value);
         Cast::Signed.build(b, constant, ty)
     };
-    let counter = |b: &mut Builder, position: i64| {
-        let index = IndexOp::build(b).with("dim", position).value();
+    let counter = |b: &mut Builder, position| {
+        let index = b.loop_index(position);
         Cast::Signed.build(b, index, Type::I32)
     };
     let offset = integer(b, i32::MAX.into(), Type::F64)?;

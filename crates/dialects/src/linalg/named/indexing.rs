@@ -40,12 +40,7 @@ impl Indexing {
     }
 
     /// The maps for these operands. `attribute` looks up the strides and the dilations.
-    pub(super) fn maps(
-        self,
-        ir: &Ir,
-        operands: &[Value],
-        attribute: impl Fn(&str) -> Option<Attribute>,
-    ) -> Vec<AffineMap> {
+    pub fn maps(self, ir: &Ir, operands: &[Value], attribute: impl Fn(&str) -> Option<Attribute>) -> Vec<AffineMap> {
         let rank = operands.last().map_or(0, |&output| shape(ir, output).len());
         let pointwise = |&operand| AffineMap::projection(rank, 0..if shape(ir, operand).is_empty() { 0 } else { rank });
         let steps = |name| attribute(name).and_then(|steps| WindowSteps::get(ir, steps)).unwrap_or_default();
@@ -63,7 +58,8 @@ pub(super) fn usual_maps(ir: &Ir, op: Operation) -> Vec<AffineMap> {
     Definition::of(op.declaration(ir)).indexing.maps(ir, op.operands(ir), |name| op.attribute(ir, name))
 }
 
-pub(super) fn maps_attribute(ctx: &Context, maps: Vec<AffineMap>) -> Attribute {
+/// The value of an `indexing_maps` attribute.
+pub fn maps_attribute(ctx: &Context, maps: Vec<AffineMap>) -> Attribute {
     ctx.array_attribute(maps.into_iter().map(|map| map.into_attribute(ctx)))
 }
 

@@ -9,11 +9,13 @@
 //! One parser, one printer, one body builder and one verifier interpret all the rows.
 
 /// Declares named operations, in groups that have the same attributes. A row gives the indexing,
-/// the formula, and what follows the name in an example.
+/// the formula, any canonical patterns of its own, and what follows the name in an example.
 macro_rules! named_operations {
     ($(attributes $attributes:tt {
-        $($(#[doc = $doc:expr])+ $view:ident = $name:literal($indexing:expr, $formula:expr), $example:expr;)*
+        $($(#[doc = $doc:expr])+ $view:ident = $name:literal($indexing:expr, $formula:expr $(, $pattern:path)*), $example:expr;)*
     })*) => {
+        use crate::linalg::canonicalize::sizes;
+
         operations! {$($(
             $(#[doc = $doc])+
             $view = $name(inputs: many(ANY), outputs: many(SHAPED)) -> (result_tensors: many(RANKED_TENSOR))
@@ -29,6 +31,8 @@ macro_rules! named_operations {
                 verify: super::verify::verify,
                 verify_regions: super::verify::verify_regions,
                 is_speculatable: crate::linalg::structured::is_speculatable,
+                fold: sizes::fold_buffer_casts,
+                canonicalize: [pattern!(sizes::erase_empty_loops), pattern!(sizes::infer_static_sizes) $(, pattern!($pattern))*],
                 interfaces: [&super::indexing::STRUCTURE, &super::Definition { indexing: $indexing, formula: $formula }],
             }
         )*)*}
@@ -70,7 +74,7 @@ pub use self::cast::Cast;
 pub use self::formula::Formula;
 pub use self::function::Function;
 pub(super) use self::function::{BINARY_FUNCTION, TERNARY_FUNCTION, UNARY_FUNCTION};
-pub use self::indexing::Indexing;
+pub use self::indexing::{Indexing, maps_attribute};
 pub(super) use self::verify::verify_dialect_attribute;
 use super::YieldOp;
 

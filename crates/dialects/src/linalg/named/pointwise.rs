@@ -6,6 +6,7 @@ use super::Cast;
 use super::Formula::{Apply, ApplyKind, Convert, Fill, Random};
 use super::Function::{self, *};
 use super::Indexing::{Identity, Letters, Pointwise};
+use crate::linalg::canonicalize::{copies, fill};
 
 named_operations! {
     attributes(kind: required(Function), indexing_maps: optional(ArrayOf<Map>)) {
@@ -16,7 +17,8 @@ named_operations! {
 
     attributes(cast_kind "cast": optional(Cast)) {
         /// Copies each element, converting it to the output's element type.
-        CopyOp = "linalg.copy"(Pointwise, Convert), on!("8xf32" -> "8xf32");
+        CopyOp = "linalg.copy"(Pointwise, Convert, copies::erase_self_copy, fill::fill_after_copy, fill::skip_fill_before_copy),
+            on!("8xf32" -> "8xf32");
     }
 
     attributes() {

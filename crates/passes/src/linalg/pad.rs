@@ -1,0 +1,87 @@
+//! `convert-tensor-to-linalg`: rewrites `tensor.pad` as a fill and an insertion.
+//!
+//! ```mlir
+//! %0 = tensor.pad %t low[1] high[2] {            %0 = tensor.empty() : tensor<11xf32>
+//! ^bb0(%i: index):                         =>    %1 = linalg.fill ins(%x) outs(%0)
+//!   tensor.yield %x : f32                        %2 = tensor.insert_slice %t into %1[1] [8] [1]
+//! } : tensor<8xf32> to tensor<11xf32>
+//! ```
+
+use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
+use terrace_dialects::linalg::LinalgBuilder;
+use terrace_dialects::scf::ScfBuilder;
+use terrace_dialects::shaped::{MixedSlice, ShapeBuilder};
+use terrace_dialects::tensor::{EmptyOp, ExtractOp, GenerateOp, PadOp, YieldOp};
+use terrace_ir::pass::prelude::*;
+
+use crate::conversion::{legalize, replacements};
+
+/// The pass.
+pub static CONVERT_TENSOR_TO_LINALG: Pass = Pass {
+    name: "convert-tensor-to-linalg",
+    summary: "Rewrites `tensor.pad` as a `linalg.fill` or a `tensor.generate` into which the source is inserted.",
+    options: &[],
+    scope: Scope::Local,
+    run: |pass, root| legalize(pass, root, replacements![PadOp => decompose], &|_, _| false),
+};
+
+/// `dest` with `source` in it at these offsets.
+pub(super) fn insert_at(b: &mut Builder, source: Value, dest: Value, offsets: &[FoldResult]) -> Value {
+    // Even an empty slice has to start inside the tensor.
+    if [source, dest].iter().any(|tensor| tensor.ty(b).shape(b).contains(&0)) {
+        return dest;
+    }
+    let sizes = b.sizes(source);
+    b.insert_slice(source, dest, &MixedSlice::contiguous(b, offsets, &sizes))
+}
+
+fn decompose(b: &mut Builder, op: PadOp) -> Option<Values> {
+    let (source, ty, body) = (op.source(b), op.result(b).ty(b), op.region(b).entry(b)?);
+    let (low, high) = (op.mixed_low(b), op.mixed_high(b));
+    let mut sizes = Values::new();
+    for dimension in (0..low.len()).filter(|&dimension| ty.shape(b)[dimension] == DYNAMIC).collect::<Vec<_>>() {
+        let size = b.size(source, dimension);
+        let size = b.index_of(size);
+        sizes.push([low[dimension], high[dimension]].into_iter().fold(size, |sum, amount| {
+            let amount = b.index_of(amount);
+            b.addi(sum, amount)
+        }));
+    }
+    let crops = low.iter().chain(&high).any(|amount| amount.as_integer(b).is_some_and(|amount| amount < 0));
+    let can_fail = op.preorder(b).skip(1).any(|inner| inner.is::<ExtractOp>(b) || !inner.is_pure(b));
+    if crops || can_fail {
+        return Some(smallvec![choose_each_element(b, op, body, &sizes)]);
+    }
+    let background = match terrace_dialects::linalg::canonicalize::fill::constant_padding(b, op) {
+        Some(value) => {
+            let empty = EmptyOp::build(b, &sizes).returning(&[ty]).value();
+            if let Some(constant) = value.defining_op(b).filter(|_| value.is_defined_inside(b, op)) {
+                b.ir.move_to(constant, b.point);
+            }
+            b.fill(value, empty)
+        }
+        None => {
+            let region = op.region(b);
+            GenerateOp::build(b, &sizes).returning(&[ty]).region_from(region).value()
+        }
+    };
+    Some(smallvec![insert_at(b, source, background, &low)])
+}
+
+/// Runs the body only for the elements that are added, since it may fail for the others.
+fn choose_each_element(b: &mut Builder, op: PadOp, body: Block, sizes: &[Value]) -> Value {
+    let (source, ty, low) = (op.source(b), op.result(b).ty(b), op.mixed_low(b));
+    let element = |b: &mut Builder, indices: &[Value]| {
+        let (mut is_inside, mut inner) = (b.integer(Type::I1, 1), Values::new());
+        for (dimension, (&index, &low)) in indices.iter().zip(&low).enumerate() {
+            let (low, size) = (b.index_of(low), b.dim(source, dimension));
+            inner.push(b.subi(index, low));
+            let is_within = b.cmpi(IntegerPredicate::Ult, inner[dimension], size);
+            is_inside = b.andi(is_within, is_inside);
+        }
+        let read = |b: &mut Builder| smallvec![ExtractOp::build(b, source, &inner).value()];
+        let value = b.if_else(is_inside, read, |b| b.ir.inline_body(body, b.point, indices)).result(b);
+        YieldOp::build(b, value).finish();
+    };
+    GenerateOp::build(b, sizes).returning(&[ty]).region(&vec![Type::INDEX; low.len()], element).value()
+}
