@@ -1,197 +1,197 @@
-//! Steps through blocks, and hands each operation to the function that knows its meaning.
+//! Steps through blocks, keeps the values of the function in progress, and hands each operation to
+//! the function that knows its meaning.
 
+use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use terrace_dialects::func::FuncOp;
-use terrace_dialects::scalar::Scalar;
 use terrace_host::faults;
 use terrace_host::layout::MAX_CALL_DEPTH;
-use terrace_ir::declare::{OperationMap, Traits};
+use terrace_ir::declare::Traits;
 use terrace_ir::prelude::*;
-use terrace_ir::{Error, SymbolTables, sign_extend};
+use terrace_ir::{SymbolTables, sign_extend};
 
-use crate::buffer::BufferView;
-use crate::datum::{Data, Datum};
-use crate::{affine, control, elementwise, memref, vector};
+use crate::datum::{Data, Datum, Format};
+use crate::meaning::{meaning_of, successor};
+use crate::memory::{BufferView, Memory, Sizes};
+use crate::stop::{Fault, Outcome, limit, observe};
 
 /// How many regions may be in progress at once, across all calls.
 const MAX_REGION_DEPTH: usize = 50_000;
-/// The most elements in a vector.
-const MAX_VECTOR_ELEMENTS: i64 = 1 << 20;
-
-/// Gives the results of one kind of operation.
-pub type Meaning = fn(&mut Evaluator, Operation) -> Outcome;
-pub type Outcome<T = Data> = Result<T, Fault>;
-
-/// Lists meanings as `SomeOp => function`, where the function may take the view.
-macro_rules! meanings {
-    ($($view:ty => $meaning:expr),* $(,)?) => {
-        pub const MEANINGS: &[(&terrace_ir::declare::Declaration, $crate::evaluator::Meaning)] = &[$((<$view as View>::DECLARATION, |e, op| {
-            let meaning: fn(&mut Evaluator, $view) -> Outcome = $meaning;
-            meaning(e, terrace_ir::declare::Wrap::wrap(op))
-        })),*];
-    };
-}
-pub(crate) use meanings;
-
-/// Why a run stopped.
-pub enum Fault {
-    /// A message about the operation in progress.
-    Here(String),
-    Located(Error),
-}
-
-impl Fault {
-    /// One of the [`faults`], with the numbers that it mentions.
-    pub fn new(message: &str, values: &[i64]) -> Self {
-        Self::Here(values.iter().fold(message.into(), |text: String, value| text.replacen("{}", &value.to_string(), 1)))
-    }
-
-    pub fn unless(condition: bool, message: &str, values: &[i64]) -> Outcome<()> {
-        if condition { Ok(()) } else { Err(Self::new(message, values)) }
-    }
-
-    pub fn unsupported(ir: &Ir, ty: Type) -> Self {
-        Self::Here(format!("values of type `{}` cannot be run", ty.display(ir)))
-    }
-
-    pub fn at(self, ir: &Ir, op: Operation) -> Error {
-        match self {
-            Self::Here(message) => Diagnostic::error_at(ir, op.location(ir), message),
-            Self::Located(error) => error,
-        }
-    }
-}
 
 pub struct Evaluator<'a, 'c> {
     pub ir: &'a Ir<'c>,
     pub print: &'a mut dyn FnMut(&str),
     pub symbols: SymbolTables,
-    pub globals: HashMap<Operation, Datum>,
-    /// The bytes that `memref.alloca` has taken in the scopes in progress.
-    pub stack_bytes: u64,
-    /// The values of the function in progress.
+    pub memory: Memory,
+    /// The buffer of each global and of each constant that has been used.
+    pub statics: HashMap<Operation, Datum>,
+    /// Where the innermost structured operation is in its loops.
+    pub iteration: Sizes,
     frame: HashMap<Value, Datum>,
+    last_users: HashMap<Value, Option<Operation>>,
+    /// The operations that have run before.
+    checked: HashSet<Operation>,
     calls: u64,
     regions: usize,
-    checked_types: HashSet<Type>,
+    steps: Cell<u64>,
+    budget: u64,
 }
 
 impl<'a, 'c> Evaluator<'a, 'c> {
-    pub fn new(ir: &'a Ir<'c>, print: &'a mut dyn FnMut(&str)) -> Self {
-        let (symbols, globals, frame, checked_types) = Default::default();
-        Self { ir, print, symbols, globals, stack_bytes: 0, frame, calls: 0, regions: 0, checked_types }
+    pub fn new(ir: &'a Ir<'c>, budget: u64, print: &'a mut dyn FnMut(&str)) -> Self {
+        let (symbols, memory, statics, iteration, frame, last_users, checked, calls, regions, steps) =
+            Default::default();
+        Self {
+            ir,
+            print,
+            symbols,
+            memory,
+            statics,
+            iteration,
+            frame,
+            last_users,
+            checked,
+            calls,
+            regions,
+            steps,
+            budget,
+        }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps.get()
+    }
+
+    pub fn spend(&self, steps: u64) -> Outcome<()> {
+        self.steps.set(self.steps().saturating_add(steps));
+        limit(self.steps() <= self.budget, "the run takes more than {} steps", &[self.budget as i64])
     }
 
     pub fn get(&self, value: Value) -> &Datum {
         &self.frame[&value]
     }
 
-    pub fn all(&self, values: &[Value]) -> Data {
-        values.iter().map(|&value| self.get(value).clone()).collect()
+    /// What an operand of `user` holds. A tensor that nothing reads later is given up, so that
+    /// whoever updates it next need not copy it.
+    pub fn take(&mut self, user: Operation, value: Value) -> Datum {
+        let ir = self.ir;
+        if value.ty(ir).is_tensor(ir)
+            && *self.last_users.entry(value).or_insert_with(|| last_user(ir, value)) == Some(user)
+        {
+            return self.frame.remove(&value).expect("a value is defined before it is used");
+        }
+        self.get(value).clone()
     }
 
-    pub fn is_true(&self, value: Value) -> bool {
-        self.get(value).bits() != 0
+    pub fn take_all(&mut self, user: Operation, values: &[Value]) -> Data {
+        values.iter().map(|&value| self.take(user, value)).collect()
     }
 
-    pub fn signed(&self, value: Value) -> i128 {
-        sign_extend(self.get(value).bits(), value.ty(self.ir).width(self.ir).unwrap_or(128))
+    /// The bits of a scalar that decides where control goes.
+    pub fn selector(&self, value: Value) -> Outcome<u128> {
+        observe(self.get(value).lane(0), "this branches on")
     }
 
-    pub fn index(&self, value: Value) -> i64 {
-        self.signed(value) as i64
+    pub fn is_true(&self, value: Value) -> Outcome<bool> {
+        Ok(self.selector(value)? != 0)
     }
 
-    pub fn indices(&self, values: &[Value]) -> SmallVec<[i64; 4]> {
+    pub fn index(&self, value: Value) -> Outcome<i64> {
+        self.index_at(value, 0)
+    }
+
+    /// One lane of a vector of integers, as an index.
+    pub fn index_at(&self, value: Value, lane: usize) -> Outcome<i64> {
+        let bits = observe(self.get(value).lane(lane), "an index or a size is")?;
+        Ok(sign_extend(bits, value.ty(self.ir).element(self.ir).width(self.ir).unwrap_or(128)) as i64)
+    }
+
+    pub fn indices(&self, values: &[Value]) -> Outcome<Sizes> {
         values.iter().map(|&value| self.index(value)).collect()
     }
 
     /// The numbers of a list that mixes values and constants.
-    pub fn mixed(&self, items: &[FoldResult]) -> SmallVec<[i64; 4]> {
+    pub fn mixed(&self, items: &[FoldResult]) -> Outcome<Sizes> {
         let number = |item: &FoldResult| match *item {
             FoldResult::Value(value) => self.index(value),
-            FoldResult::Constant(constant) => constant.as_integer(self.ir).unwrap_or(0),
+            FoldResult::Constant(constant) => Ok(constant.as_integer(self.ir).unwrap_or(0)),
         };
         items.iter().map(number).collect()
     }
 
-    pub fn view(&self, value: Value) -> Rc<BufferView> {
-        let Datum::MemRef(view) = self.get(value) else { unreachable!("a value of memref type holds a view") };
-        view.clone()
+    /// The buffer of a memref or a tensor.
+    pub fn view(&self, value: Value) -> Outcome<Rc<BufferView>> {
+        self.get(value).clone().into_view()
     }
 
-    pub fn call(&mut self, function: FuncOp, arguments: &[Datum]) -> Outcome {
+    pub fn call(&mut self, function: FuncOp, arguments: Data) -> Outcome<Data> {
         if function.is_external(self.ir) {
-            return Err(Fault::Here(format!("`@{}` has no body to run", function.sym_name(self.ir))));
+            return Err(Fault::unsupported(format_args!("`@{}` has no body, so it", function.sym_name(self.ir))));
         }
-        Fault::unless(self.calls <= MAX_CALL_DEPTH, faults::CALLS_TOO_DEEP, &[MAX_CALL_DEPTH as i64])?;
-        let (caller, stack_bytes) = (std::mem::take(&mut self.frame), self.stack_bytes);
+        limit(self.calls <= MAX_CALL_DEPTH, faults::CALLS_TOO_DEEP, &[MAX_CALL_DEPTH as i64])?;
+        let caller = std::mem::take(&mut self.frame);
         self.calls += 1;
         let results = self.region(function.body(self.ir), arguments)?;
-        (self.frame, self.stack_bytes, self.calls) = (caller, stack_bytes, self.calls - 1);
+        (self.frame, self.calls) = (caller, self.calls - 1);
         Ok(results)
     }
 
     /// Runs a region, and returns the operands of the terminator that leaves it.
-    pub fn region(&mut self, region: Region, arguments: &[Datum]) -> Outcome {
+    pub fn region(&mut self, region: Region, mut arguments: Data) -> Outcome<Data> {
         let ir = self.ir;
         let Some(mut block) = region.entry(ir) else { return Ok(Data::new()) };
-        Fault::unless(
-            self.regions < MAX_REGION_DEPTH,
-            "more than {} regions are in progress",
-            &[MAX_REGION_DEPTH as i64],
-        )?;
+        limit(self.regions < MAX_REGION_DEPTH, "more than {} regions are in progress", &[MAX_REGION_DEPTH as i64])?;
+        let stack = self.memory.stack_height();
         self.regions += 1;
-        let mut arguments = Data::from(arguments);
-        loop {
+        let exit = loop {
             self.frame.extend(block.arguments(ir).iter().copied().zip(arguments));
-            for op in block.operations(ir).filter(|op| op.successors(ir).is_empty()) {
-                let results = self.operation(op).map_err(|fault| Fault::Located(fault.at(ir, op)))?;
+            for op in block.operations(ir) {
+                let results = self.operation(op).map_err(|fault| fault.at(op))?;
                 self.frame.extend(op.results(ir).zip(results));
             }
-            let Some((branch, index)) = block.terminator(ir).and_then(|op| Some((op, control::successor(self, op)?)))
-            else {
-                self.regions -= 1;
-                return Ok(self.all(block.yielded(ir)));
-            };
-            (block, arguments) = (branch.successors(ir)[index], self.all(branch.successor_operands(ir, index)));
-        }
-    }
-
-    fn operation(&mut self, op: Operation) -> Outcome {
-        static TABLE: LazyLock<OperationMap<Meaning>> = LazyLock::new(|| {
-            [control::MEANINGS, elementwise::MEANINGS, affine::MEANINGS, memref::MEANINGS, vector::MEANINGS]
-                .concat()
-                .into_iter()
-                .collect()
-        });
-        let ir = self.ir;
-        op.results(ir).try_for_each(|result| self.check_type(result.ty(ir)))?;
-        match (TABLE.get(ir, op), op.interface::<Scalar>(ir)) {
-            (Some(meaning), _) => meaning(self, op),
-            (_, Some(scalar)) => elementwise::apply(self, op, scalar),
-            _ if op.has(ir, Traits::TERMINATOR) => Ok(Data::new()),
-            _ => Err(Fault::Here(format!("`{}` cannot be run", op.name(ir)))),
-        }
-    }
-
-    /// Every value is made by some operation or given by the host, so checking results keeps out
-    /// all that a [`Datum`] cannot hold.
-    fn check_type(&mut self, ty: Type) -> Outcome<()> {
-        let ir = self.ir;
-        let inner = if ty.is_memref(ir) { ty.element(ir) } else { ty };
-        let is_vector = || {
-            inner.is_vector(ir)
-                && !inner.is_scalable(ir)
-                && inner.element_count(ir).is_some_and(|count| count <= MAX_VECTOR_ELEMENTS)
+            let last = block.terminator(ir);
+            let Some(branch) = last.filter(|last| !last.successors(ir).is_empty()) else { break last };
+            let index = successor(self, branch).map_err(|fault| fault.at(branch))?;
+            (block, arguments) =
+                (branch.successors(ir)[index], self.take_all(branch, branch.successor_operands(ir, index)));
         };
-        let is_numeric = || Scalar::supports(ir, if is_vector() { inner.element(ir) } else { inner });
-        if self.checked_types.insert(ty) && !is_numeric() && ty.as_function(ir).is_none() {
-            Err(Fault::unsupported(ir, ty))
-        } else {
-            Ok(())
+        self.regions -= 1;
+        if let Some(scope) = region.parent_op(ir).filter(|op| op.has(ir, Traits::ALLOCATION_SCOPE)) {
+            self.memory.unwind(stack, scope);
+        }
+        Ok(exit.map(|exit| self.take_all(exit, exit.operands(ir))).unwrap_or_default())
+    }
+
+    fn operation(&mut self, op: Operation) -> Outcome<Data> {
+        let ir = self.ir;
+        self.spend(1)?;
+        let meaning = meaning_of(ir, op).ok_or_else(|| Fault::unsupported(format_args!("`{}`", op.name(ir))))?;
+        // Every value is made by an operation or given by the host, so this keeps out all that a `Datum` cannot hold.
+        if self.checked.insert(op) {
+            let mut types = op.results(ir).map(|result| result.ty(ir)).filter(|ty| ty.as_function(ir).is_none());
+            types.try_for_each(|ty| Format::of(ir, ty).map(drop))?;
+        }
+        meaning(self, op)
+    }
+}
+
+impl Datum {
+    pub fn into_view(self) -> Outcome<Rc<BufferView>> {
+        match self {
+            Self::Array(view) => Ok(view),
+            Self::Scalar(Err(origin)) => Err(Fault::observing(origin, "a memref or a tensor is")),
+            _ => unreachable!("a memref or a tensor holds a view, or is poison"),
         }
     }
+}
+
+/// The operation in the value's own block that uses it once, after all its other uses.
+fn last_user(ir: &Ir, value: Value) -> Option<Operation> {
+    let block = value.parent_block(ir);
+    let in_block =
+        |user: Operation| [user].into_iter().chain(user.ancestors(ir)).find(|op| op.parent_block(ir) == block);
+    let users: Vec<_> = value.users(ir).map(in_block).collect::<Option<_>>()?;
+    let last = users.iter().copied().reduce(|last, user| if last.is_before(ir, user) { user } else { last })?;
+    (users.iter().filter(|&&user| user == last).count() == 1).then_some(last)
 }
