@@ -19,6 +19,7 @@ pub mod transform;
 pub mod vector;
 
 mod retired;
+mod term;
 
 use terrace_ir::pass::{Pipeline, Registry};
 

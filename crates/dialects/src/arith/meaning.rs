@@ -108,8 +108,8 @@ pub(super) fn widen_float(x: &Inputs) -> Outcome {
 }
 
 pub(super) fn narrow_float(x: &Inputs) -> Outcome {
-    let mode = TruncFOp::wrap(x.op).rounding(x.ir).unwrap_or(RoundingMode::NearestEven);
-    let round = match mode {
+    let mode = TruncFOp::wrap(x.op).rounding(x.ir);
+    let round = match mode.unwrap_or(RoundingMode::NearestEven) {
         RoundingMode::NearestEven => Round::NearestTiesToEven,
         RoundingMode::NearestAway => Round::NearestTiesToAway,
         RoundingMode::TowardZero => Round::TowardZero,
@@ -119,13 +119,21 @@ pub(super) fn narrow_float(x: &Inputs) -> Outcome {
     Ok(x.narrowed(round).unwrap_or_else(|| round_float(x.result_kind(), x.stand_in(), mode)))
 }
 
-fn round_float(kind: FloatKind, exact: f64, mode: RoundingMode) -> u128 {
-    let nearest = kind.encode(exact);
-    let Some(excess) = kind.decode(nearest).abs().partial_cmp(&exact.abs()).filter(|excess| excess.is_ne()) else {
-        return nearest;
-    };
+/// With no mode, rounds to the nearest, except that a scale is just the exponent of a number.
+fn round_float(kind: FloatKind, exact: f64, mode: Option<RoundingMode>) -> u128 {
+    let usual = if kind == FloatKind::F8E8M0FNU { RoundingMode::TowardZero } else { RoundingMode::NearestEven };
+    let (mode, nearest, largest) = (mode.unwrap_or(usual), kind.encode(exact), kind.positive_range().1);
+    let excess = kind.decode(nearest).abs().total_cmp(&exact.abs());
     // Neighbouring floats of one sign have neighbouring bits.
-    let (inner, outer) = if excess.is_gt() { (nearest.saturating_sub(1), nearest) } else { (nearest, nearest + 1) };
+    let (inner, outer) = match excess {
+        _ if !exact.is_finite() || excess.is_eq() || mode == RoundingMode::NearestEven => return nearest,
+        _ if exact.abs() > largest => {
+            (kind.encode(largest.copysign(exact)), kind.encode(f64::INFINITY.copysign(exact)))
+        }
+        Ordering::Greater => (nearest.saturating_sub(1), nearest),
+        _ if kind.decode(nearest) == 0.0 => (nearest, kind.encode(kind.positive_range().0.copysign(exact))),
+        _ => (nearest, nearest + 1),
+    };
     let goes_outward = match mode {
         RoundingMode::NearestEven => excess.is_gt(),
         RoundingMode::NearestAway => excess.is_gt() || kind.decode(inner) + kind.decode(outer) == 2.0 * exact,
@@ -145,12 +153,14 @@ pub(super) fn scale_down(x: &Inputs, mode: Option<RoundingMode>) -> Outcome {
         return Err(Undefined::Unsupported);
     }
     let quotient = x.kind(0).decode(x.kind(0).encode(x.float(0) / scale(x, x.kind(0))));
-    Ok(round_float(x.result_kind(), quotient, mode.unwrap_or(RoundingMode::NearestEven)))
+    Ok(round_float(x.result_kind(), quotient, mode))
 }
 
 /// The second operand as a power of two, in the format that it is applied in.
 fn scale(x: &Inputs, format: FloatKind) -> f64 {
-    [FloatKind::F8E8M0FNU, format].into_iter().fold(x.float(1), |scale, kind| kind.decode(kind.encode(scale)))
+    [FloatKind::F8E8M0FNU, format]
+        .into_iter()
+        .fold(x.float(1), |scale, kind| kind.decode(round_float(kind, scale, None)))
 }
 
 pub(super) fn to_float(x: &Inputs, is_negative: bool, magnitude: u128) -> Outcome {

@@ -11,6 +11,7 @@ mod integer;
 mod meaning;
 mod retired;
 
+use terrace_ir::declare::AttributeClass;
 use terrace_ir::declare::prelude::*;
 
 pub use self::builder::ArithBuilder;
@@ -44,6 +45,13 @@ flags! {
         RECIPROCAL = "arcp" 16,
         CONTRACT = "contract" 32,
         APPROXIMATE = "afn" 64,
+    }
+}
+
+impl FastMath {
+    /// The flags of any operation.
+    pub fn of(ir: &Ir, op: Operation) -> Self {
+        op.attribute(ir, "fastmath").and_then(|flags| Self::get(ir, flags)).unwrap_or(Self::NONE)
     }
 }
 

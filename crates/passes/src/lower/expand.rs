@@ -4,7 +4,7 @@
 //! %0 = arith.maxsi %a, %b : i64   =>   %0 = arith.select (%a > %b), %a, %b : i64
 //! ```
 
-use terrace_dialects::arith::IntegerPredicate::{Eq, Ne, Sgt, Slt, Ugt, Ult};
+use terrace_dialects::arith::IntegerPredicate::{Eq, Sgt, Slt, Ugt, Ult};
 use terrace_dialects::arith::*;
 use terrace_dialects::machine::has_vector_instruction;
 use terrace_dialects::{cf, llvm, math, ub, vector};
@@ -13,6 +13,8 @@ use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
 use crate::conversion::{Replacement, replace_all, replacements};
+use crate::expand::{ceiling_quotient, floor_quotient, integer_extreme, unsigned_ceiling_quotient};
+use crate::term::expand;
 
 /// The pass.
 pub static EXPAND_OPERATIONS: Pass = Pass {
@@ -30,14 +32,9 @@ const REPLACEMENTS: &[Replacement] = replacements! {
     MinUIOp => |b, op| extreme(b, *op, Ult),
     MaxNumFOp => |b, op| ignoring_nan(b, *op).map(|[lhs, rhs]| smallvec![MaximumFOp::build(b, lhs, rhs).value()]),
     MinNumFOp => |b, op| ignoring_nan(b, *op).map(|[lhs, rhs]| smallvec![MinimumFOp::build(b, lhs, rhs).value()]),
-    FloorDivSIOp => |b, op| rounded_quotient(b, *op, -1),
-    CeilDivSIOp => |b, op| rounded_quotient(b, *op, 1),
-    CeilDivUIOp => |b, op| {
-        let ([lhs, rhs], ty) = operands(b, *op)?;
-        let (quotient, remainder, zero, one) = (b.divui(lhs, rhs), b.remui(lhs, rhs), b.integer(ty, 0), b.integer(ty, 1));
-        let (is_exact, raised) = (b.cmpi(Eq, remainder, zero), b.addi(quotient, one));
-        Some(smallvec![b.select(is_exact, quotient, raised)])
-    },
+    FloorDivSIOp => |b, op| operands::<2>(b, *op).and_then(|_| expand(b, *op, &floor_quotient)),
+    CeilDivSIOp => |b, op| operands::<2>(b, *op).and_then(|_| expand(b, *op, &ceiling_quotient)),
+    CeilDivUIOp => |b, op| operands::<2>(b, *op).and_then(|_| expand(b, *op, &unsigned_ceiling_quotient)),
     AddUIExtendedOp => |b, op| {
         let sum = b.addi(op.lhs(b), op.rhs(b));
         Some(smallvec![sum, b.cmpi(Ult, sum, op.lhs(b))])
@@ -75,11 +72,8 @@ fn zero(b: &mut Builder, op: Operation) -> Option<Values> {
 }
 
 fn extreme(b: &mut Builder, op: Operation, wins: IntegerPredicate) -> Option<Values> {
-    let ([lhs, rhs], ty) = operands(b, op)?;
-    (!ty.is_vector(b) || !has_vector_instruction(b, op)).then(|| {
-        let is_left = b.cmpi(wins, lhs, rhs);
-        smallvec![b.select(is_left, lhs, rhs)]
-    })
+    let (_, ty) = operands::<2>(b, op)?;
+    (!ty.is_vector(b) || !has_vector_instruction(b, op)).then(|| integer_extreme(b, op, wins))?
 }
 
 /// The operands, with the other in place of one that is NaN.
@@ -89,17 +83,6 @@ fn ignoring_nan(b: &mut Builder, op: Operation) -> Option<[Value; 2]> {
         let is_number = b.cmpf(FloatPredicate::Oeq, own, own);
         b.select(is_number, own, other)
     }))
-}
-
-/// Moves an inexact quotient by `direction` when its sign is the same as that.
-fn rounded_quotient(b: &mut Builder, op: Operation, direction: i64) -> Option<Values> {
-    let ([lhs, rhs], ty) = operands(b, op)?;
-    let (quotient, remainder, zero, step) =
-        (b.divsi(lhs, rhs), b.remsi(lhs, rhs), b.integer(ty, 0), b.integer(ty, direction));
-    let (is_inexact, signs) = (b.cmpi(Ne, remainder, zero), b.xori(lhs, rhs));
-    let is_this_side = b.cmpi(if direction < 0 { Slt } else { IntegerPredicate::Sge }, signs, zero);
-    let (moves, moved) = (b.andi(is_inexact, is_this_side), b.addi(quotient, step));
-    Some(smallvec![b.select(moves, moved, quotient)])
 }
 
 /// Multiplies in halves of 32 bits, and then takes the two halves of the operands' own width.

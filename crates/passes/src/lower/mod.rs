@@ -11,7 +11,7 @@ mod memref;
 mod print;
 mod serialize;
 mod traps;
-mod vectors;
+pub(crate) mod vectors;
 
 use terrace_ir::pass::Family;
 

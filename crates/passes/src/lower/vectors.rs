@@ -97,7 +97,7 @@ pub(super) fn insert(b: &mut Builder, part: Value, vector: Value, position: &[i6
 }
 
 /// Every element of a vector, or none if it has too many to be compiled.
-pub(super) fn extract_all(b: &mut Builder, vector: Value) -> Values {
+pub(crate) fn extract_all(b: &mut Builder, vector: Value) -> Values {
     let ty = vector.ty(b);
     let is_modest = ty.element_count(b).is_some_and(|count| count <= MAX_ELEMENTS);
     positions(if is_modest { ty.shape(b.ctx) } else { &[0] }).map(|position| extract(b, vector, &position)).collect()

@@ -46,10 +46,6 @@ impl<'a> Term<'a> {
         self.is_single && self.element() == Type::F64
     }
 
-    pub fn bits(self) -> Self {
-        self.convert::<arith::BitcastOp>(if self.element() == Type::F32 { Type::I32 } else { Type::I64 })
-    }
-
     /// The float that has these bits.
     pub fn as_float(self) -> Self {
         self.convert::<arith::BitcastOp>(if self.element() == Type::I32 { Type::F32 } else { Type::F64 })
@@ -58,14 +54,6 @@ impl<'a> Term<'a> {
     /// An integer whose low bits are those of this small whole number.
     pub fn low_bits(self) -> Self {
         (self + self.format().shifter()).bits()
-    }
-
-    pub fn abs(self) -> Self {
-        self.convert::<math::AbsFOp>(self.element())
-    }
-
-    pub fn sqrt(self) -> Self {
-        self.convert::<math::SqrtOp>(self.element())
     }
 
     pub fn trunc(self) -> Self {

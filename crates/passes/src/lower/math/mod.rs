@@ -17,7 +17,6 @@ mod logarithm;
 mod pair;
 mod polynomials;
 mod power;
-mod term;
 mod trigonometry;
 
 use terrace_dialects::arith::{self, ArithBuilder};
@@ -30,8 +29,8 @@ use terrace_ir::declare::{Declaration, OperationMap};
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
-use self::term::Term;
 use super::vectors::{MAX_ELEMENTS, extract_all};
+use crate::term::{self, Term};
 
 /// The pass.
 pub static EXPAND_MATH: Pass = Pass {

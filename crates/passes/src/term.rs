@@ -3,11 +3,13 @@
 //! Each operator inserts one operation. A literal becomes a constant of the other operand's type,
 //! so one formula serves `f32` and `f64`, scalars and vectors.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Rem, Shl, Shr, Sub};
 
-use terrace_dialects::arith::{self, ArithBuilder, FloatPredicate, IntegerPredicate};
+use terrace_dialects::arith::{self, ArithBuilder, FastMath, FloatPredicate, IntegerPredicate};
+use terrace_dialects::math;
 use terrace_dialects::scf::{ConditionOp, IfOp, WhileOp, YieldOp};
+use terrace_ir::declare::Declaration;
 use terrace_ir::prelude::*;
 
 use crate::lower::vectors::extract_all;
@@ -34,12 +36,39 @@ pub fn build(
     formula: impl for<'a> FnOnce(&[Term<'a>]) -> Vec<Term<'a>>,
 ) -> Values {
     let (is_single, point) = (operands[0].ty(b).element(b) == Type::F32, b.point);
-    let builder = &RefCell::new(b.at(point));
+    let builder = &(RefCell::new(b.at(point)), Cell::new(None));
     let terms: Vec<_> = operands.iter().map(|&value| Term { builder, value, is_single }).collect();
     formula(&terms).iter().map(|term| term.value).collect()
 }
 
+/// Builds a formula of the operands of `op` just as it is written, with the fast-math flags of `op`.
+pub fn expand<const N: usize>(b: &mut Builder, op: Operation, formula: Formula<N>) -> Option<Values> {
+    let (operands, flags) = (op.operand_array::<N>(b), FastMath::of(b, op));
+    Some(build(b, &operands, |terms| vec![terms[0].under(flags, || formula(std::array::from_fn(|n| terms[n])))]))
+}
+
+/// One result as a function of `N` operands.
+pub type Formula<'f, const N: usize> = &'f dyn for<'a> Fn([Term<'a>; N]) -> Term<'a>;
+
 impl<'a> Term<'a> {
+    /// While `work` runs nothing is folded, and each operation on floats has these flags.
+    pub fn under<T>(self, flags: FastMath, work: impl FnOnce() -> T) -> T {
+        let outer = self.builder.flags().replace(Some(flags));
+        let result = work();
+        self.builder.flags().set(outer);
+        result
+    }
+
+    /// The same with no flags.
+    pub fn strictly<T>(self, work: impl FnOnce() -> T) -> T {
+        self.under(FastMath::NONE, work)
+    }
+
+    /// The flags that operations are being given.
+    pub fn flags(self) -> FastMath {
+        self.builder.flags().get().unwrap_or(FastMath::NONE)
+    }
+
     /// The term for whatever `make` builds.
     pub fn derive(self, make: impl FnOnce(&mut Builder) -> Value) -> Self {
         Self { value: self.with_builder(make), ..self }
@@ -54,25 +83,69 @@ impl<'a> Term<'a> {
         value.beside(self)
     }
 
+    /// An integer constant of its shape.
+    pub fn integer(self, element: Type, value: i64) -> Self {
+        self.derive(|b| b.integer(self.value.ty(b).with_element(b, element), value))
+    }
+
+    /// The bits of a float, as an integer.
+    pub fn bits(self) -> Self {
+        let element = self.element();
+        self.convert::<arith::BitcastOp>(self.with_builder(|b| b.integer_type(element.width(b).unwrap_or(0))))
+    }
+
+    pub fn abs(self) -> Self {
+        self.map::<math::AbsFOp>()
+    }
+
+    pub fn sqrt(self) -> Self {
+        self.map::<math::SqrtOp>()
+    }
+
+    /// A float in its own format, or one of another width.
+    pub fn to_float(self, element: Type) -> Self {
+        match self.element() {
+            own if own == element => self,
+            own if self.with_builder(|b| own.width(b) < element.width(b)) => self.convert::<arith::ExtFOp>(element),
+            _ => self.convert::<arith::TruncFOp>(element),
+        }
+    }
+
     /// The operation `T` on it, with a result of this element type.
     pub fn convert<T: View>(self, element: Type) -> Self {
-        self.derive(|b| b.convert::<T>(self.value, self.value.ty(b).with_element(b, element)))
+        self.operation(T::DECLARATION, &[self], element, None)
+    }
+
+    /// The operation `T` on it, with a result of its type.
+    pub fn map<T: View>(self) -> Self {
+        self.convert::<T>(self.element())
     }
 
     /// The operation `T` on it and another of its type.
     pub fn combine<T: View>(self, other: impl Operand<'a>) -> Self {
-        let other = other.beside(self);
-        self.derive(|b| {
-            let mut draft = b.draft::<T>();
-            [self, other].iter().for_each(|term| draft.state.add_operands(&[term.value]));
-            draft.folded()
-        })
+        self.operation(T::DECLARATION, &[self, other.beside(self)], self.element(), None)
+    }
+
+    /// The operation `T` on it and two others of its type.
+    pub fn combine_three<T: View>(self, second: Self, third: Self) -> Self {
+        self.operation(T::DECLARATION, &[self, second, third], self.element(), None)
+    }
+
+    /// Its comparison with another, by a predicate for its kind of number.
+    pub fn compare(self, predicate: impl IntoAttribute, other: impl Operand<'a>) -> Self {
+        let declaration = if self.is_float() { arith::CmpFOp::DECLARATION } else { arith::CmpIOp::DECLARATION };
+        let predicate = self.with_builder(|b| predicate.into_attribute(b));
+        self.operation(declaration, &[self, other.beside(self)], Type::I1, Some(predicate))
+    }
+
+    /// `yes` where this condition holds, and `no` elsewhere.
+    pub fn select(self, yes: Self, no: Self) -> Self {
+        no.operation(arith::SelectOp::DECLARATION, &[self, yes, no], no.element(), None)
     }
 
     /// It, or `special` where the condition holds.
     pub fn unless(self, condition: Self, special: impl Operand<'a>) -> Self {
-        let special = special.beside(self);
-        self.derive(|b| b.select(condition.value, special.value, self.value))
+        condition.select(special.beside(self), self)
     }
 
     /// It, or `limit` where it is above that. NaN stays NaN.
@@ -143,7 +216,28 @@ impl<'a> Term<'a> {
     }
 
     fn is_float(self) -> bool {
-        matches!(self.element(), Type::F32 | Type::F64)
+        self.with_builder(|b| self.value.ty(b).element(b).is_float(b))
+    }
+
+    /// An operation whose result has its shape.
+    fn operation(
+        self,
+        kind: &'static Declaration,
+        operands: &[Self],
+        element: Type,
+        predicate: Option<Attribute>,
+    ) -> Self {
+        self.derive(|b| {
+            let mut state = OperationState::new(b.ctx.operation(kind), b.location);
+            (state.operands, state.result_types) =
+                (values(operands), smallvec![self.value.ty(b).with_element(b, element)]);
+            predicate.into_iter().for_each(|predicate| state.set(b, "predicate", predicate));
+            if self.flags() != FastMath::NONE && kind.attributes.iter().any(|field| field.name == "fastmath") {
+                state.set(b, "fastmath", self.flags());
+            }
+            let result = b.insert(&state).result(b);
+            if self.builder.flags().get().is_some() { result } else { b.folded(result) }
+        })
     }
 
     fn with_builder<T>(self, work: impl FnOnce(&mut Builder) -> T) -> T {
@@ -160,11 +254,17 @@ fn values(terms: &[Term]) -> Values {
 /// Hides the builder's own lifetimes, so that a term has only one.
 trait SharedBuilder {
     fn lend(&self, work: &mut dyn FnMut(&mut Builder));
+    /// The flags of new operations, or `None` if they have none and are folded.
+    fn flags(&self) -> &Cell<Option<FastMath>>;
 }
 
-impl SharedBuilder for RefCell<Builder<'_, '_>> {
+impl SharedBuilder for (RefCell<Builder<'_, '_>>, Cell<Option<FastMath>>) {
     fn lend(&self, work: &mut dyn FnMut(&mut Builder)) {
-        work(&mut self.borrow_mut());
+        work(&mut self.0.borrow_mut());
+    }
+
+    fn flags(&self) -> &Cell<Option<FastMath>> {
+        &self.1
     }
 }
 
@@ -197,10 +297,9 @@ macro_rules! comparisons {
     ($($method:ident: $float:ident, $integer:ident;)*) => {
         impl<'a> Term<'a> {
             $(pub fn $method(self, other: impl Operand<'a>) -> Self {
-                let (lhs, rhs) = (self.value, other.beside(self).value);
                 match self.is_float() {
-                    true => self.derive(|b| b.cmpf(FloatPredicate::$float, lhs, rhs)),
-                    false => self.derive(|b| b.cmpi(IntegerPredicate::$integer, lhs, rhs)),
+                    true => self.compare(FloatPredicate::$float, other),
+                    false => self.compare(IntegerPredicate::$integer, other),
                 }
             })*
         }
@@ -258,7 +357,7 @@ impl Neg for Term<'_> {
     type Output = Self;
 
     fn neg(self) -> Self {
-        self.convert::<arith::NegFOp>(self.element())
+        self.map::<arith::NegFOp>()
     }
 }
 
