@@ -2,6 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonical::cast::*;
+use super::canonical::mask::shape_cast_of_mask;
 use super::shape::{row_bits, verify_same_element};
 use crate::memref::ViewLike;
 
@@ -16,6 +18,8 @@ operations! {
         format: " $source$attributes : $type(source) to $type(result)",
         example: "%0 = vector.shape_cast %v : vector<2x4xf32> to vector<8xf32>",
         verify: verify_shape_cast,
+        fold: fold_shape_cast,
+        canonicalize: [pattern!(shape_cast_of_mask), pattern!(shape_cast_of_broadcast)],
     }
 
     /// Reads the bits along the last dimension of a vector as elements of another type.
@@ -24,6 +28,7 @@ operations! {
         format: " $source$attributes : $type(source) to $type(result)",
         example: "%0 = vector.bitcast %v : vector<4xf32> to vector<16xi8>",
         verify: verify_bit_cast,
+        fold: fold_bit_cast,
     }
 
     /// Views the last dimensions of a memref as those of vectors that are its elements.

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonical::reduce::add_into_contraction;
 use super::shape::{ARRAY, Dimension, Dimensions, dimensions, verify_same_element};
 use super::{CombiningKind, Maskable};
 
@@ -29,13 +30,14 @@ operations! {
             } %matrix, %v, %acc : vector<2x4xf32>, vector<4xf32> into vector<2xf32>",
         verify: verify,
         interfaces: [&Maskable(|ir, op| ContractionOp(op).iteration_space(ir))],
+        canonicalize: [pattern!(add_into_contraction)],
     }
 }
 
 impl ContractionOp {
     /// The range of each loop.
     pub fn iteration_space(self, ir: &Ir) -> Dimensions {
-        let mut space = smallvec![Dimension::fixed(1); self.iterator_types(ir).len()];
+        let mut space = smallvec![Dimension::UNIT; self.iterator_types(ir).len()];
         for (map, factor) in self.indexing_maps(ir).into_iter().zip([self.lhs(ir), self.rhs(ir)]) {
             for (iterator, dimension) in iterators(map).zip(dimensions(ir, factor.ty(ir))) {
                 space[iterator] = dimension;

@@ -3,7 +3,12 @@
 use terrace_ir::declare::prelude::*;
 
 use super::POISON_POSITION;
+use super::canonical::elements::*;
+use super::canonical::extract::{self, *};
+use super::canonical::insert::{self, *};
+use super::canonical::mask::extract_of_mask;
 use super::shape::{FIXED_VECTOR, dimensions, is_row, vector_or_scalar, verify_same_element, verify_type};
+use crate::arith::MulIOp;
 
 /// The most elements that a vector is split into, so that a short text cannot ask for billions of results.
 const MAX_SPLIT: usize = 1 << 20;
@@ -22,6 +27,13 @@ operations! {
         example: "%0 = vector.extract %v[1] : vector<4xf32> from vector<2x4xf32>",
         infer: infer_extract,
         verify: verify_extract,
+        fold: extract::fold,
+        canonicalize: [
+            pattern!(extract_of_broadcast),
+            pattern!(extract_of_mask),
+            pattern!(extract_of_shape_cast),
+            pattern!(extract_of_elements),
+        ],
     }
 
     /// Gives a copy of a vector with another element, or smaller vector, at a position in the leading dimensions.
@@ -33,6 +45,8 @@ operations! {
         format: " $value, $dest $mixed(dynamic_position, static_position)$attributes : $type(value) into $type(dest)",
         example: "%0 = vector.insert %x, %v [1, %i] : f32 into vector<2x4xf32>",
         verify: verify_insert,
+        fold: insert::fold,
+        canonicalize: [pattern!(insert_of_everything), pattern!(insert_of_same_splat), pattern!(inserts_to_elements)],
     }
 
     /// Makes a vector from all its elements, in row-major order.
@@ -42,6 +56,8 @@ operations! {
         format: " $elements$attributes : $type(dest)",
         example: "%0 = vector.from_elements %a, %b : vector<2xf32>",
         verify: |ir, op: FromElementsOp| verify_element_count(ir, *op, op.dest(ir), op.elements(ir).len()),
+        fold: fold_from_elements,
+        canonicalize: [pattern!(equal_elements_to_broadcast), pattern!(extracted_elements_to_shape_cast)],
     }
 
     /// Gives all the elements of a vector, in row-major order.
@@ -52,6 +68,8 @@ operations! {
         example: "%0:2 = vector.to_elements %v : vector<2xf32>",
         infer: infer_elements,
         verify: |ir, op: ToElementsOp| verify_element_count(ir, *op, op.source(ir), op.elements(ir).len()),
+        fold: fold_to_elements,
+        canonicalize: [pattern!(elements_of_broadcast)],
     }
 
     /// Gives the vector 0, 1, 2 and so on.
@@ -59,6 +77,7 @@ operations! {
         traits: PURE,
         format: "$attributes : $type(result)",
         example: "%0 = vector.step : vector<4xindex>",
+        canonicalize: [pattern!(step_compared_with_constant)],
     }
 
     /// Gives the number by which this machine multiplies every scalable dimension.
@@ -72,13 +91,19 @@ operations! {
 
 /// The name of an `arith.muli` that multiplies `vector.vscale` by a constant, such as `c4_vscale`.
 pub fn scaled_constant_name(ir: &Ir, product: Operation, _: usize) -> Option<String> {
+    vscale_multiple(ir, product.result(ir)).map(|factor| format!("c{factor}_vscale"))
+}
+
+/// The constant that `value` is `vector.vscale` times.
+pub(super) fn vscale_multiple(ir: &Ir, value: Value) -> Option<i64> {
+    let Some(product) = value.defined_by::<MulIOp>(ir) else { return value.defined_by::<VectorScaleOp>(ir).map(|_| 1) };
     let [lhs, rhs] = product.operand_array(ir);
     let factor = |scale: Value, other: Value| scale.defined_by::<VectorScaleOp>(ir).and(other.constant_integer(ir));
-    factor(lhs, rhs).or_else(|| factor(rhs, lhs)).map(|factor| format!("c{factor}_vscale"))
+    factor(lhs, rhs).or_else(|| factor(rhs, lhs))
 }
 
 /// The type of what lies at a position with `depth` entries.
-fn part_type(ctx: &Context, whole: Type, depth: usize) -> Type {
+pub(super) fn part_type(ctx: &Context, whole: Type, depth: usize) -> Type {
     vector_or_scalar(ctx, dimensions(ctx, whole).get(depth..).unwrap_or_default(), whole.element(ctx))
 }
 

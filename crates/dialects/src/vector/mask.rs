@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::TransferReadOp;
+use super::canonical::mask::*;
 use super::shape::{Dimensions, MASK, dimensions, vector_of, verify_type};
 
 /// The interface of an operation that may stand in a `vector.mask`: gives the dimensions of its mask.
@@ -19,6 +20,7 @@ operations! {
         format: " $mask_dim_sizes$attributes : $type(result)",
         example: "%0 = vector.constant_mask [1, 3] : vector<2x4xi1>",
         verify: verify_constant_mask,
+        fold: fold_constant_mask,
     }
 
     /// Gives a mask that is set where every index is below a computed bound for its dimension.
@@ -27,6 +29,7 @@ operations! {
         format: " $bounds$attributes : $type(result)",
         example: "%0 = vector.create_mask %n : vector<4xi1>",
         verify: |ir, op: CreateMaskOp| verify_bound_count(ir, *op, op.bounds(ir).len()),
+        canonicalize: [pattern!(create_mask_of_constants)],
     }
 
     /// Runs one operation on only the elements that a mask selects.
@@ -38,6 +41,8 @@ operations! {
         example: "%0 = vector.mask %mask { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32",
         verify: verify_region,
         verify_regions: verify_operands,
+        fold: fold_mask,
+        canonicalize: [pattern!(remove_full_mask), pattern!(empty_mask_to_select)],
     }
 
     /// Ends the region of a `vector.mask`, passing values to its results.

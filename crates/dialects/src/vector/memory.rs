@@ -3,8 +3,9 @@
 use terrace_ir::declare::prelude::*;
 
 use super::Maskable;
+use super::canonical::memory::*;
 use super::shape::{ARRAY, MASK, dimensions, is_array, is_mask, verify_same_element, verify_sizes};
-use crate::memref::Alignment;
+use crate::memref::{Alignment, fold_casts};
 use crate::shaped::verify_indices;
 
 type_constraints! {
@@ -27,6 +28,7 @@ operations! {
         format: " $base[$indices]$attributes : $type(base), $type(result)",
         example: "%0 = vector.load %m[%i] : memref<64xf32>, vector<4xf32>",
         verify: |ir, op: LoadOp| verify_contiguous(ir, *op, op.base(ir), op.indices(ir), op.result(ir)),
+        fold: fold_contiguous_base,
     }
 
     /// Writes a vector to the last dimensions of a memref, starting at some indices.
@@ -37,6 +39,7 @@ operations! {
         format: " $value, $base[$indices]$attributes : $type(base), $type(value)",
         example: "vector.store %v, %m[%i] : memref<64xf32>, vector<4xf32>",
         verify: |ir, op: StoreOp| verify_contiguous(ir, *op, op.base(ir), op.indices(ir), op.value(ir)),
+        fold: fold_contiguous_base,
     }
 
     /// Reads the elements that a mask selects, and takes the others from another vector.
@@ -48,6 +51,8 @@ operations! {
         format: MASKED_READ,
         example: "%0 = vector.maskedload %m[%i], %mask, %other : memref<?xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>",
         verify: |ir, op: MaskedLoadOp| verify_masked(ir, *op, op.base(ir), op.indices(ir), op.mask(ir), op.result(ir)),
+        fold: fold_casts,
+        canonicalize: [pattern!(load_with_known_mask)],
     }
 
     /// Writes the elements that a mask selects, and leaves the places of the others alone.
@@ -58,6 +63,8 @@ operations! {
         format: MASKED_WRITE,
         example: "vector.maskedstore %m[%i], %mask, %v : memref<?xf32>, vector<4xi1>, vector<4xf32>",
         verify: |ir, op: MaskedStoreOp| verify_masked(ir, *op, op.base(ir), op.indices(ir), op.mask(ir), op.value(ir)),
+        fold: fold_casts,
+        canonicalize: [pattern!(store_with_known_mask)],
     }
 
     /// Spreads consecutive elements of a memref over the places that a mask selects, and takes the others from another vector.
@@ -69,6 +76,7 @@ operations! {
         format: MASKED_READ,
         example: "%0 = vector.expandload %m[%i], %mask, %other : memref<?xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>",
         verify: |ir, op: ExpandLoadOp| verify_packed(ir, *op, op.base(ir), op.indices(ir), op.mask(ir), op.result(ir)),
+        canonicalize: [pattern!(load_with_known_mask)],
     }
 
     /// Writes the elements that a mask selects to consecutive places, with no gaps for the others.
@@ -79,6 +87,7 @@ operations! {
         format: MASKED_WRITE,
         example: "vector.compressstore %m[%i], %mask, %v : memref<?xf32>, vector<4xi1>, vector<4xf32>",
         verify: |ir, op: CompressStoreOp| verify_packed(ir, *op, op.base(ir), op.indices(ir), op.mask(ir), op.value(ir)),
+        canonicalize: [pattern!(store_with_known_mask)],
     }
 
     /// Reads each element that a mask selects at its own distance from a starting place, and takes the others from another vector.
@@ -93,6 +102,7 @@ operations! {
             : memref<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32> into vector<4xf32>",
         verify: verify_gather,
         interfaces: [&Maskable(|ir, op| dimensions(ir, GatherOp(op).indices(ir).ty(ir)))],
+        canonicalize: [pattern!(gather_of_nothing), pattern!(contiguous_gather_to_load)],
     }
 
     /// Writes each element that a mask selects at its own distance from a starting place, in a memref or a copy of a tensor.
@@ -104,15 +114,25 @@ operations! {
             : $type(base), $type(indices), $type(mask), $type(value){ -> $type(result)}",
         example: "vector.scatter %m[%i] [%distances], %mask, %v : memref<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32>",
         verify: verify_scatter,
+        canonicalize: [pattern!(scatter_of_nothing), pattern!(contiguous_scatter_to_store)],
     }
+}
+
+/// Whether this is a memref type whose last dimension, if it has one, has stride 1.
+pub fn is_contiguous(ctx: &Context, ty: Type) -> bool {
+    ty.strides_and_offset(ctx).is_some_and(|(strides, _)| matches!(strides.last(), None | Some(1)))
 }
 
 fn verify_contiguous(ir: &Ir, op: Operation, base: Value, indices: &[Value], vector: Value) -> Result {
     let (memref, ty) = (base.ty(ir), vector.ty(ir));
     let is_single = !ty.is_scalable(ir) && ty.element_count(ir) == Some(1);
-    let is_dense =
-        || memref.strides_and_offset(ir).is_some_and(|(strides, _)| matches!(strides.last(), None | Some(1)));
-    ensure!(ir, op, is_single || is_dense(), "needs the last dimension of `{}` to have stride 1", memref.display(ir));
+    ensure!(
+        ir,
+        op,
+        is_single || is_contiguous(ir, memref),
+        "needs the last dimension of `{}` to have stride 1",
+        memref.display(ir)
+    );
     ensure!(
         ir,
         op,

@@ -1,5 +1,7 @@
 //! The `vector` dialect: operations on small arrays of fixed rank that live in registers.
 
+mod builder;
+mod canonical;
 mod cast;
 mod contract;
 mod element;
@@ -15,6 +17,7 @@ mod transfer;
 
 use terrace_ir::declare::prelude::*;
 
+pub use self::builder::VectorBuilder;
 pub use self::cast::*;
 pub use self::contract::{ContractionOp, IteratorType};
 pub use self::element::*;
@@ -26,7 +29,7 @@ pub use self::rearrange::*;
 pub use self::reduce::*;
 pub use self::shape::{Dimension, Dimensions, broadcast_sources, dimensions, vector_of, vector_or_scalar};
 pub use self::slice::*;
-pub use self::transfer::{Transfer, TransferReadOp, TransferWriteOp, default_permutation_map};
+pub use self::transfer::{Transfer, TransferReadOp, TransferWriteOp, default_permutation_map, in_bounds_attribute};
 use crate::{arith, ub};
 
 /// The dialect.

@@ -3,10 +3,12 @@
 use terrace_ir::declare::prelude::*;
 
 use super::POISON_POSITION;
+use super::canonical::broadcast::{self, *};
+use super::canonical::shuffle::{self, *};
+use super::canonical::transpose::{self, *};
 use super::shape::{
     ARRAY, Dimension, FIXED_VECTOR, dimensions, vector_of, verify_same_element, verify_sizes, verify_type,
 };
-use crate::ub;
 
 operations! {
     /// Repeats a scalar or a vector, along new leading dimensions and along those of size 1.
@@ -15,7 +17,8 @@ operations! {
         format: " $source$attributes : $type(source) to $type(vector)",
         example: "%0 = vector.broadcast %x : f32 to vector<4xf32>",
         verify: verify_broadcast,
-        fold: fold_broadcast,
+        fold: broadcast::fold,
+        canonicalize: [pattern!(broadcast_of_broadcast)],
     }
 
     /// Picks from two vectors along their first dimension, counting through the first and then the second.
@@ -27,6 +30,12 @@ operations! {
         example: "%0 = vector.shuffle %a, %b [0, 4, 1, 5] : vector<4xf32>, vector<4xf32>",
         infer: infer_shuffle,
         verify: verify_shuffle,
+        fold: shuffle::fold,
+        canonicalize: [
+            pattern!(shuffle_of_same_splat),
+            pattern!(shuffle_to_interleave),
+            pattern!(shuffle_to_broadcast),
+        ],
     }
 
     /// Reorders the dimensions of a vector: dimension `i` of the result is dimension `permutation[i]`.
@@ -36,6 +45,14 @@ operations! {
         example: "%0 = vector.transpose %v, [1, 0] : vector<2x4xf32> to vector<4x2xf32>",
         infer: infer_transpose,
         verify: verify_transpose,
+        fold: transpose::fold,
+        canonicalize: [
+            pattern!(transpose_of_mask),
+            pattern!(transpose_of_shape_cast),
+            pattern!(transpose_of_transpose),
+            pattern!(transpose_of_elements),
+            pattern!(transpose_of_broadcast),
+        ],
     }
 
     /// Takes elements from two vectors in turn, along the last dimension.
@@ -56,6 +73,13 @@ operations! {
     }
 }
 
+/// The permutation that undoes putting dimensions in this order.
+pub fn inverse_permutation(order: &[usize]) -> Vec<i64> {
+    let mut inverse = vec![0; order.len()];
+    (0..).zip(order).for_each(|(place, &dimension)| inverse[dimension] = place);
+    inverse
+}
+
 fn verify_broadcast(ir: &Ir, op: BroadcastOp) -> Result {
     verify_same_element(ir, *op, op.source(ir), op.vector(ir))?;
     let source = op.source(ir).ty(ir);
@@ -69,19 +93,10 @@ fn verify_broadcast(ir: &Ir, op: BroadcastOp) -> Result {
     let (from, to) = (dimensions(ir, source), dimensions(ir, op.vector(ir).ty(ir)));
     ensure!(ir, op, from.len() <= to.len(), "cannot lower the rank from {} to {}", from.len(), to.len());
     for (from, to) in from.iter().rev().zip(to.iter().rev()) {
-        let fits = from == to || *from == Dimension::fixed(1);
+        let fits = from == to || *from == Dimension::UNIT;
         ensure!(ir, op, fits, "cannot stretch a dimension of {from} to {to}: only one of size 1 stretches");
     }
     Ok(())
-}
-
-fn fold_broadcast(ir: &mut Ir, op: BroadcastOp) -> Option<Folded> {
-    let (source, ty) = (op.source(ir), op.vector(ir).ty(ir));
-    if source.ty(ir) == ty {
-        return Some(source.into());
-    }
-    let constant = source.constant(ir)?;
-    Some(if ub::is_poison(ir, constant) { constant } else { ir.splat_attribute(ty, constant.splat_bits(ir)?) }.into())
 }
 
 /// The type of `count` picks from a vector, which is one pick itself if it has no dimension.
@@ -140,7 +155,7 @@ fn verify_transpose(ir: &Ir, op: TransposeOp) -> Result {
 
 fn doubled(ctx: &Context, ty: Type) -> Option<Type> {
     let mut dimensions = dimensions(ctx, ty);
-    let last = dimensions.pop().unwrap_or(Dimension::fixed(1));
+    let last = dimensions.pop().unwrap_or(Dimension::UNIT);
     dimensions.push(Dimension { size: last.size.checked_mul(2)?, ..last });
     ty.is_vector(ctx).then(|| vector_of(ctx, &dimensions, ty.element(ctx)))
 }

@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::Maskable;
+use super::canonical::reduce::*;
 use super::shape::{ARRAY, Dimensions, dimensions, vector_or_scalar, verify_same_element, verify_sizes, verify_type};
 use crate::arith::{AtomicKind, FastMath};
 
@@ -37,6 +38,7 @@ operations! {
         infer: |ir, state| Some(smallvec![state.operands.first()?.ty(ir).element(ir)]),
         verify: verify_reduction,
         interfaces: [&Maskable(|ir, op| dimensions(ir, ReductionOp(op).vector(ir).ty(ir)))],
+        canonicalize: [pattern!(reduction_of_one_element)],
     }
 
     /// Combines the elements along some dimensions of a vector, starting from an accumulator.
@@ -49,6 +51,7 @@ operations! {
         example: "%0 = vector.multi_reduction <add>, %v, %acc [1] : vector<2x4xf32> to vector<2xf32>",
         verify: verify_multi_reduction,
         interfaces: [&Maskable(|ir, op| dimensions(ir, MultiDimReductionOp(op).source(ir).ty(ir)))],
+        canonicalize: [pattern!(reduction_of_unit_dimensions)],
     }
 
     /// Gives every partial result of a reduction along one dimension, and the last of them.

@@ -25,6 +25,9 @@ pub struct Dimension {
 pub type Dimensions = SmallVec<[Dimension; 4]>;
 
 impl Dimension {
+    /// A dimension of size 1.
+    pub const UNIT: Self = Self::fixed(1);
+
     /// A dimension that is not scalable.
     pub const fn fixed(size: i64) -> Self {
         Self { size, is_scalable: false }
@@ -99,6 +102,13 @@ pub(super) fn verify_sizes(ir: &Ir, op: Operation, name: &str, value: Value, exp
     let found = value.ty(ir).shape(ir);
     ensure!(ir, op, found == expected, "needs its {name} to have the sizes {expected:?}, not {found:?}");
     Ok(())
+}
+
+/// Whether a scalar or a vector of type `from` can be broadcast to the vector type `to`.
+pub(super) fn can_broadcast(ctx: &Context, from: Type, to: Type) -> bool {
+    let (from, to) = (dimensions(ctx, from), dimensions(ctx, to));
+    from.len() <= to.len()
+        && from.iter().rev().zip(to.iter().rev()).all(|(from, to)| from == to || *from == Dimension::UNIT)
 }
 
 /// For each element of a broadcast to `result`, the row-major position in `source` that it copies.

@@ -2,6 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonical::mask::slice_of_mask;
+use super::canonical::slice::*;
 use super::shape::{
     ARRAY, Dimension, Dimensions, ROW, dimensions, is_row, vector_of, verify_same_element, verify_type,
 };
@@ -20,6 +22,8 @@ operations! {
         example: "%0 = vector.extract_strided_slice %v {offsets = [2], sizes = [4], strides = [1]} : vector<8xf32> to vector<4xf32>",
         infer: infer_extract,
         verify: verify_extract,
+        fold: fold_extract,
+        canonicalize: [pattern!(slice_of_mask), pattern!(slice_of_broadcast), pattern!(contiguous_slice_to_extract)],
     }
 
     /// Gives a copy of a vector in which a smaller one replaces the block at some offsets.
@@ -31,6 +35,8 @@ operations! {
         format: " $value, $dest$attributes : $type(value) into $type(dest)",
         example: "%0 = vector.insert_strided_slice %part, %v {offsets = [2], strides = [1]} : vector<4xf32> into vector<8xf32>",
         verify: verify_insert,
+        fold: fold_insert,
+        canonicalize: [pattern!(insert_of_same_slice)],
     }
 
     /// Gives the part of a scalable vector that starts at a position.

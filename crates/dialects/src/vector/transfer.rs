@@ -7,6 +7,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::Maskable;
+use super::canonical::transfer::*;
 use super::memory::RANKED_BASE;
 use super::shape::{Dimension, Dimensions, MASK, dimensions, row_bits, vector_of, verify_type};
 use crate::shaped::verify_indices;
@@ -24,6 +25,8 @@ operations! {
         verify: verify_read,
         is_speculatable: |ir, op: TransferReadOp| op.base(ir).ty(ir).is_tensor(ir),
         interfaces: [&Maskable(|ir, op| TransferReadOp(op).transfer(ir).mask_dimensions(ir))],
+        fold: fold_read,
+        canonicalize: [pattern!(read_after_write_to_broadcast)],
     }
 
     /// Writes a vector to a memref or to a copy of a tensor, skipping what is masked off or out of bounds.
@@ -38,6 +41,8 @@ operations! {
         verify: verify_write,
         is_speculatable: |ir, op: TransferWriteOp| op.base(ir).ty(ir).is_tensor(ir),
         interfaces: [&Maskable(|ir, op| TransferWriteOp(op).transfer(ir).mask_dimensions(ir))],
+        fold: fold_write,
+        canonicalize: [pattern!(skip_overwritten), pattern!(write_into_slice)],
     }
 }
 
@@ -87,6 +92,11 @@ pub fn default_permutation_map(ctx: &Context, base: Type, vector: Type) -> Optio
     Some(AffineMap::new(base.rank(ctx), 0, (first as u32..base.rank(ctx) as u32).map(AffineExpr::Dim)))
 }
 
+/// The `in_bounds` attribute with these flags.
+pub fn in_bounds_attribute(ctx: &Context, flags: &[bool]) -> Attribute {
+    ctx.array_attribute(flags.iter().map(|flag| flag.into_attribute(ctx)))
+}
+
 /// How many dimensions of the vector do not come from the elements of the base.
 fn mapped_rank(ctx: &Context, base: Type, vector: Type) -> Option<usize> {
     vector.rank(ctx).checked_sub(base.element(ctx).rank(ctx))
@@ -98,7 +108,7 @@ fn mask_dimensions(ctx: &Context, map: &AffineMap, vector: Type) -> Dimensions {
     let mut mapped: Vec<_> = map.results.iter().zip(dimensions(ctx, vector)).filter_map(along).collect();
     mapped.sort_by_key(|&(position, _)| position);
     match mapped.is_empty() {
-        true => smallvec![Dimension::fixed(1)],
+        true => smallvec![Dimension::UNIT],
         false => mapped.into_iter().map(|(_, dimension)| dimension).collect(),
     }
 }
@@ -163,7 +173,7 @@ impl Tail {
                 .ok_or_else(|| error("with these ranks a transfer needs a `permutation_map`")),
         }?;
         if state.get(ctx, "in_bounds").is_none() {
-            state.set(ctx, "in_bounds", ctx.array_attribute(map.results.iter().map(|_| false.into_attribute(ctx))));
+            state.set(ctx, "in_bounds", in_bounds_attribute(ctx, &vec![false; map.results.len()]));
         }
         state.set(ctx, "permutation_map", map.clone());
         Ok(Self { mask, base, vector, map, types_location })
@@ -224,6 +234,11 @@ impl Transfer<'_> {
     /// Whether it runs along the last dimensions of the base, in their order.
     pub fn has_default_map(&self, ir: &Ir) -> bool {
         default_permutation_map(ir, self.base.ty(ir), self.vector.ty(ir)).as_ref() == Some(self.permutation_map)
+    }
+
+    /// Whether each element of its vector is one element of the base.
+    pub fn is_plain(&self, ir: &Ir) -> bool {
+        self.vector.ty(ir).element(ir) == self.base.ty(ir).element(ir)
     }
 
     fn print_tail(&self, p: &mut Printer, typed: [Value; 2]) {
