@@ -145,6 +145,12 @@ impl<'a, 'c> Builder<'a, 'c> {
         region
     }
 
+    /// Inserts an operation of these parts that takes over the regions of `old`, which is left to be erased.
+    pub fn rebuild(&mut self, old: Operation, mut state: OperationState<'c>) -> Operation {
+        state.regions = old.regions(self).to_vec().into_iter().map(|region| self.take_region(region)).collect();
+        self.insert(&state)
+    }
+
     /// A constant of `value`, made the way that the dialect of `user` prefers.
     pub fn materialize(&mut self, user: Operation, value: Attribute, ty: Type) -> Option<Value> {
         self.ir.ctx.dialect_of(user.name(self))?.materialize?(self, value, ty)

@@ -22,7 +22,8 @@ impl SymbolTables {
         path.iter().try_fold(from.nearest_symbol_table(ir)?, |table, &name| self.lookup_in(ir, table, name))
     }
 
-    fn lookup_in(&mut self, ir: &Ir, table: Operation, name: Identifier) -> Option<Operation> {
+    /// The symbol called `name` directly inside `table`.
+    pub fn lookup_in(&mut self, ir: &Ir, table: Operation, name: Identifier) -> Option<Operation> {
         let index = || table.children(ir).filter_map(|op| Some((ir.identifier(op.symbol_name(ir)?), op))).collect();
         self.tables.entry(table).or_insert_with(index).get(&name).copied()
     }
@@ -46,12 +47,17 @@ impl Operation {
 
     /// The outermost name of each symbol reference among its attributes, at any depth.
     pub fn referenced_symbols<'c>(self, ir: &Ir<'c>) -> Vec<&'c str> {
+        self.symbol_paths(ir).into_iter().map(|path| path[0].as_str(ir.ctx)).collect()
+    }
+
+    /// All the names of each such reference, from the outermost.
+    pub fn symbol_paths<'c>(self, ir: &Ir<'c>) -> Vec<&'c [Identifier]> {
         let discardable = self.discardable_attributes(ir).iter().map(|entry| entry.value);
         let mut pending: Vec<_> = self.properties(ir).iter().flatten().copied().chain(discardable).collect();
-        let (mut names, mut seen) = (Vec::new(), crate::HashSet::default());
+        let (mut paths, mut seen) = (Vec::new(), crate::HashSet::default());
         while let Some(attribute) = pending.pop() {
             match attribute.kind(ir.ctx) {
-                AttributeKind::SymbolRef(path) => names.push(path[0].as_str(ir.ctx)),
+                AttributeKind::SymbolRef(path) => paths.push(&path[..]),
                 AttributeKind::Array(elements) if seen.insert(attribute) => pending.extend(elements),
                 AttributeKind::Dictionary(entries) if seen.insert(attribute) => {
                     pending.extend(entries.iter().map(|entry| entry.value))
@@ -59,6 +65,6 @@ impl Operation {
                 _ => {}
             }
         }
-        names
+        paths
     }
 }

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use terrace_ir::declare::prelude::*;
-use terrace_ir::truncate;
 
-use super::branch::{jump_to_successor, skip_empty_successor};
+use super::canonicalize::{drop_default_cases, propagate_case, skip_empty_successors, take_known_case};
 
 operations! {
     /// Jumps to the block whose case equals an integer, or else to a default block.
@@ -20,7 +19,7 @@ operations! {
         successor_operands: |ir, op, index| passed_range(ir, SwitchOp(op), index),
         set_successor_operands: |ir, op, index, values| set_passed(ir, SwitchOp(op), index, values),
         verify: verify,
-        canonicalize: [pattern!(take_known_case), pattern!(skip_empty_successor)],
+        canonicalize: [pattern!(take_known_case), pattern!(drop_default_cases), pattern!(skip_empty_successors), pattern!(propagate_case)],
     }
 }
 
@@ -31,6 +30,13 @@ impl SwitchOp {
             .and_then(|values| values.as_dense(ir))
             .map(|dense| dense.iter(ir).collect())
             .unwrap_or_default()
+    }
+
+    /// The bits, the block and the arguments of each case.
+    pub fn case_targets(self, ir: &Ir) -> Vec<(u128, Block, Values)> {
+        let mut passed = self.case_arguments(ir).iter().copied();
+        let cases = self.cases(ir).into_iter().zip(self.case_dests(ir)).zip(self.case_operand_segments(ir));
+        cases.map(|((bits, &dest), &size)| (bits, dest, passed.by_ref().take(size as usize).collect())).collect()
     }
 
     /// The number of the successor that a flag with these bits leads to.
@@ -121,11 +127,4 @@ fn verify(ir: &Ir, op: SwitchOp) -> Result {
         counted(count, "case")
     );
     Ok(())
-}
-
-fn take_known_case(b: &mut Builder, op: SwitchOp) -> Option<()> {
-    let flag = || Some(truncate(op.flag(b).constant(b)?.splat_bits(b)?, op.flag(b).ty(b).width(b)?));
-    let index = if op.case_dests(b).is_empty() { 0 } else { op.successor_for(b, flag()?) };
-    jump_to_successor(b, *op, index);
-    Some(())
 }

@@ -2,7 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::canonicalize;
+use super::canonicalize::{conditional::*, forwarding::*, inline_blocks, inline_single_block};
 
 operations! {
     /// Runs its first region if a condition holds, and otherwise its second.
@@ -14,10 +14,10 @@ operations! {
         example: "%0 = scf.if %c -> (f32) {\n  scf.yield %a : f32\n} else {\n  scf.yield %b : f32\n}",
         verify: |ir, op: IfOp| verify_else(ir, *op, op.else_region(ir)),
         verify_regions: verify_yields,
-        canonicalize: [pattern!(canonicalize::inline_known_branch),
-            pattern!(canonicalize::select_outside_values),
-            pattern!(canonicalize::drop_unused_results),
-            pattern!(canonicalize::drop_empty_else),
+        fold: swap_negated_branches,
+        canonicalize: [
+            pattern!(inline_known_branch), pattern!(merge_with_previous), pattern!(merge_nested), pattern!(propagate_condition),
+            pattern!(select_outside_values), pattern!(drop_empty_else), pattern!(merge_equal_values), pattern!(drop_unused_values),
         ],
     }
 
@@ -33,7 +33,7 @@ operations! {
         example: "scf.index_switch %i\ncase 2 {\n  scf.yield\n}\ndefault {\n}",
         verify: verify_switch,
         verify_regions: verify_yields,
-        canonicalize: [pattern!(canonicalize::inline_known_case), pattern!(canonicalize::drop_unused_results)],
+        canonicalize: [pattern!(inline_known_case), pattern!(use_only_source), pattern!(merge_equal_values), pattern!(drop_unused_values)],
     }
 
     /// Runs a region once, so that several blocks can stand where only one is allowed.
@@ -44,7 +44,10 @@ operations! {
         example: "%0 = scf.execute_region -> i32 {\n  scf.yield %a : i32\n}",
         verify: verify_execute,
         verify_regions: verify_yields,
-        canonicalize: [pattern!(canonicalize::inline_single_block)],
+        canonicalize: [
+            pattern!(inline_single_block), pattern!(inline_blocks), pattern!(use_only_source), pattern!(merge_equal_values),
+            pattern!(drop_unused_values),
+        ],
     }
 
     /// Ends a region, passing values to the next iteration or to the results.
@@ -53,6 +56,18 @@ operations! {
         parents: ["scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region"],
         format: "$attributes{ $values : $type(values)}",
         example: "%0 = scf.execute_region -> i32 {\n  scf.yield %a : i32\n}",
+    }
+}
+
+impl IfOp {
+    /// The block that runs if the condition holds.
+    pub fn then_block(self, ir: &Ir) -> Block {
+        self.then_region(ir).entry(ir).expect("a conditional has a first branch")
+    }
+
+    /// The block that runs if it does not.
+    pub fn else_block(self, ir: &Ir) -> Option<Block> {
+        self.else_region(ir).entry(ir)
     }
 }
 

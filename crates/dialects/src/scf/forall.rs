@@ -2,9 +2,10 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize::forall::*;
 use super::parallel::expect_one_each;
 use super::{Carried, print_carried};
-use crate::shaped::{Mixed, MixedList};
+use crate::shaped::{Mixed, MixedList, ShapeBuilder, split_mixed};
 use crate::tensor::ParallelInsertSliceOp;
 
 operations! {
@@ -25,6 +26,10 @@ operations! {
         print: print,
         example: "scf.forall (%i, %j) in (4, %n) {\n  memref.store %x, %buffer[%i, %j] : memref<4x?xf32>\n}",
         verify: verify_forall,
+        canonicalize: [
+            pattern!(measure_outputs), pattern!(share_uncast_tensors), pattern!(absorb_constant_bounds), pattern!(drop_idle_outputs),
+            pattern!(drop_short_dimensions), pattern!(fix_single_counters),
+        ],
     }
 
     /// Ends the body of `scf.forall`, and holds the updates that one run makes to the shared tensors.
@@ -77,6 +82,41 @@ impl ForallOp {
     /// The step of each loop.
     pub fn mixed_steps(self, ir: &Ir) -> Mixed {
         MixedList::new(self.static_steps(ir), self.dynamic_steps(ir)).entries(ir)
+    }
+
+    /// The lower bounds, the upper bounds and the steps.
+    pub fn bounds(self, ir: &Ir) -> [Mixed; 3] {
+        [self.mixed_lower_bounds(ir), self.mixed_upper_bounds(ir), self.mixed_steps(ir)]
+    }
+
+    /// Changes those. The body must be given a counter for each step.
+    pub fn set_bounds(self, ir: &mut Ir, bounds: &[Mixed; 3]) {
+        let groups = ["dynamic_lower_bounds", "dynamic_upper_bounds", "dynamic_steps"];
+        for ((group, name), entries) in groups.into_iter().zip(LISTS).zip(bounds) {
+            let (values, numbers) = split_mixed(ir, entries);
+            ir.set_operand_group(self, group, &values);
+            ir.set_attribute(self, name, &numbers[..]);
+        }
+    }
+
+    /// The insertions that each run makes into the shared tensors.
+    pub fn updates(self, ir: &Ir) -> Vec<ParallelInsertSliceOp> {
+        self.in_parallel(ir).find_all(ir)
+    }
+
+    /// Moves the body to the builder, as one run that sees `tensors` as the shared ones. Returns
+    /// them with its slices inserted.
+    pub fn inline_run(self, b: &mut Builder, counters: &[Value], tensors: &[Value]) -> Values {
+        let (body, end, point) = (self.body(b), self.in_parallel(b), b.point);
+        let updates = self.updates(b).into_iter().map(|update| (update, update.dest(b).position(b) - self.rank(b)));
+        let (updates, mut updated) = (updates.collect::<Vec<_>>(), Values::from(tensors));
+        b.inline_block(body, point, &[counters, tensors].concat());
+        for (update, index) in updates {
+            let (source, slice) = (update.source(b), update.mixed_slice(b));
+            updated[index] = b.standing_for(update).insert_slice(source, updated[index], &slice);
+        }
+        b.erase(end);
+        updated
     }
 
     /// Whether every loop counts from 0 in steps of 1.

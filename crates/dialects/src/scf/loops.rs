@@ -2,7 +2,9 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::{Carried, YieldOp, canonicalize, print_carried};
+use super::canonicalize::{counted::*, forwarding::*, repeated::*};
+use super::{Carried, YieldOp, print_carried};
+use crate::arith::{AddIOp, Overflow};
 
 operations! {
     /// Runs its body from a lower bound up to, but not including, an upper one, carrying values along.
@@ -21,7 +23,10 @@ operations! {
         verify: |ir, op: ForOp| op.expect_types(ir, &ir.types_of(op.initial(ir)), &op.result_types(ir), "its result list"),
         verify_regions: verify_for_body,
         is_speculatable: |ir, op: ForOp| op.step(ir).constant_integer(ir) == Some(1),
-        canonicalize: [pattern!(canonicalize::inline_short_loop), pattern!(canonicalize::drop_needless_carried_values)],
+        canonicalize: [
+            pattern!(inline_short_loop), pattern!(erase_empty_loop), pattern!(carry_uncast_tensor), pattern!(use_only_source),
+            pattern!(merge_equal_values), pattern!(drop_unused_values),
+        ],
     }
 
     /// Runs its first region, and then its second for as long as the first says to go on.
@@ -33,6 +38,10 @@ operations! {
                   scf.condition(%more) %x : i32\n} do {\n^body(%y: i32):\n  %half = arith.shrui %y, %one : i32\n  scf.yield %half : i32\n}",
         verify: verify_while,
         verify_regions: verify_while_edges,
+        canonicalize: [
+            pattern!(assume_condition), pattern!(assume_comparison), pattern!(align_forwarded_values), pattern!(move_branch_into_body),
+            pattern!(use_only_source), pattern!(merge_equal_values), pattern!(drop_unused_values),
+        ],
     }
 
     /// Ends the first region of `scf.while`, passing values to its second region or to its results.
@@ -66,12 +75,37 @@ impl ForOp {
             true => i128::try_from(value.constant(ir)?.splat_bits(ir)?).ok(),
             false => value.constant_integer(ir).map(i128::from),
         };
-        if self.lower_bound(ir) == self.upper_bound(ir) {
-            return Some(0);
-        }
-        let distance = u64::try_from((read(self.upper_bound(ir))? - read(self.lower_bound(ir))?).max(0)).ok()?;
-        Some(distance.div_ceil(u64::try_from(read(self.step(ir))?).ok().filter(|&step| step > 0)?))
+        let (lower, upper) = (self.lower_bound(ir), self.upper_bound(ir));
+        let no_wrap = if self.is_unsigned(ir) { Overflow::UNSIGNED } else { Overflow::SIGNED };
+        let distance = match upper.defined_by::<AddIOp>(ir) {
+            _ if lower == upper => 0,
+            Some(sum) if sum.lhs(ir) == lower && sum.overflow_flags(ir).contains(no_wrap) => read(sum.rhs(ir))?,
+            _ => read(upper)?.checked_sub(read(lower)?)?,
+        };
+        count_trips(distance, read(self.step(ir)))
     }
+}
+
+impl WhileOp {
+    /// The block that decides whether to go on.
+    pub fn before_block(self, ir: &Ir) -> Block {
+        self.before(ir).entry(ir).expect("a loop has a test")
+    }
+
+    /// The block that runs if so.
+    pub fn after_block(self, ir: &Ir) -> Block {
+        self.after(ir).entry(ir).expect("a loop has a body")
+    }
+
+    /// The operation that ends the first block.
+    pub fn test(self, ir: &Ir) -> ConditionOp {
+        ConditionOp(last_of(ir, self.before(ir)))
+    }
+}
+
+/// How many times a loop runs whose upper bound lies `distance` above its lower one.
+pub(super) fn count_trips(distance: i128, step: Option<i128>) -> Option<u64> {
+    if distance <= 0 { Some(0) } else { ((distance - 1) / step.filter(|&step| step > 0)? + 1).try_into().ok() }
 }
 
 fn parse_for<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {
@@ -152,7 +186,7 @@ fn verify_while(ir: &Ir, op: WhileOp) -> Result {
 
 fn verify_while_edges(ir: &Ir, op: WhileOp) -> Result {
     let (before, after) = (ir.types_of(op.before(ir).arguments(ir)), ir.types_of(op.after(ir).arguments(ir)));
-    let forwarded = ir.types_of(ConditionOp(last_of(ir, op.before(ir))).values(ir));
+    let forwarded = ir.types_of(op.test(ir).values(ir));
     op.expect_types(ir, &op.operand_types(ir), &before, "its first region")?;
     op.expect_types(ir, &forwarded, &after, "its second region")?;
     op.expect_types(ir, &forwarded, &op.result_types(ir), "its result list")?;

@@ -2,6 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize::parallel::{drop_short_dimensions, merge_nested_loops};
+
 operations! {
     /// Runs its body for every point of a box, in any order, and reduces what the runs give.
     ParallelOp = "scf.parallel"(lower_bounds: many(INDEX), upper_bounds: many(INDEX), steps: many(INDEX), initial: many(ANY))
@@ -15,6 +17,7 @@ operations! {
         example: "scf.parallel (%i, %j) = (%c0, %c0) to (%m, %n) step (%c1, %c1) {\n  \
                   memref.store %x, %buffer[%i, %j] : memref<?x?xf32>\n}",
         verify: verify_parallel,
+        canonicalize: [pattern!(drop_short_dimensions), pattern!(merge_nested_loops)],
     }
 
     /// Ends the body of `scf.parallel`, with a value and a region that combines two for each result.
@@ -55,6 +58,33 @@ impl ParallelOp {
     /// The operation that ends the body.
     pub fn reduce(self, ir: &Ir) -> ReduceOp {
         ReduceOp(self.body(ir).last(ir).expect("a body has a terminator"))
+    }
+
+    /// The lower bounds, the upper bounds and the steps.
+    pub fn bounds(self, ir: &Ir) -> [Values; 3] {
+        let count = self.steps(ir).len();
+        [self.lower_bounds(ir), self.upper_bounds(ir), self.steps(ir)].map(|values| values[..count].into())
+    }
+
+    /// Changes those. The body must be given a counter for each step.
+    pub fn set_bounds(self, ir: &mut Ir, bounds: &[Values; 3]) {
+        for (name, values) in ["lower_bounds", "upper_bounds", "steps"].into_iter().zip(bounds) {
+            ir.set_operand_group(self, name, values);
+        }
+    }
+
+    /// Moves the body to the builder, as one run. Returns `totals` combined with what that run gives.
+    pub fn inline_run(self, b: &mut Builder, counters: &[Value], totals: &[Value]) -> Values {
+        let (body, end, point) = (self.body(b), self.reduce(b), b.point);
+        b.inline_block(body, point, counters);
+        let combine = |(index, &total): (usize, &Value)| {
+            let block = end.reductions(b)[index].entry(b).expect("a reduction has a block");
+            let contribution = end.values(b)[index];
+            b.inline_body(block, point, &[total, contribution])[0]
+        };
+        let combined = totals.iter().enumerate().map(combine).collect();
+        b.erase(end);
+        combined
     }
 }
 

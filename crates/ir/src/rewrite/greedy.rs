@@ -1,8 +1,10 @@
 //! The greedy driver: erases dead operations, folds, and applies patterns until nothing changes.
 
-use super::{PatternSet, fold, simplify_regions};
+use super::merge::merge_blocks;
+use super::regions::{erase_unneeded, erase_unreachable};
+use super::{PatternSet, fold};
 use crate::declare::Traits;
-use crate::{Attribute, Block, Builder, EntitySet, HashMap, InsertionPoint, Ir, Operation, Type};
+use crate::{Attribute, Block, Builder, EntitySet, HashMap, InsertionPoint, Ir, Operation, Region, Type};
 
 /// Is told of each pattern or fold that fires, by name, with the IR just after it.
 pub type Listener<'a> = &'a mut dyn FnMut(&Ir, &str, Operation);
@@ -14,6 +16,8 @@ pub struct GreedyOptions {
     pub top_down: bool,
     /// Whether unreachable blocks and unused block arguments are removed.
     pub simplify_regions: bool,
+    /// Whether, besides, blocks that do the same are merged.
+    pub merge_blocks: bool,
     /// How many times to go over everything.
     pub max_rounds: usize,
     /// How many patterns may fire in one round.
@@ -22,7 +26,7 @@ pub struct GreedyOptions {
 
 impl Default for GreedyOptions {
     fn default() -> Self {
-        Self { top_down: true, simplify_regions: true, max_rounds: 10, max_rewrites: usize::MAX }
+        Self { top_down: true, simplify_regions: true, merge_blocks: false, max_rounds: 10, max_rewrites: usize::MAX }
     }
 }
 
@@ -37,9 +41,16 @@ pub fn apply_greedily(
     let outer = ir.journal.replace(Vec::new());
     let mut driver = Driver { ir, root, patterns, listener, worklist: Vec::new(), queued: EntitySet::new() };
     let is_at_rest = (0..options.max_rounds).any(|_| {
-        driver.gather(options.top_down);
-        let changed = driver.work(options.max_rewrites);
-        !(options.simplify_regions && simplify_regions(driver.ir, root) || changed)
+        let branching = driver.gather(options.top_down);
+        // Where control cannot reach, a value may be defined by itself, and folding it need not end.
+        let mut changed =
+            branching.iter().fold(false, |changed, &region| changed | erase_unreachable(driver.ir, region));
+        changed |= driver.work(options.max_rewrites);
+        for region in branching.into_iter().filter(|_| options.simplify_regions) {
+            changed |= erase_unreachable(driver.ir, region) | erase_unneeded(driver.ir, region);
+            changed |= options.merge_blocks && merge_blocks(driver.ir, region);
+        }
+        !changed
     });
     ir.journal = outer;
     is_at_rest
@@ -56,13 +67,15 @@ struct Driver<'a, 'l, 'c> {
 
 impl Driver<'_, '_, '_> {
     /// Queues everything, and on the way gathers the constants, one of each, at the start of their function.
-    fn gather(&mut self, top_down: bool) {
+    /// Returns the regions that have several blocks.
+    fn gather(&mut self, top_down: bool) -> Vec<Region> {
         let ir = &mut *self.ir;
         self.worklist = if top_down { self.root.preorder(ir).collect() } else { self.root.postorder(ir) };
         let mut known = HashMap::<(Block, usize, Attribute, Type), Operation>::default();
-        let mut last_gathered = None;
+        let (mut last_gathered, mut branching) = (None, Vec::new());
         self.queued.clear();
         self.worklist.retain(|&op| {
+            branching.extend(op.regions(ir).iter().filter(|region| region.entry(ir) != region.last_block(ir)));
             let constant =
                 op.has(ir, Traits::CONSTANT).then(|| op.result(ir).constant(ir)).flatten().filter(|_| op != self.root);
             if let Some((value, home)) = constant.and_then(|value| Some((value, constant_home(ir, op, self.root)?))) {
@@ -85,6 +98,7 @@ impl Driver<'_, '_, '_> {
             self.worklist.reverse();
         }
         ir.journal.iter_mut().for_each(Vec::clear);
+        branching
     }
 
     fn work(&mut self, max_rewrites: usize) -> bool {

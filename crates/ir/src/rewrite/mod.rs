@@ -2,11 +2,11 @@
 
 mod fold;
 mod greedy;
+mod merge;
 mod regions;
 
 pub use self::fold::{FoldResult, Folded, fold};
 pub use self::greedy::{GreedyOptions, Listener, apply_greedily};
-pub use self::regions::simplify_regions;
 use crate::declare::{Declaration, OperationMap};
 use crate::{Builder, Ir, Operation};
 

@@ -2,22 +2,17 @@
 
 use crate::{Block, ControlFlowGraph, HashMap, HashSet, Ir, Operation, Region, Value, Values};
 
-/// Simplifies every region of several blocks inside `root`. Returns whether anything changed.
-pub fn simplify_regions(ir: &mut Ir, root: Operation) -> bool {
-    let is_branching = |region: &&Region| region.entry(ir) != region.last_block(ir);
-    let regions: Vec<_> = root.preorder(ir).flat_map(|op| op.regions(ir)).filter(is_branching).copied().collect();
-    regions
-        .into_iter()
-        .fold(false, |changed, region| changed | erase_unreachable(ir, region) | erase_unneeded(ir, region))
-}
+/// A branch, and the number of one of its successors.
+pub(super) type Edge = (Operation, usize);
 
-fn erase_unreachable(ir: &mut Ir, region: Region) -> bool {
+/// Erases the blocks that control cannot reach. Returns whether there were any.
+pub(super) fn erase_unreachable(ir: &mut Ir, region: Region) -> bool {
     region.blocks(ir).count() > ControlFlowGraph::new(ir, region).erase_unreachable(ir, region).blocks.len()
 }
 
 /// Marks from the operations that must stay, so that values which only feed each other around a loop go too.
-fn erase_unneeded(ir: &mut Ir, region: Region) -> bool {
-    let mut edges = HashMap::<Block, Vec<(Operation, usize)>>::default();
+pub(super) fn erase_unneeded(ir: &mut Ir, region: Region) -> bool {
+    let mut edges = HashMap::<Block, Vec<Edge>>::default();
     let mut pending = Vec::new();
     let is_optional = |ir: &Ir, op: Operation| op.regions(ir).is_empty() && op.is_removable(ir);
     for op in region.operations(ir).filter(|&op| !is_optional(ir, op)) {
@@ -59,20 +54,22 @@ fn erase_unneeded(ir: &mut Ir, region: Region) -> bool {
     dead.into_iter().for_each(|op| ir.erase(op));
     for (block, edges) in edges {
         let keep: Vec<_> = block.arguments(ir).iter().map(|argument| needed.contains(argument)).collect();
-        if keep.contains(&false) {
-            for (op, index) in edges {
-                let kept: Values = op
-                    .successor_operands(ir, index)
-                    .iter()
-                    .zip(&keep)
-                    .filter(|&(_, &keep)| keep)
-                    .map(|(&value, _)| value)
-                    .collect();
-                ir.set_successor_operands(op, index, &kept);
-            }
-            ir.retain_arguments(block, |position| keep[position]);
-            changed = true;
-        }
+        changed |= retain_arguments(ir, block, &edges, &keep);
     }
     changed
+}
+
+/// Removes the arguments that are not to be kept, from a block and from the edges into it. Returns
+/// whether there were any.
+pub(super) fn retain_arguments(ir: &mut Ir, block: Block, edges: &[Edge], keep: &[bool]) -> bool {
+    if !keep.contains(&false) {
+        return false;
+    }
+    for &(op, index) in edges {
+        let passed = op.successor_operands(ir, index).iter().zip(keep);
+        let kept: Values = passed.filter(|&(_, &keep)| keep).map(|(&value, _)| value).collect();
+        ir.set_successor_operands(op, index, &kept);
+    }
+    ir.retain_arguments(block, |position| keep[position]);
+    true
 }
