@@ -32,7 +32,13 @@ slice_accessors!(SubViewOp);
 impl SubViewOp {
     /// For each dimension of the source, whether the result leaves it out.
     pub fn dropped_dimensions(self, ir: &Ir) -> Vec<bool> {
-        let dropped = match_dimensions(ir, self.unreduced_type(ir), self.result(ir).ty(ir));
+        // A step that is taken only once says nothing, so the source's own stride is the first thing to go by.
+        let (sizes, ty) = (self.static_sizes(ir), self.result(ir).ty(ir));
+        let once = |(&step, &size)| if step == DYNAMIC && size == 1 { 1 } else { step };
+        let steps: Vec<_> = self.static_strides(ir).iter().zip(sizes).map(once).collect();
+        let dropped = subview_type(ir, self.source(ir).ty(ir), self.static_offsets(ir), sizes, &steps)
+            .and_then(|full| match_dimensions(ir, full, ty))
+            .or_else(|| match_dimensions(ir, self.unreduced_type(ir), ty));
         dropped.expect("the verifier checks the result type")
     }
 

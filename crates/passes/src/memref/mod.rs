@@ -1,6 +1,28 @@
-//! Upstream's passes on views of buffers.
+//! Upstream's passes on buffers and on views of them, and on slices of tensors.
 
-use terrace_ir::pass::Family;
+mod alias;
+mod expand;
+mod mem2reg;
+mod metadata;
+mod sroa;
+mod window;
+
+use terrace_ir::pass::prelude::*;
+
+pub use self::alias::FOLD_MEMREF_ALIAS_OPS;
+pub use self::expand::{EXPAND_REALLOC, MEMREF_EXPAND};
+pub use self::mem2reg::MEM2REG;
+pub use self::metadata::EXPAND_STRIDED_METADATA;
+pub use self::sroa::SROA;
 
 /// The passes.
-pub const FAMILY: Family = Family { title: "Memrefs", passes: &[] };
+pub const FAMILY: Family = Family {
+    title: "Memrefs",
+    passes: &[&EXPAND_STRIDED_METADATA, &FOLD_MEMREF_ALIAS_OPS, &MEMREF_EXPAND, &EXPAND_REALLOC, &MEM2REG, &SROA],
+};
+
+/// Applies patterns from the last operation to the first, so that a view's users are seen before it is.
+fn rewrite_upwards(pass: &mut PassContext, root: Operation, patterns: &PatternSet) -> Result {
+    pass.apply_greedily(root, patterns, GreedyOptions { top_down: false, ..GreedyOptions::default() });
+    Ok(())
+}
