@@ -4,8 +4,9 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use terrace_ir::declare::prelude::*;
 
-use super::{FastMath, fold};
-use crate::scalar::{Inputs, Scalar, fold_constants};
+use super::FastMath;
+use super::simplify::*;
+use crate::scalar::{self, Inputs, Scalar};
 
 enumeration! {
     /// A comparison of integers, read as signed (`s`) or unsigned (`u`).
@@ -32,7 +33,8 @@ operations! {
         format: " $predicate, $lhs, $rhs$attributes : $type(lhs)",
         example: "%0 = arith.cmpi slt, %a, %b : i32",
         interfaces: [&Scalar(|x| Ok(CmpIOp(x.op).predicate(x.ir).holds_for(x).into()))],
-        fold: |ir: &mut Ir, op: CmpIOp| fold_constants(ir, *op).or_else(|| fold::compare(ir, op)),
+        fold: |ir: &mut Ir, op: CmpIOp| fold_constants(ir, *op).or_else(|| fold_comparison(ir, op)),
+        canonicalize: [pattern!(compare_before_widening)],
     }
 
     /// Compares two floats.
@@ -44,7 +46,8 @@ operations! {
         format: " $predicate, $lhs, $rhs{ fastmath$fastmath}$attributes : $type(lhs)",
         example: "%0 = arith.cmpf olt, %a, %b : f32",
         interfaces: [&Scalar(|x| Ok(CmpFOp(x.op).predicate(x.ir).holds(x.ordering(0, 1)).into()))],
-        fold: fold_constants,
+        fold: |ir: &mut Ir, op: CmpFOp| scalar::fold_constants(ir, *op).or_else(|| fold_float_comparison(ir, op)),
+        canonicalize: [pattern!(compare_as_integers)],
     }
 
     /// Gives its second operand where the condition holds, and its third elsewhere.
@@ -56,7 +59,8 @@ operations! {
         example: "%0 = arith.select %c, %a, %b : f32",
         verify: verify_select,
         interfaces: [&Scalar(|x| Ok(x.bits[if x.bits[0] == 0 { 2 } else { 1 }]))],
-        fold: |ir: &mut Ir, op: SelectOp| fold::select(ir, op).or_else(|| fold_constants(ir, *op)),
+        fold: |ir: &mut Ir, op: SelectOp| fold_selection(ir, op).or_else(|| scalar::fold_constants(ir, *op)),
+        canonicalize: [pattern!(skip_decided_selection), pattern!(swap_choices), pattern!(extend_condition)],
     }
 }
 

@@ -2,8 +2,9 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::Overflow;
 use super::meaning::{self, divide_signed, divisor};
-use super::{Overflow, fold};
+use super::simplify::*;
 use crate::scalar::Scalar;
 
 /// Declares operations that take two integers of one type and give a third.
@@ -16,7 +17,7 @@ macro_rules! binary {
                 format: concat!(" $lhs, $rhs", $($syntax,)? "$attributes : $type(result)"),
                 example: concat!("%0 = ", $name, " %a, %b : i32"),
                 interfaces: [&Scalar($meaning)],
-                fold: |ir: &mut Ir, op| fold::constants(ir, op).or_else(|| $fold(ir, op)),
+                fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| $fold(ir, op)),
                 $($field: $value,)*
             })*
             $($other)*
@@ -29,52 +30,54 @@ const SYMMETRIC: u32 = SPECULATABLE | COMMUTATIVE;
 binary! {
     /// Adds two integers.
     AddIOp = "arith.addi" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SYMMETRIC, |x| meaning::arithmetic(x, i128::checked_add, u128::overflowing_add), fold::add, canonicalize: [pattern!(fold::merge_offsets)];
+        SYMMETRIC, |x| meaning::arithmetic(x, i128::checked_add, u128::overflowing_add), fold_sum, canonicalize: [pattern!(merge_offsets), pattern!(subtract_negated_term)];
     /// Subtracts the second integer from the first.
     SubIOp = "arith.subi" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SPECULATABLE, |x| meaning::arithmetic(x, i128::checked_sub, u128::overflowing_sub), fold::subtract,
-        canonicalize: [pattern!(fold::merge_offsets), pattern!(fold::cancel_minuend)];
+        SPECULATABLE, |x| meaning::arithmetic(x, i128::checked_sub, u128::overflowing_sub), fold_difference,
+        canonicalize: [pattern!(merge_offsets), pattern!(cancel_minuend)];
     /// Multiplies two integers.
     MulIOp = "arith.muli" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SYMMETRIC, |x| meaning::arithmetic(x, i128::checked_mul, u128::overflowing_mul), fold::multiply, result_name: crate::vector::scaled_constant_name,
-        canonicalize: [pattern!(fold::merge_factors)];
+        SYMMETRIC, |x| meaning::arithmetic(x, i128::checked_mul, u128::overflowing_mul), fold_product, result_name: crate::vector::scaled_constant_name,
+        canonicalize: [pattern!(merge_factors)];
     /// Divides signed integers, rounding towards zero.
     DivSIOp = "arith.divsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}",
-        0, |x| divide_signed(x, |_| 0), fold::divide, is_speculatable: has_safe_signed_divisor;
+        0, |x| divide_signed(x, |_| 0), |ir, op| fold_quotient_of_product(ir, op, Overflow::SIGNED),
+        is_speculatable: has_safe_signed_divisor;
     /// Divides signed integers, rounding up.
-    CeilDivSIOp = "arith.ceildivsi", 0, |x| divide_signed(x, |is_positive| is_positive.into()), fold::divide, is_speculatable: has_safe_signed_divisor;
+    CeilDivSIOp = "arith.ceildivsi", 0, |x| divide_signed(x, |is_positive| is_positive.into()), fold_quotient, is_speculatable: has_safe_signed_divisor;
     /// Divides signed integers, rounding down.
-    FloorDivSIOp = "arith.floordivsi", 0, |x| divide_signed(x, |is_positive| -i128::from(!is_positive)), fold::divide, is_speculatable: has_safe_signed_divisor;
+    FloorDivSIOp = "arith.floordivsi", 0, |x| divide_signed(x, |is_positive| -i128::from(!is_positive)), fold_quotient, is_speculatable: has_safe_signed_divisor;
     /// Divides unsigned integers, rounding down.
     DivUIOp = "arith.divui" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}",
-        0, meaning::divide_unsigned, fold::divide, is_speculatable: has_nonzero_divisor;
+        0, meaning::divide_unsigned, |ir, op| fold_quotient_of_product(ir, op, Overflow::UNSIGNED), is_speculatable: has_nonzero_divisor;
     /// Divides unsigned integers, rounding up.
-    CeilDivUIOp = "arith.ceildivui", 0, |x| Ok(x.bits[0].div_ceil(divisor(x)?)), fold::divide, is_speculatable: has_nonzero_divisor;
+    CeilDivUIOp = "arith.ceildivui", 0, |x| Ok(x.bits[0].div_ceil(divisor(x)?)), fold_quotient, is_speculatable: has_nonzero_divisor;
     /// Gives the remainder of a signed division, which has the sign of the dividend.
-    RemSIOp = "arith.remsi", 0, |x| divisor(x).map(|_| x.signed(0).wrapping_rem(x.signed(1)) as u128), fold::remainder, is_speculatable: has_nonzero_divisor;
+    RemSIOp = "arith.remsi", 0, |x| divisor(x).map(|_| x.signed(0).wrapping_rem(x.signed(1)) as u128), fold_remainder, is_speculatable: has_nonzero_divisor;
     /// Gives the remainder of an unsigned division.
-    RemUIOp = "arith.remui", 0, |x| Ok(x.bits[0] % divisor(x)?), fold::remainder, is_speculatable: has_nonzero_divisor;
+    RemUIOp = "arith.remui", 0, |x| Ok(x.bits[0] % divisor(x)?), fold_remainder, is_speculatable: has_nonzero_divisor;
     /// Keeps the bits that are set in both integers.
-    AndIOp = "arith.andi", SYMMETRIC, |x| Ok(x.bits[0] & x.bits[1]), |ir, op| fold::lattice(ir, op, |_| (u128::MAX, 0));
+    AndIOp = "arith.andi", SYMMETRIC, |x| Ok(x.bits[0] & x.bits[1]), fold_and, canonicalize: [pattern!(widen_after_bitwise)];
     /// Keeps the bits that are set in either integer.
-    OrIOp = "arith.ori", SYMMETRIC, |x| Ok(x.bits[0] | x.bits[1]), |ir, op| fold::lattice(ir, op, |_| (0, u128::MAX));
+    OrIOp = "arith.ori", SYMMETRIC, |x| Ok(x.bits[0] | x.bits[1]), fold_or, canonicalize: [pattern!(widen_after_bitwise)];
     /// Keeps the bits that are set in exactly one integer.
-    XOrIOp = "arith.xori", SYMMETRIC, |x| Ok(x.bits[0] ^ x.bits[1]), fold::exclusive_or;
+    XOrIOp = "arith.xori", SYMMETRIC, |x| Ok(x.bits[0] ^ x.bits[1]), fold_exclusive_or,
+        canonicalize: [pattern!(invert_comparison), pattern!(widen_after_bitwise)];
     /// Shifts bits towards the top. Shifting by the width or more gives poison.
     ShLIOp = "arith.shli" (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
-        SPECULATABLE, meaning::shift_left, fold::shift;
+        SPECULATABLE, meaning::shift_left, fold_shift;
     /// Shifts bits towards the bottom, copying the sign. Shifting by the width or more gives poison.
-    ShRSIOp = "arith.shrsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| meaning::shift_right(x, true), fold::shift;
+    ShRSIOp = "arith.shrsi" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| meaning::shift_right(x, true), fold_shift;
     /// Shifts bits towards the bottom, bringing in zeros. Shifting by the width or more gives poison.
-    ShRUIOp = "arith.shrui" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| meaning::shift_right(x, false), fold::shift;
+    ShRUIOp = "arith.shrui" (is_exact "isExact": flag(Unit)) "{ exact$is_exact}", SPECULATABLE, |x| meaning::shift_right(x, false), fold_shift;
     /// Gives the larger of two signed integers.
-    MaxSIOp = "arith.maxsi", SYMMETRIC, |x| Ok(x.signed(0).max(x.signed(1)) as u128), |ir, op| fold::lattice(ir, op, |sign| (sign, sign - 1));
+    MaxSIOp = "arith.maxsi", SYMMETRIC, |x| Ok(x.signed(0).max(x.signed(1)) as u128), |ir, op| fold_lattice(ir, op, |sign| (sign, sign - 1));
     /// Gives the smaller of two signed integers.
-    MinSIOp = "arith.minsi", SYMMETRIC, |x| Ok(x.signed(0).min(x.signed(1)) as u128), |ir, op| fold::lattice(ir, op, |sign| (sign - 1, sign));
+    MinSIOp = "arith.minsi", SYMMETRIC, |x| Ok(x.signed(0).min(x.signed(1)) as u128), |ir, op| fold_lattice(ir, op, |sign| (sign - 1, sign));
     /// Gives the larger of two unsigned integers.
-    MaxUIOp = "arith.maxui", SYMMETRIC, |x| Ok(x.bits[0].max(x.bits[1])), |ir, op| fold::lattice(ir, op, |_| (0, u128::MAX));
+    MaxUIOp = "arith.maxui", SYMMETRIC, |x| Ok(x.bits[0].max(x.bits[1])), |ir, op| fold_lattice(ir, op, |_| (0, u128::MAX));
     /// Gives the smaller of two unsigned integers.
-    MinUIOp = "arith.minui", SYMMETRIC, |x| Ok(x.bits[0].min(x.bits[1])), |ir, op| fold::lattice(ir, op, |_| (u128::MAX, 0));
+    MinUIOp = "arith.minui", SYMMETRIC, |x| Ok(x.bits[0].min(x.bits[1])), |ir, op| fold_lattice(ir, op, |_| (u128::MAX, 0));
 
     and
 
@@ -86,7 +89,8 @@ binary! {
         example: "%sum, %overflow = arith.addui_extended %a, %b : i32, i1",
         result_name: |_, _, position| Some(["sum", "overflow"][position].into()),
         interfaces: [&Scalar(meaning::add_extended)],
-        fold: fold::constants,
+        fold: |ir: &mut Ir, op: AddUIExtendedOp| fold_constants(ir, *op).or_else(|| fold_extended_sum(ir, op)),
+        canonicalize: [pattern!(drop_unused_carry)],
     }
 
     /// Multiplies signed integers, and gives both halves of the product.
@@ -96,7 +100,8 @@ binary! {
         example: "%low, %high = arith.mulsi_extended %a, %b : i32",
         result_name: name_half,
         interfaces: [&Scalar(|x| meaning::multiply_extended(x, true))],
-        fold: fold::constants,
+        fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| fold_extended_product(ir, op)),
+        canonicalize: [pattern!(drop_unused_high_half), pattern!(extend_sign_for_one)],
     }
 
     /// Multiplies unsigned integers, and gives both halves of the product.
@@ -106,7 +111,8 @@ binary! {
         example: "%low, %high = arith.mului_extended %a, %b : i32",
         result_name: name_half,
         interfaces: [&Scalar(|x| meaning::multiply_extended(x, false))],
-        fold: fold::constants,
+        fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| fold_extended_product(ir, op)),
+        canonicalize: [pattern!(drop_unused_high_half)],
     }
 }
 
@@ -116,10 +122,10 @@ fn name_half(_: &Ir, _: Operation, position: usize) -> Option<String> {
 
 fn has_nonzero_divisor(ir: &Ir, op: Operation) -> bool {
     let [_, rhs] = op.operand_array(ir);
-    fold::splat(ir, rhs).is_some_and(|divisor| divisor != 0)
+    splat(ir, rhs).is_some_and(|divisor| divisor != 0)
 }
 
 fn has_safe_signed_divisor(ir: &Ir, op: Operation) -> bool {
     let [_, rhs] = op.operand_array(ir);
-    has_nonzero_divisor(ir, op) && !fold::is_splat_of(ir, rhs, u128::MAX)
+    has_nonzero_divisor(ir, op) && !is_splat_of(ir, rhs, u128::MAX)
 }

@@ -6,10 +6,10 @@ mod combine;
 mod compare;
 mod constant;
 mod float;
-mod fold;
 mod integer;
 mod meaning;
 mod retired;
+mod simplify;
 
 use terrace_ir::declare::AttributeClass;
 use terrace_ir::declare::prelude::*;

@@ -4,6 +4,7 @@ mod arithmetic;
 mod constant;
 mod meaning;
 mod parts;
+mod simplify;
 
 use terrace_ir::declare::prelude::*;
 
@@ -11,6 +12,7 @@ pub use self::arithmetic::*;
 pub(crate) use self::constant::materialize;
 pub use self::constant::{ConstantOp, NUMBER};
 pub use self::parts::{BitcastOp, CreateOp};
+pub(crate) use self::simplify::merge_bitcasts;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {

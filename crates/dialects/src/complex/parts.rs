@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::simplify::{fold_creation, merge_bitcasts};
 use super::{COMPLEX_FLOAT, meaning, part_of};
 use crate::scalar::Scalar;
 
@@ -17,6 +18,7 @@ operations! {
         format: " $real, $imaginary$attributes : $type(complex)",
         example: "%0 = complex.create %x, %y : complex<f32>",
         interfaces: [&Scalar(|x| meaning::join(x.width(), x.bits[0], x.bits[1]))],
+        fold: fold_creation,
     }
 
     /// Reads the bits of a complex number as one integer or float, or the reverse.
@@ -26,6 +28,8 @@ operations! {
         example: "%0 = complex.bitcast %z : complex<f32> to i64",
         verify: verify_bitcast,
         interfaces: [&Scalar(|x| Ok(x.bits[0]))],
+        fold: |ir: &mut Ir, op: BitcastOp| (op.operand(ir).ty(ir) == op.result(ir).ty(ir)).then(|| op.operand(ir).into()),
+        canonicalize: [pattern!(merge_bitcasts)],
     }
 }
 

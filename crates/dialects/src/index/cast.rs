@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::simplify::{Reading, fold_portably};
 use crate::arith::verify_one_index;
 use crate::scalar::Scalar;
 
@@ -17,6 +18,7 @@ operations! {
         example: "%0 = index.casts %a : i32 to index",
         verify: verify_one_index,
         interfaces: [&Scalar(|x| Ok(x.signed(0) as u128))],
+        fold: |ir: &mut Ir, op| fold_portably(ir, op, Reading::Signed),
     }
 
     /// Converts between an index and an integer, adding zeros if the result is wider.
@@ -26,5 +28,6 @@ operations! {
         example: "%0 = index.castu %a : i32 to index",
         verify: verify_one_index,
         interfaces: [&Scalar(|x| Ok(x.bits[0]))],
+        fold: |ir: &mut Ir, op| fold_portably(ir, op, Reading::Unsigned),
     }
 }

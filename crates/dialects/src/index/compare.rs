@@ -3,6 +3,7 @@
 use terrace_ir::declare::AttributeClass;
 use terrace_ir::declare::prelude::*;
 
+use super::simplify::{compare_without_difference, fold_comparison};
 use crate::arith::IntegerPredicate;
 use crate::scalar::Scalar;
 
@@ -13,6 +14,8 @@ operations! {
         format: " $pred($lhs, $rhs)$attributes",
         example: "%0 = index.cmp ult(%a, %b)",
         interfaces: [&Scalar(|x| Ok(CmpOp(x.op).pred(x.ir).holds_for(x).into()))],
+        fold: fold_comparison,
+        canonicalize: [pattern!(compare_without_difference)],
     }
 }
 

@@ -4,6 +4,7 @@ mod binary;
 mod cast;
 mod compare;
 mod constant;
+mod simplify;
 
 use terrace_ir::declare::prelude::*;
 

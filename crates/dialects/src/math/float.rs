@@ -3,9 +3,9 @@
 use rustc_apfloat::{Float, Round};
 use terrace_ir::declare::prelude::*;
 
-use super::meaning;
+use super::{fold_constants, meaning};
 use crate::arith::FastMath;
-use crate::scalar::{Scalar, fold_constants};
+use crate::scalar::Scalar;
 
 /// Declares `functions`, whose operands and result are floats of one type, then `tests`, which say
 /// whether a float is of some class, then any other operations.

@@ -2,8 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::meaning;
-use crate::scalar::{Scalar, fold_constants};
+use super::{fold_constants, meaning};
+use crate::scalar::Scalar;
 
 /// Declares operations that take an integer and give another of its type, then any other operations.
 macro_rules! unary {

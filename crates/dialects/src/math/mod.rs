@@ -10,6 +10,7 @@ pub use self::float::*;
 pub use self::integer::*;
 pub(crate) use self::meaning::fused_multiply_add;
 use crate::arith;
+use crate::scalar::{Inputs, fold_constants_if, fold_poison};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
@@ -20,3 +21,12 @@ pub static DIALECT: Dialect = Dialect {
     retired: &[("math.abs", "math.absf")],
     ..Dialect::EMPTY
 };
+
+/// Computes a function of constants or poison. As upstream has it, a number outside its domain is
+/// left for the run, whose NaN may be another than this one.
+fn fold_constants(ir: &mut Ir, op: Operation) -> Option<Folded> {
+    let is_new_nan =
+        |x: &Inputs, bits| x.result_type().is_float(ir) && x.result_kind().decode(bits).is_nan() && !x.is_nan(0);
+    fold_poison(ir, op)
+        .or_else(|| fold_constants_if(ir, op, &|x, outcome| outcome.ok().filter(|&bits| !is_new_nan(x, bits))))
+}

@@ -2,7 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::{QuantizedType, Scheme, meaning};
+use super::{Grid, QuantizedType, Scheme, meaning};
 use crate::scalar::Scalar;
 
 type_constraints! {
@@ -21,6 +21,7 @@ operations! {
         format: FORMAT,
         example: "%0 = quant.qcast %x : f32 to !quant.uniform<u8:f32, 0.5:128>",
         interfaces: [&Scalar(meaning::quantize)],
+        fold: fold_requantizing,
         verify: |ir, op: QuantizeCastOp| verify_expressed(ir, *op, op.result(ir).ty(ir), op.input(ir).ty(ir)),
     }
 
@@ -39,8 +40,30 @@ operations! {
         format: FORMAT,
         example: "%0 = quant.scast %x : !quant.uniform<i8:f32, 0.5> to i8",
         interfaces: [&Scalar(|x| Ok(x.bits[0]))],
+        fold: fold_storage,
         verify: verify_storage,
     }
+}
+
+/// Quantizing undoes dequantizing if no step of either rounds. The reverse never holds.
+fn fold_requantizing(ir: &mut Ir, op: QuantizeCastOp) -> Option<Folded> {
+    let (original, ty) = (op.input(ir).defined_by::<DequantizeCastOp>(ir)?.input(ir), op.result(ir).ty(ir));
+    let quantized = QuantizedType::of_element(ir, ty).filter(|_| original.ty(ir) == ty)?;
+    let (kind, storage) = (quantized.expressed?.float_kind(ir)?, quantized.storage?);
+    let is_exact = |&Grid { scale, zero_point }: &Grid| {
+        let farthest =
+            storage.min.abs_diff(zero_point).max(storage.max.abs_diff(zero_point)).max(zero_point.unsigned_abs())
+                as f64;
+        libm::frexp(scale).0 == 0.5
+            && farthest.max(storage.max as f64).max(-storage.min as f64) <= 2_f64.powi(kind.precision() as i32)
+            && farthest * scale.max(1.0) <= kind.positive_range().1
+    };
+    quantized.scheme.grids().iter().all(is_exact).then(|| original.into())
+}
+
+fn fold_storage(ir: &mut Ir, op: StorageCastOp) -> Option<Folded> {
+    let original = op.input(ir).defined_by::<StorageCastOp>(ir)?.input(ir);
+    (original.ty(ir) == op.result(ir).ty(ir)).then(|| original.into())
 }
 
 fn tensor_element(ctx: &Context, ty: Type) -> Type {
