@@ -4,7 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::canonicalize;
 use super::validity::{verify_inputs, verify_map_inputs};
-use crate::memref::{Access, Cache, Locality};
+use crate::memref::{Access, Cache, Locality, fold_casts};
 
 operations! {
     /// Reads one element of a buffer.
@@ -15,6 +15,7 @@ operations! {
         format: " $memref$subscripts(indices, map)$attributes : $type(memref)",
         example: "%0 = affine.load %buffer[%i + 1, symbol(%n) - 1] : memref<?x?xf32>",
         verify: |ir, op: LoadOp| verify_subscripts(ir, *op, op.memref(ir), op.map(ir), op.indices(ir)),
+        fold: canonicalize::fold_load,
         canonicalize: [pattern!(canonicalize::compose_map)],
     }
 
@@ -26,6 +27,7 @@ operations! {
         format: " $value, $memref$subscripts(indices, map)$attributes : $type(memref)",
         example: "affine.store %x, %buffer[%i * 2] : memref<64xf32>",
         verify: |ir, op: StoreOp| verify_subscripts(ir, *op, op.memref(ir), op.map(ir), op.indices(ir)),
+        fold: fold_casts,
         canonicalize: [pattern!(canonicalize::compose_map)],
     }
 
@@ -72,6 +74,7 @@ operations! {
         format: " $memref$subscripts(indices, map), $is_write, locality<$locality_hint>, $is_data_cache$attributes : $type(memref)",
         example: "affine.prefetch %buffer[%i + 16], read, locality<3>, data : memref<64xf32>",
         verify: verify_prefetch,
+        fold: fold_casts,
         canonicalize: [pattern!(canonicalize::compose_map)],
     }
 }

@@ -1,5 +1,6 @@
 //! Operations that evaluate a map.
 
+use terrace_ir::affine::Operator;
 use terrace_ir::declare::prelude::*;
 
 use super::inputs::{Inputs, parse_attribute_as, verify_count};
@@ -8,33 +9,36 @@ use super::{canonicalize, is_valid_dimension, is_valid_symbol};
 operations! {
     /// Evaluates a map that has one result.
     ApplyOp = "affine.apply"(inputs: many(INDEX)) -> (result: one(INDEX)) attributes(map: required(Map)) {
-        traits: PURE,
+        traits: NO_EFFECTS,
         parse: parse,
         print: print,
         example: "%0 = affine.apply affine_map<(d0)[s0] -> (d0 * 4 + s0)>(%i)[%n]",
         verify: verify_apply,
+        is_speculatable: has_safe_divisors,
         fold: canonicalize::fold_apply,
         canonicalize: [pattern!(canonicalize::compose_map)],
     }
 
     /// Gives the smallest of the results of a map.
     MinOp = "affine.min"(inputs: many(INDEX)) -> (result: one(INDEX)) attributes(map: required(Map)) {
-        traits: PURE,
+        traits: NO_EFFECTS,
         parse: parse,
         print: print,
         example: "%0 = affine.min affine_map<(d0)[s0] -> (d0 + 32, s0)>(%i)[%n]",
         verify: verify_extreme,
+        is_speculatable: has_safe_divisors,
         fold: canonicalize::fold_extreme,
         canonicalize: EXTREME_PATTERNS,
     }
 
     /// Gives the largest of the results of a map.
     MaxOp = "affine.max"(inputs: many(INDEX)) -> (result: one(INDEX)) attributes(map: required(Map)) {
-        traits: PURE,
+        traits: NO_EFFECTS,
         parse: parse,
         print: print,
         example: "%0 = affine.max affine_map<(d0) -> (d0 - 1, 0)>(%i)",
         verify: verify_extreme,
+        is_speculatable: has_safe_divisors,
         fold: canonicalize::fold_extreme,
         canonicalize: EXTREME_PATTERNS,
     }
@@ -51,6 +55,14 @@ const EXTREME_PATTERNS: [Pattern; 5] = [
 /// The map of any of the three operations, which have the same fields.
 pub(super) fn map_of<'c>(ir: &Ir<'c>, op: Operation) -> &'c AffineMap {
     ApplyOp(op).map(ir)
+}
+
+fn has_safe_divisors(ir: &Ir, op: Operation) -> bool {
+    let may_fail = &mut |part: &AffineExpr| match part.as_binary() {
+        None | Some((Operator::Add | Operator::Mul, ..)) => false,
+        Some((_, _, divisor)) => divisor.as_constant().is_none_or(|divisor| divisor <= 0),
+    };
+    !map_of(ir, op).results.iter().any(|result| result.any(may_fail))
 }
 
 fn parse<'c>(p: &mut Parser<'_, 'c>, state: &mut OperationState<'c>) -> Result {

@@ -20,7 +20,8 @@ operations! {
         example: "affine.if affine_set<(d0)[s0] : (d0 - 1 >= 0, s0 - d0 - 1 >= 0)>(%i)[%n] {\n  \
                   affine.store %x, %buffer[%i - 1] : memref<?xf32>\n}",
         verify: verify_if,
-        canonicalize: [pattern!(canonicalize::compose_condition)],
+        fold: canonicalize::fold_if,
+        canonicalize: [pattern!(canonicalize::drop_empty_else), pattern!(canonicalize::inline_known_branch)],
     }
 
     /// Ends a region, passing values to the next iteration, to the reductions or to the results.

@@ -2,8 +2,9 @@
 
 use terrace_ir::prelude::*;
 
-use super::{AppliedMap, ApplyOp, MaxOp, MinOp};
+use super::{AppliedMap, ApplyOp, DelinearizeIndexOp, Extent, LinearizeIndexOp, MaxOp, MinOp};
 use crate::arith::ArithBuilder;
+use crate::shaped::{Mixed, split_mixed};
 
 /// Builds affine arithmetic, composed with the `affine.apply`s that feed it. Nothing is left in
 /// the IR when the answer is a constant or an operand.
@@ -16,6 +17,10 @@ pub trait AffineBuilder {
     fn minimum(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult;
     /// The largest result of `map`.
     fn maximum(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult;
+    /// `affine.linearize_index` of digits with their extents. It is not folded.
+    fn linearize(&mut self, digits: &[(Value, Extent)], is_disjoint: bool) -> Value;
+    /// `affine.delinearize_index` with a result for each extent. It is not folded.
+    fn delinearize(&mut self, index: Value, extents: &[Extent]) -> Values;
 }
 
 impl AffineBuilder for Builder<'_, '_> {
@@ -34,6 +39,29 @@ impl AffineBuilder for Builder<'_, '_> {
     fn maximum(&mut self, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult {
         composed::<MaxOp>(self, map, inputs)
     }
+
+    fn linearize(&mut self, digits: &[(Value, Extent)], is_disjoint: bool) -> Value {
+        let (digits, extents): (Values, Vec<_>) = digits.iter().copied().unzip();
+        let (values, numbers) = stored_basis(self, &extents, |extent| extent != DYNAMIC);
+        let draft = LinearizeIndexOp::build(self, &digits, &values).with("static_basis", &numbers[..]);
+        draft.with_some("disjoint", is_disjoint.then_some(Attribute::UNIT)).value()
+    }
+
+    fn delinearize(&mut self, index: Value, extents: &[Extent]) -> Values {
+        let (values, numbers) = stored_basis(self, extents, |extent| extent > 0);
+        let draft = DelinearizeIndexOp::build(self, index, &values).with("static_basis", &numbers[..]);
+        draft.returning(&vec![Type::INDEX; extents.len()]).finish().results(self).collect()
+    }
+}
+
+/// A constant that a basis may not hold stays a value.
+fn stored_basis(b: &mut Builder, extents: &[Extent], is_allowed: fn(i64) -> bool) -> (Values, SmallVec<[i64; 4]>) {
+    let entry = |&extent: &FoldResult| match extent.as_integer(b) {
+        Some(number) if is_allowed(number) => FoldResult::index(b, number),
+        _ => b.index_of(extent).into(),
+    };
+    let basis: Mixed = extents.iter().flatten().map(entry).collect();
+    split_mixed(b, &basis)
 }
 
 fn composed<T: View>(b: &mut Builder, map: &AffineMap, inputs: &[FoldResult]) -> FoldResult {

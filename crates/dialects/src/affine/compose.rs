@@ -39,7 +39,11 @@ impl AppliedMap {
         let mut composed = self.clone();
         for _ in 0..MAX_STEPS {
             let mut used = composed.map.used_inputs().into_iter().enumerate().filter(|&(_, is_used)| is_used);
-            let Some(next) = used.find_map(|(position, _)| composed.with_definition(ir, position)) else { break };
+            let Some(next) = used.find_map(|(position, _)| {
+                composed.with_definition(ir, position).or_else(|| composed.with_digits_joined(ir, position))
+            }) else {
+                break;
+            };
             composed = next;
         }
         let Self { map, operands } = composed.canonical(ir, user);
@@ -71,10 +75,15 @@ impl AppliedMap {
         results
     }
 
+    /// The dimension or the symbol that stands for the operand at `position`.
+    pub(super) fn input(&self, position: usize) -> AffineExpr {
+        position.checked_sub(self.map.dims).map_or(AffineExpr::dim(position), AffineExpr::symbol)
+    }
+
     /// Puts the `affine.apply` that defines the operand at `position` in its place, if there is one.
     fn with_definition(&self, ir: &Ir, position: usize) -> Option<Self> {
         let apply = self.operands[position].defined_by::<ApplyOp>(ir).filter(|&op| is_founded(ir, *op))?;
-        let old = position.checked_sub(self.map.dims).map_or(AffineExpr::dim(position), AffineExpr::symbol);
+        let old = self.input(position);
         let mut all = self.clone();
         let new = all.import(&Self::new(apply.map(ir), apply.inputs(ir)).canonical(ir, *apply)).pop()?;
         all.map = all.map.replace(&old, &new, all.map.dims, all.map.symbols);

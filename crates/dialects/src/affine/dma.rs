@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::validity::verify_inputs;
+use crate::memref::fold_casts;
 
 operations! {
     /// Starts copying elements from one buffer to another, and names a tag that will say when it is done.
@@ -11,6 +12,7 @@ operations! {
         print: |p, op| print(p, op, &START_MAPS),
         example: "affine.dma_start %from[%i], %to[0], %tag[0], %count : memref<64xf32>, memref<8xf32, 1>, memref<1xi32>",
         verify: |ir, op| verify(ir, op, &START_MAPS, &[1, 3]),
+        fold: fold_casts,
     }
 
     /// Waits for the copy that has a given tag.
@@ -19,6 +21,7 @@ operations! {
         print: |p, op| print(p, op, &WAIT_MAPS),
         example: "affine.dma_wait %tag[0], %count : memref<1xi32>",
         verify: |ir, op| verify(ir, op, &WAIT_MAPS, &[1]),
+        fold: fold_casts,
     }
 }
 

@@ -5,6 +5,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize::*;
 use crate::shaped::{Mixed, MixedList};
 
 operations! {
@@ -12,11 +13,14 @@ operations! {
     DelinearizeIndexOp = "affine.delinearize_index"(linear_index: one(INDEX), dynamic_basis: many(INDEX)) -> (multi_index: many(INDEX))
         attributes(static_basis: required(I64Array))
     {
-        traits: PURE,
+        traits: NO_EFFECTS,
         directives: [BASIS],
         format: " $linear_index into $basis(dynamic_basis, static_basis)$attributes : $type(multi_index)",
         example: "%row, %column = affine.delinearize_index %i into (4, %n) : index, index",
         verify: verify_delinearize,
+        is_speculatable: |ir, op: DelinearizeIndexOp| op.extents(ir).iter().skip(1).all(|extent| matches!(extent, Some(FoldResult::Constant(_)))),
+        fold: fold_delinearize,
+        canonicalize: [pattern!(cancel_last_digits), pattern!(drop_unit_extents), pattern!(split_last_digit)],
     }
 
     /// Gives the position of a point in a row-major box; `disjoint` promises that the point is inside it.
@@ -28,8 +32,13 @@ operations! {
         format: "{ disjoint$disjoint} [$multi_index] by $basis(dynamic_basis, static_basis)$attributes : $type(linear_index)",
         example: "%0 = affine.linearize_index disjoint [%row, %column] by (4, %n) : index",
         verify: |ir, op: LinearizeIndexOp| verify_basis(ir, *op, op.dynamic_basis(ir), op.static_basis(ir), op.multi_index(ir).len()),
+        fold: fold_linearize,
+        canonicalize: [pattern!(merge_split_digits), pattern!(drop_leading_zero), pattern!(drop_unit_digits)],
     }
 }
+
+/// The extent of one digit. Only the outermost may have none.
+pub type Extent = Option<FoldResult>;
 
 attribute_classes! {
     Switch: bool = "`unit` or `false`", |ctx, attribute| attribute.as_bool(ctx).or((attribute == Attribute::UNIT).then_some(true)),
@@ -41,6 +50,11 @@ impl DelinearizeIndexOp {
     pub fn mixed_basis(self, ir: &Ir) -> Mixed {
         MixedList::new(self.static_basis(ir), self.dynamic_basis(ir)).entries(ir)
     }
+
+    /// The extent of each result.
+    pub fn extents(self, ir: &Ir) -> Vec<Extent> {
+        padded(self.mixed_basis(ir), self.multi_index(ir).len())
+    }
 }
 
 impl LinearizeIndexOp {
@@ -48,6 +62,15 @@ impl LinearizeIndexOp {
     pub fn mixed_basis(self, ir: &Ir) -> Mixed {
         MixedList::new(self.static_basis(ir), self.dynamic_basis(ir)).entries(ir)
     }
+
+    /// The extent of each index.
+    pub fn extents(self, ir: &Ir) -> Vec<Extent> {
+        padded(self.mixed_basis(ir), self.multi_index(ir).len())
+    }
+}
+
+fn padded(basis: Mixed, digits: usize) -> Vec<Extent> {
+    std::iter::repeat_n(None, digits - basis.len()).chain(basis.into_iter().map(Some)).collect()
 }
 
 /// `(4, %n)`.

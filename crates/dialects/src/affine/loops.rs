@@ -21,7 +21,7 @@ operations! {
         example: "affine.for %i = 0 to %n step 2 {\n  affine.store %x, %buffer[%i] : memref<?xf32>\n}",
         verify_regions: verify,
         is_speculatable: |ir, op: ForOp| op.step(ir) == 1,
-        canonicalize: [pattern!(canonicalize::compose_loop_bounds)],
+        fold: canonicalize::fold_for,
     }
 }
 

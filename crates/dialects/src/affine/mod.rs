@@ -13,6 +13,7 @@ mod linearize;
 mod loops;
 mod parallel;
 mod ranges;
+mod reassemble;
 mod validity;
 
 use terrace_ir::declare::prelude::*;
@@ -23,7 +24,7 @@ pub use self::branch::{IfOp, YieldOp};
 pub use self::builder::AffineBuilder;
 pub use self::compose::AppliedMap;
 pub use self::dma::{DmaPlace, DmaStartOp, DmaWaitOp};
-pub use self::linearize::{DelinearizeIndexOp, LinearizeIndexOp};
+pub use self::linearize::{DelinearizeIndexOp, Extent, LinearizeIndexOp};
 pub use self::loops::ForOp;
 pub use self::parallel::ParallelOp;
 pub use self::validity::{is_induction_variable, is_top_level, is_valid_dimension, is_valid_symbol};

@@ -31,7 +31,7 @@ operations! {
         example: "%sum = affine.parallel (%i, %j) = (0, 0) to (8, symbol(%n)) reduce (\"addf\") -> (f32) {\n  \
                   %x = affine.load %buffer[%i, %j] : memref<8x?xf32>\n  affine.yield %x : f32\n}",
         verify: verify,
-        canonicalize: [pattern!(canonicalize::compose_parallel_bounds)],
+        fold: canonicalize::fold_parallel,
     }
 }
 

@@ -6,7 +6,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::inputs::verify_count;
-use super::{ApplyOp, DelinearizeIndexOp, ForOp, LinearizeIndexOp, ParallelOp};
+use super::{ApplyOp, DelinearizeIndexOp, ForOp, LinearizeIndexOp, MaxOp, MinOp, ParallelOp};
 use crate::arith::{FloorDivSIOp, RemSIOp, RemUIOp};
 use crate::{memref, tensor};
 
@@ -114,9 +114,11 @@ fn add_premises(ir: &Ir, op: Operation, role: Role, user: Operation, pending: &m
     is_pure(ir, op).then(|| pending.extend(op.operands(ir).iter().map(|&value| Claim { value, role, user: op })))
 }
 
-/// Upstream counts these three as pure even if the divisor may be zero.
+/// Upstream counts these divisions as pure even if the divisor may be zero.
 fn is_pure(ir: &Ir, op: Operation) -> bool {
-    op.is_pure(ir) || op.is::<RemSIOp>(ir) || op.is::<RemUIOp>(ir) || op.is::<FloorDivSIOp>(ir)
+    let evaluates_map =
+        op.is::<ApplyOp>(ir) || op.is::<MinOp>(ir) || op.is::<MaxOp>(ir) || op.is::<DelinearizeIndexOp>(ir);
+    op.is_pure(ir) || evaluates_map || op.is::<RemSIOp>(ir) || op.is::<RemUIOp>(ir) || op.is::<FloorDivSIOp>(ir)
 }
 
 /// The size of a buffer that is made inside a loop is a symbol if it was made from one.

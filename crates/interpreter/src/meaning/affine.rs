@@ -1,4 +1,4 @@
-//! The `affine` dialect. Its sums and products wrap around, and its divisors must be positive.
+//! The `affine` dialect. Its divisors must be positive, and arithmetic that overflows gives poison.
 
 use terrace_dialects::affine::*;
 use terrace_dialects::arith::AtomicKind;
@@ -11,11 +11,11 @@ use super::vector::memory::{load_vector, store_vector};
 use super::vector::reduce::combiner;
 
 meanings! {
-    ApplyOp => |e, op| unless_poison(e, *op, &|| give(Datum::index(extreme(e, op.map(e.ir), op.operands(e.ir), i64::min)?))),
-    MinOp => |e, op| unless_poison(e, *op, &|| give(Datum::index(extreme(e, op.map(e.ir), op.operands(e.ir), i64::min)?))),
-    MaxOp => |e, op| unless_poison(e, *op, &|| give(Datum::index(extreme(e, op.map(e.ir), op.operands(e.ir), i64::max)?))),
-    DelinearizeIndexOp => |e, op| unless_poison(e, *op, &|| delinearize(e, op)),
-    LinearizeIndexOp => |e, op| unless_poison(e, *op, &|| linearize(e, op)),
+    ApplyOp => |e, op| arithmetic(e, *op, &|| select(e, op.map(e.ir), *op, i64::min)),
+    MinOp => |e, op| arithmetic(e, *op, &|| select(e, op.map(e.ir), *op, i64::min)),
+    MaxOp => |e, op| arithmetic(e, *op, &|| select(e, op.map(e.ir), *op, i64::max)),
+    DelinearizeIndexOp => |e, op| arithmetic(e, *op, &|| delinearize(e, op)),
+    LinearizeIndexOp => |e, op| arithmetic(e, *op, &|| linearize(e, op)),
     LoadOp => |e, op| give(e.view(op.memref(e.ir))?.load(&evaluate(e, op.map(e.ir), op.indices(e.ir))?)?),
     StoreOp => |e, op| nothing(e.view(op.memref(e.ir))?.store(&evaluate(e, op.map(e.ir), op.indices(e.ir))?, e.get(op.value(e.ir)))),
     VectorLoadOp => |e, op| load_vector(e, *op, op.memref(e.ir), &evaluate(e, op.map(e.ir), op.indices(e.ir))?),
@@ -37,24 +37,21 @@ meanings! {
     ParallelOp => parallel,
 }
 
-/// The results of `map`, for operands that are in order.
+/// The results of `map`, which are needed as indices.
 pub fn apply(map: &AffineMap, inputs: &[i64]) -> Outcome<Sizes> {
+    results(map, inputs)?.ok_or_else(|| Fault::undefined("an affine expression overflows"))
+}
+
+/// The results of `map`, unless one overflows.
+fn results(map: &AffineMap, inputs: &[i64]) -> Outcome<Option<Sizes>> {
     map.results.iter().map(|expr| value_of(expr, inputs.split_at(map.dims))).collect()
 }
 
-fn value_of(expr: &AffineExpr, inputs: (&[i64], &[i64])) -> Outcome<i64> {
-    let Some((operator, lhs, rhs)) = expr.as_binary() else {
-        return Ok(expr.evaluate(inputs.0, inputs.1).expect("the verifier counts the inputs"));
-    };
-    let (lhs, rhs) = (value_of(lhs, inputs)?, value_of(rhs, inputs)?);
-    Ok(match operator {
-        Operator::Add => lhs.wrapping_add(rhs),
-        Operator::Mul => lhs.wrapping_mul(rhs),
-        _ if rhs <= 0 => return Err(Fault::undefined(faults::DIVISION_BY_ZERO)),
-        Operator::Mod => lhs.rem_euclid(rhs),
-        Operator::FloorDiv => lhs.div_euclid(rhs),
-        Operator::CeilDiv => lhs.div_euclid(rhs) + i64::from(lhs % rhs != 0),
-    })
+fn value_of(expr: &AffineExpr, inputs: (&[i64], &[i64])) -> Outcome<Option<i64>> {
+    let Some((operator, lhs, rhs)) = expr.as_binary() else { return Ok(expr.evaluate(inputs.0, inputs.1)) };
+    let Some((lhs, rhs)) = value_of(lhs, inputs)?.zip(value_of(rhs, inputs)?) else { return Ok(None) };
+    require(rhs > 0 || matches!(operator, Operator::Add | Operator::Mul), faults::DIVISION_BY_ZERO, &[])?;
+    Ok(operator.apply(lhs, rhs))
 }
 
 fn evaluate(e: &Evaluator, map: &AffineMap, operands: &[Value]) -> Outcome<Sizes> {
@@ -65,32 +62,45 @@ fn extreme(e: &Evaluator, map: &AffineMap, operands: &[Value], choose: fn(i64, i
     Ok(evaluate(e, map, operands)?.into_iter().reduce(choose).unwrap_or(0))
 }
 
-/// Arithmetic on an index without a value only passes that on.
-fn unless_poison(e: &Evaluator, op: Operation, compute: &dyn Fn() -> Outcome<Data>) -> Outcome<Data> {
+/// Indices that are each `None` if they are poison.
+type Computed = Outcome<SmallVec<[Option<i64>; 4]>>;
+
+/// Gives what `compute` does, unless an operand has no value.
+fn arithmetic(e: &Evaluator, op: Operation, compute: &dyn Fn() -> Computed) -> Outcome<Data> {
+    let poison = Datum::Scalar(Err(Origin::Poison(op)));
     match op.operands(e.ir).iter().map(|&operand| e.get(operand)).find(|datum| datum.lane(0).is_err()) {
-        Some(poison) => Ok(smallvec![poison.clone(); op.results(e.ir).len()]),
-        None => compute(),
+        Some(missing) => Ok(smallvec![missing.clone(); op.results(e.ir).len()]),
+        None => Ok(compute()?.into_iter().map(|index| index.map_or(poison.clone(), Datum::index)).collect()),
     }
 }
 
-fn delinearize(e: &Evaluator, op: DelinearizeIndexOp) -> Outcome<Data> {
-    let (mut rest, mut parts) = (e.index(op.linear_index(e.ir))?, Data::new());
-    for &size in e.mixed(&op.mixed_basis(e.ir))?.iter().rev().take(op.results(e.ir).len().saturating_sub(1)) {
+fn select(e: &Evaluator, map: &AffineMap, op: Operation, choose: fn(i64, i64) -> i64) -> Computed {
+    Ok(smallvec![results(map, &e.indices(op.operands(e.ir))?)?.and_then(|values| values.into_iter().reduce(choose))])
+}
+
+/// An outermost extent is a promise, which canonical forms rely on.
+fn delinearize(e: &Evaluator, op: DelinearizeIndexOp) -> Computed {
+    let (mut rest, mut digits) = (e.index(op.linear_index(e.ir))?, SmallVec::new());
+    let basis = e.mixed(&op.mixed_basis(e.ir))?;
+    let (outer, inner) = basis.split_at(basis.len() - op.results(e.ir).len().saturating_sub(1));
+    for &size in inner.iter().rev() {
         require(size > 0, faults::DIVISION_BY_ZERO, &[])?;
-        parts.push(Datum::index(rest.rem_euclid(size)));
+        digits.insert(0, Some(rest.rem_euclid(size)));
         rest = rest.div_euclid(size);
     }
-    Ok(parts.into_iter().chain([Datum::index(rest)]).rev().collect())
+    digits.insert(0, outer.iter().all(|&size| (0..size).contains(&rest)).then_some(rest));
+    Ok(digits)
 }
 
-fn linearize(e: &Evaluator, op: LinearizeIndexOp) -> Outcome<Data> {
-    let (parts, basis) = (e.indices(op.multi_index(e.ir))?, e.mixed(&op.mixed_basis(e.ir))?);
-    let Some((&outer, inner)) = parts.split_first() else { return give(Datum::index(0)) };
-    let digits = inner.iter().zip(&basis[basis.len() - inner.len()..]);
-    if op.disjoint(e.ir) && digits.clone().any(|(digit, &size)| !(0..size).contains(digit)) {
-        return give(Datum::Scalar(Err(Origin::Poison(*op))));
-    }
-    give(Datum::index(digits.fold(outer, |sum, (&digit, &size)| sum.wrapping_mul(size).wrapping_add(digit))))
+fn linearize(e: &Evaluator, op: LinearizeIndexOp) -> Computed {
+    let (digits, basis) = (e.indices(op.multi_index(e.ir))?, e.mixed(&op.mixed_basis(e.ir))?);
+    let Some((&first, rest)) = digits.split_first() else { return Ok(smallvec![Some(0)]) };
+    let (outer, inner) = basis.split_at(basis.len() - rest.len());
+    let are_disjoint = outer.iter().all(|&size| first < size)
+        && rest.iter().zip(inner).all(|(digit, &size)| (0..size).contains(digit));
+    let index =
+        rest.iter().zip(inner).try_fold(first, |sum, (&digit, &size)| sum.checked_mul(size)?.checked_add(digit));
+    Ok(smallvec![index.filter(|_| are_disjoint || !op.disjoint(e.ir))])
 }
 
 fn for_loop(e: &mut Evaluator, op: ForOp) -> Outcome<Data> {

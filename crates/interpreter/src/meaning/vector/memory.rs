@@ -1,7 +1,7 @@
 //! Moving vectors to and from memrefs and tensors.
 //!
-//! Each operation only says where its lanes lie. A transfer is checked in each dimension, and every
-//! other access against the extent of its buffer. A lane that is off touches no memory.
+//! Each operation only says where its lanes lie. A vector may run past the end of a row, so it is
+//! checked against the extent of its buffer. A lane that is off touches no memory.
 
 use terrace_dialects::vector::*;
 
@@ -116,7 +116,16 @@ fn transferred(e: &Evaluator, view: &BufferView, transfer: &Transfer) -> Outcome
                 is_taken &= is_promised || indices[dimension] < view.sizes[dimension];
             }
         }
-        is_taken.then(|| view.locate(&indices)).transpose()
+        let is_mapped = |dimension| transfer.permutation_map.result_position(dimension).is_some();
+        let locate = || match transfer.base.ty(e.ir).is_tensor(e.ir) {
+            true => view.locate(&indices),
+            false => {
+                let mut checked = (0..start.len()).filter(|&dimension| !is_mapped(dimension) || indices[dimension] < 0);
+                checked.try_for_each(|dimension| require_index(indices[dimension], view.sizes[dimension]))?;
+                inside(view, view.position(&indices))
+            }
+        };
+        is_taken.then(locate).transpose()
     };
     points(&shape(e, transfer.vector)[..map.len()]).zip(mask_lanes(e, transfer)).map(place).collect()
 }

@@ -1,25 +1,43 @@
-//! Folds, and the patterns that bring the maps of affine operations to canonical form.
+//! `affine.apply`, minimums and maximums, and composing into the map of any operation.
 
+use crate::ub;
+use terrace_ir::affine::Operator::{CeilDiv, FloorDiv, Mod};
 use terrace_ir::prelude::*;
 
-use super::apply::map_of;
-use super::compose::is_founded;
-use super::{AppliedMap, ApplyOp, ForOp, IfOp, MaxOp, ParallelOp, is_valid_dimension, is_valid_symbol};
+use crate::affine::apply::map_of;
+use crate::affine::compose::is_founded;
+use crate::affine::{AppliedMap, ApplyOp, MaxOp, is_valid_dimension, is_valid_symbol};
 
 /// How many times a map is simplified in search of a form that stays.
 const MAX_ROUNDS: usize = 16;
 
 /// An application of a map that picks one operand, or whose result is constant, is that.
-pub(super) fn fold_apply(ir: &mut Ir, op: ApplyOp) -> Option<Folded> {
+pub fn fold_apply(ir: &mut Ir, op: ApplyOp) -> Option<Folded> {
     let map = op.map(ir);
     match map.input_position(map.results.first()?) {
         Some(position) => Some(op.inputs(ir)[position].into()),
+        None if divides_by_zero(ir, op) => Some(ub::poison(ir).into()),
         None => Some(ir.integer_attribute(Type::INDEX, with_known_results(ir, *op).as_constant()?).into()),
     }
 }
 
+/// Whether it divides a constant by 0, or takes its remainder by less than 1.
+fn divides_by_zero(ir: &Ir, op: ApplyOp) -> bool {
+    let map = op.map(ir);
+    let Some(inputs) = op.inputs(ir).iter().map(|input| input.constant_integer(ir)).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    let value = |expr: &AffineExpr| expr.evaluate(&inputs[..map.dims], &inputs[map.dims..]);
+    map.results[0].any(&mut |part| {
+        matches!(
+            part.as_binary().map(|(operator, _, divisor)| (operator, value(divisor))),
+            Some((FloorDiv | CeilDiv, Some(0)) | (Mod, Some(..=0)))
+        )
+    })
+}
+
 /// A minimum or maximum of constants is a constant, and that of one operand is the operand.
-pub(super) fn fold_extreme(ir: &mut Ir, op: Operation) -> Option<Folded> {
+pub fn fold_extreme(ir: &mut Ir, op: Operation) -> Option<Folded> {
     let map = with_known_results(ir, op);
     if let ([AffineExpr::Symbol(0)], &[only]) = (&map.results[..], op.operands(ir)) {
         return Some(only.into());
@@ -44,55 +62,13 @@ fn with_known_results(ir: &Ir, op: Operation) -> AffineMap {
 }
 
 /// Composes into the `map` of an operation whose last operands are its inputs.
-pub(super) fn compose_map(b: &mut Builder, op: Operation) -> Option<()> {
+pub fn compose_map(b: &mut Builder, op: Operation) -> Option<()> {
     let new = settle(applied_map(b, op)?, |map| map.composed(b, op).narrowed(b))?;
     set_applied_map(b, op, new)
 }
 
-pub(super) fn compose_loop_bounds(b: &mut Builder, op: ForOp) -> Option<()> {
-    let bounds = [
-        ("lowerBoundMap", "lower_bound_operands", op.lower_bound_map(b), op.lower_bound_operands(b), true),
-        ("upperBoundMap", "upper_bound_operands", op.upper_bound_map(b), op.upper_bound_operands(b), false),
-    ];
-    let (name, group, new) = bounds.into_iter().find_map(|(name, group, map, operands, is_lower)| {
-        let simplify = |map: &AppliedMap| map.composed(b, *op).narrowed(b).pruned(b, is_lower);
-        Some((name, group, settle(AppliedMap::new(map, operands), simplify)?))
-    })?;
-    b.set_attribute(op, name, new.map);
-    b.set_operand_group(op, group, &new.operands);
-    Some(())
-}
-
-pub(super) fn compose_parallel_bounds(b: &mut Builder, op: ParallelOp) -> Option<()> {
-    let bounds = [
-        ("lowerBoundsMap", op.lower_bounds_map(b), 0),
-        ("upperBoundsMap", op.upper_bounds_map(b), op.lower_bounds_operands(b).len()),
-    ];
-    let (name, range, new) = bounds.into_iter().find_map(|(name, map, start)| {
-        let range = start..start + map.inputs();
-        let new = settle(AppliedMap::new(map, &op.map_operands(b)[range.clone()]), |map| map.composed(b, *op))?;
-        Some((name, range, new))
-    })?;
-    b.set_attribute(op, name, new.map);
-    b.splice_operands(op, 0, range, &new.operands);
-    Some(())
-}
-
-pub(super) fn compose_condition(b: &mut Builder, op: IfOp) -> Option<()> {
-    let set = op.condition(b);
-    let simplify =
-        |map: &AppliedMap| match map.operands.iter().any(|operand| operand.defined_by::<ApplyOp>(b).is_some()) {
-            true => map.composed(b, *op),
-            false => map.canonical(b, *op),
-        };
-    let new = settle(AppliedMap::new(&set.expressions(), op.inputs(b)), simplify)?;
-    b.set_attribute(op, "condition", set.with_expressions(new.map));
-    b.set_operands(op, &new.operands);
-    Some(())
-}
-
 /// The minimum or maximum of one expression is an `affine.apply`.
-pub(super) fn apply_only_result(b: &mut Builder, op: Operation) -> Option<()> {
+pub fn apply_only_result(b: &mut Builder, op: Operation) -> Option<()> {
     let AppliedMap { map, operands } = applied_map(b, op).filter(|applied| applied.map.results.len() == 1)?;
     let is_counter = |&value: &Value| is_valid_dimension(b, value, op) && !is_valid_symbol(b, value, op);
     if operands[map.dims..].iter().any(is_counter) {
@@ -103,13 +79,13 @@ pub(super) fn apply_only_result(b: &mut Builder, op: Operation) -> Option<()> {
     Some(())
 }
 
-pub(super) fn drop_repeated_results(b: &mut Builder, op: Operation) -> Option<()> {
+pub fn drop_repeated_results(b: &mut Builder, op: Operation) -> Option<()> {
     let map = map_of(b, op).without_duplicates();
     (map != *map_of(b, op)).then(|| b.set_attribute(op, "map", map))
 }
 
 /// A minimum of minimums is one minimum, and likewise for maximums.
-pub(super) fn merge_nested_extremes(b: &mut Builder, op: Operation) -> Option<()> {
+pub fn merge_nested_extremes(b: &mut Builder, op: Operation) -> Option<()> {
     let (old, mut merged) = (map_of(b, op), applied_map(b, op)?);
     let nested = |result: &AffineExpr| {
         let source = op.operands(b)[old.input_position(result)?].defining_op(b)?;
@@ -125,7 +101,7 @@ pub(super) fn merge_nested_extremes(b: &mut Builder, op: Operation) -> Option<()
 }
 
 /// Orders linear results by their coefficients, so that equal minimums and maximums look alike.
-pub(super) fn sort_results(b: &mut Builder, op: Operation) -> Option<()> {
+pub fn sort_results(b: &mut Builder, op: Operation) -> Option<()> {
     let map = map_of(b, op);
     let row = |result: &AffineExpr| result.linear_coefficients(map.dims, map.symbols);
     let rows: Vec<_> = map.results.iter().map(row).collect::<Option<_>>()?;
@@ -148,7 +124,7 @@ fn set_applied_map(ir: &mut Ir, op: Operation, new: AppliedMap) -> Option<()> {
 
 /// Simplifies until a form comes up again, and gives it unless it is the first. Some orders of
 /// terms turn into each other, so a pattern that took one step at a time might never rest.
-fn settle(first: AppliedMap, simplify: impl Fn(&AppliedMap) -> AppliedMap) -> Option<AppliedMap> {
+pub(super) fn settle(first: AppliedMap, simplify: impl Fn(&AppliedMap) -> AppliedMap) -> Option<AppliedMap> {
     let mut forms = vec![first];
     while forms.len() <= MAX_ROUNDS {
         let next = simplify(forms.last()?);
