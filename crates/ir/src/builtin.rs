@@ -48,6 +48,14 @@ impl ModuleOp {
     }
 }
 
+impl UnrealizedConversionCastOp {
+    /// The cast whose outputs are exactly the inputs of this one.
+    pub fn preceding(self, ir: &Ir) -> Option<Self> {
+        let inner = self.inputs(ir).first()?.defined_by::<Self>(ir)?;
+        inner.outputs(ir).eq(self.inputs(ir).iter().copied()).then_some(inner)
+    }
+}
+
 fn verify_module(ir: &Ir, op: ModuleOp) -> Result {
     ensure!(ir, op, op.body(ir).arguments(ir).is_empty(), "cannot have block arguments");
     for name in op.discardable_attributes(ir).iter().map(|entry| entry.name.as_str(ir)) {
@@ -63,11 +71,9 @@ fn verify_cast(ir: &Ir, op: UnrealizedConversionCastOp) -> Result {
 
 /// A cast to the same types, or one that undoes another, is its input.
 fn fold_cast(ir: &mut Ir, op: UnrealizedConversionCastOp) -> Option<Folded> {
-    let undone = || {
-        let inner = op.inputs(ir).first()?.defined_by::<UnrealizedConversionCastOp>(ir)?;
-        inner.outputs(ir).eq(op.inputs(ir).iter().copied()).then_some(inner)
-    };
-    let source =
-        [Some(op), undone()].into_iter().flatten().find(|cast| cast.operand_types(ir) == op.result_types(ir))?;
+    let source = [Some(op), op.preceding(ir)]
+        .into_iter()
+        .flatten()
+        .find(|cast| cast.operand_types(ir) == op.result_types(ir))?;
     Some(Folded::values(source.inputs(ir)))
 }

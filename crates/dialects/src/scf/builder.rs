@@ -3,7 +3,7 @@
 
 use terrace_ir::prelude::*;
 
-use super::{ConditionOp, ForOp, IfOp, WhileOp, YieldOp};
+use super::{ConditionOp, ForOp, IfOp, ParallelOp, ReduceOp, WhileOp, YieldOp};
 
 /// Builds structured control flow.
 pub trait ScfBuilder<'c> {
@@ -16,6 +16,9 @@ pub trait ScfBuilder<'c> {
         initial: &[Value],
         body: impl FnOnce(&mut Builder<'_, 'c>, Value, &[Value]) -> Values,
     ) -> ForOp;
+
+    /// `scf.parallel` with no results, from its lower bounds, upper bounds and steps.
+    fn parallel_loop(&mut self, bounds: &[Values; 3], body: impl FnOnce(&mut Builder<'_, 'c>, &[Value])) -> ParallelOp;
 
     /// `scf.if` with no `else` and no results.
     fn if_then(&mut self, condition: Value, then: impl FnOnce(&mut Builder<'_, 'c>)) -> IfOp;
@@ -49,6 +52,16 @@ impl<'c> ScfBuilder<'c> for Builder<'_, 'c> {
         let types = self.types_of(&[&[lower], initial].concat());
         let body = yielding(|b, arguments| body(b, arguments[0], &arguments[1..]));
         ForOp::build(self, lower, upper, step, initial).returning(&types[1..]).region(&types, body).finish()
+    }
+
+    fn parallel_loop(&mut self, bounds: &[Values; 3], body: impl FnOnce(&mut Builder<'_, 'c>, &[Value])) -> ParallelOp {
+        let [lower, upper, steps] = bounds;
+        let body = |b: &mut Builder<'_, 'c>, counters: &[Value]| {
+            body(b, counters);
+            ReduceOp::build(b, &[]).finish();
+        };
+        let types = self.types_of(steps);
+        ParallelOp::build(self, lower, upper, steps, &[]).region(&types, body).finish()
     }
 
     fn if_then(&mut self, condition: Value, then: impl FnOnce(&mut Builder<'_, 'c>)) -> IfOp {

@@ -4,7 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::canonicalize::{counted::*, forwarding::*, repeated::*};
 use super::{Carried, YieldOp, print_carried};
-use crate::arith::{AddIOp, Overflow};
+use crate::arith::{AddIOp, IntegerPredicate, Overflow};
 
 operations! {
     /// Runs its body from a lower bound up to, but not including, an upper one, carrying values along.
@@ -67,6 +67,11 @@ impl ForOp {
     /// The arguments of the body that carry values from one iteration to the next.
     pub fn carried<'a>(self, ir: &'a Ir) -> &'a [Value] {
         &self.body(ir).arguments(ir)[1..]
+    }
+
+    /// How the counter compares with the upper bound for as long as the loop goes on.
+    pub fn predicate(self, ir: &Ir) -> IntegerPredicate {
+        if self.is_unsigned(ir) { IntegerPredicate::Ult } else { IntegerPredicate::Slt }
     }
 
     /// How many times the body runs, if that is a constant.

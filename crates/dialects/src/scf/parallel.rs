@@ -2,7 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
-use super::canonicalize::parallel::{drop_short_dimensions, merge_nested_loops};
+use super::canonicalize::parallel::{drop_short_dimensions, merge_nested_loops, trip_count};
 
 operations! {
     /// Runs its body for every point of a box, in any order, and reduces what the runs give.
@@ -71,6 +71,11 @@ impl ParallelOp {
         for (name, values) in ["lower_bounds", "upper_bounds", "steps"].into_iter().zip(bounds) {
             ir.set_operand_group(self, name, values);
         }
+    }
+
+    /// How many values the counter at `index` takes, if that is a constant.
+    pub fn trip_count(self, ir: &Ir, index: usize) -> Option<u64> {
+        trip_count(ir, [self.lower_bounds(ir), self.upper_bounds(ir), self.steps(ir)].map(|list| list[index].into()))
     }
 
     /// Moves the body to the builder, as one run. Returns `totals` combined with what that run gives.

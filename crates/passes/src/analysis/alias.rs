@@ -5,7 +5,8 @@ use terrace_dialects::memref::{AllocOp, AllocaOp, GetGlobalOp, SubViewOp, ViewLi
 use terrace_ir::pass::PassContext;
 use terrace_ir::prelude::*;
 
-/// Alias analysis for one module.
+/// Alias analysis for one module. By default, the arguments of any function may alias.
+#[derive(Default)]
 pub struct Aliases {
     /// The functions that only a host calls, and that are therefore given disjoint buffers.
     entries: HashSet<Operation>,

@@ -7,11 +7,10 @@
 //!                                        ^end:
 //! ```
 
-use terrace_dialects::arith::{self, ArithBuilder, IntegerPredicate};
-use terrace_dialects::cf::{BranchOp, CondBranchOp, SwitchOp};
+use terrace_dialects::arith::{AddIOp, ArithBuilder, CmpIOp};
+use terrace_dialects::cf::{CfBuilder, CondBranchOp};
 use terrace_dialects::scf::{ConditionOp, ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp, YieldOp};
-use terrace_ir::pass::{Pass, Scope};
-use terrace_ir::prelude::*;
+use terrace_ir::pass::prelude::*;
 
 use crate::conversion::{Replacement, replace_all, replacements};
 
@@ -19,7 +18,12 @@ use crate::conversion::{Replacement, replace_all, replacements};
 pub static CONVERT_SCF_TO_CF: Pass = Pass {
     name: "convert-scf-to-cf",
     summary: "Turns structured control flow into branches between blocks.",
-    options: &[],
+    options: &[PassOption::new(
+        "allow-pattern-rollback",
+        OptionKind::Flag,
+        "true",
+        "Makes no difference: nothing is ever rolled back.",
+    )],
     scope: Scope::Local,
     run: |pass, root| {
         replace_all(pass, root, super::serialize::REPLACEMENTS).and_then(|()| replace_all(pass, root, REPLACEMENTS))
@@ -29,101 +33,61 @@ pub static CONVERT_SCF_TO_CF: Pass = Pass {
 const REPLACEMENTS: &[Replacement] = replacements! {
     ForOp => for_loop,
     WhileOp => while_loop,
-    IfOp => |b, op| {
-        let (condition, regions, has_results) = (op.condition(b), [op.then_region(b), op.else_region(b)], !op.results(b).is_empty());
-        let (end, results) = continuation(b, *op);
-        if has_results {
-            // As upstream does, the results arrive in a block of their own.
-            let point = InsertionPoint::at_start(b, end);
-            let rest = b.split_block(point);
-            jump(&mut b.at(InsertionPoint::at_end(end)), rest, &[]);
-        }
-        let targets = regions.map(|region| place(b, region, end));
-        CondBranchOp::build(b, condition, &[], &[]).to(&targets).finish();
-        Some(results)
-    },
-    ExecuteRegionOp => |b, op| {
-        let (end, results) = continuation(b, *op);
-        let entry = place(b, op.region(b), end);
-        jump(b, entry, &[]);
-        Some(results)
-    },
-    IndexSwitchOp => |b, op| {
-        let ((end, results), cases) = (continuation(b, *op), op.cases(b));
-        let mut targets: Vec<_> = [op.case_regions(b), &[op.default_region(b)]].concat().into_iter().map(|region| place(b, region, end)).collect();
-        targets.rotate_right(1);
-        // Upstream always cuts the selector to 32 bits, which confuses cases that differ above those.
-        let flag = b.resize(op.selector(b), Type::I64, true);
-        let values = (!cases.is_empty()).then(|| b.dense_attribute(b.vector_type(&[cases.len() as i64], Type::I64), cases.iter().map(|&case| case as u128)));
-        let segments = b.dense_array_attribute(Type::I32, &vec![0; cases.len()]);
-        SwitchOp::build(b, flag, &[], &[]).with_some("case_values", values).with("case_operand_segments", segments).to(&targets).finish();
-        Some(results)
-    },
+    IfOp => conditional,
+    IndexSwitchOp => switch,
+    ExecuteRegionOp => |b, op| Some(op.inline_blocks(b)),
 };
 
-fn jump(b: &mut Builder, target: Block, arguments: &[Value]) {
-    BranchOp::build(b, arguments).to(&[target]).finish();
-}
-
-/// Moves what follows `op` to a new block.
-fn rest_of_block(b: &mut Builder, op: Operation) -> Block {
-    let point = InsertionPoint::after(b, op);
-    b.split_block(point)
-}
-
-/// The same, where the new block takes the results of `op` as arguments.
-fn continuation(b: &mut Builder, op: Operation) -> (Block, Values) {
-    let (block, location) = (rest_of_block(b, op), b.location);
-    (block, op.result_types(b).into_iter().map(|ty| b.add_argument(block, ty, location)).collect())
-}
-
-/// Moves a region's blocks before `end`.
-fn move_before(b: &mut Builder, region: Region, end: Block) {
-    let parent = end.parent_region(b).expect("the block was split from one in a region");
-    b.move_blocks(region, parent, Some(end));
-}
-
-/// Makes each `scf.yield` of a region a jump to `target`.
-fn yield_to(b: &mut Builder, region: Region, target: Block) {
-    for end in region.blocks(b).filter_map(|block| block.terminator(b)?.cast::<YieldOp>(b)).collect::<Vec<_>>() {
-        let values = Values::from(end.values(b));
-        jump(&mut Builder::rewriting(b, end), target, &values);
-        b.erase(end);
+fn conditional(b: &mut Builder, op: IfOp) -> Option<Values> {
+    let (condition, regions, (end, results)) =
+        (op.condition(b), [op.then_region(b), op.else_region(b)], b.continuation(*op));
+    if !results.is_empty() {
+        // As upstream does, the results arrive in a block of their own.
+        let point = InsertionPoint::at_start(b, end);
+        let rest = b.split_block(point);
+        b.at(InsertionPoint::at_end(end)).jump(rest, &[]);
     }
+    let targets = regions.map(|region| b.splice(region, end, end));
+    CondBranchOp::build(b, condition, &[], &[]).to(&targets).finish();
+    Some(results)
 }
 
-/// Puts a region before `end` and makes it lead there. Returns where it starts.
-fn place(b: &mut Builder, region: Region, end: Block) -> Block {
-    let entry = region.entry(b).unwrap_or(end);
-    yield_to(b, region, end);
-    move_before(b, region, end);
-    entry
+fn switch(b: &mut Builder, op: IndexSwitchOp) -> Option<Values> {
+    let (selector, default, (end, results)) = (op.selector(b), op.default_region(b), b.continuation(*op));
+    let cases = op.cases(b).iter().zip(op.case_regions(b).to_vec());
+    let cases: Vec<_> =
+        cases.map(|(&case, region)| (case as u128, b.splice(region, end, end), Values::new())).collect();
+    // Upstream always cuts the selector to 32 bits, which confuses cases that differ above those.
+    let (default, flag) = (b.splice(default, end, end), b.resize(selector, Type::I64, true));
+    b.switch(flag, default, &[], &cases);
+    Some(results)
 }
 
 fn for_loop(b: &mut Builder, op: ForOp) -> Option<Values> {
     let (test, counter, region, end) = (op.body(b), op.induction_variable(b), op.region(b), rest_of_block(b, *op));
     let (start, results) = (InsertionPoint::at_start(b, test), Values::from(op.carried(b)));
     let body = b.split_block(start);
-    let last = region.last_block(b)?.terminator(b)?;
-    let latch = &mut b.at(InsertionPoint::before(last));
-    let next = [&[arith::AddIOp::build(latch, counter, op.step(latch)).value()], last.operands(latch)].concat();
-    jump(latch, test, &next);
-    b.erase(last);
-    move_before(b, region, end);
+    let (latch, step) = (region.last_block(b)?, op.step(b));
+    let last = latch.terminator(b)?;
+    let next =
+        [&[AddIOp::build(&mut b.at(InsertionPoint::before(last)), counter, step).value()], last.operands(b)].concat();
+    b.set_operands(last, &next);
+    b.splice(region, end, test);
+    annotate_latch(b, *op, latch);
     let initial = [&[op.lower_bound(b)], op.initial(b)].concat();
-    jump(b, test, &initial);
-    let (upper, predicate) =
-        (op.upper_bound(b), if op.is_unsigned(b) { IntegerPredicate::Ult } else { IntegerPredicate::Slt });
+    b.jump(test, &initial);
+    let (upper, predicate) = (op.upper_bound(b), op.predicate(b));
     let b = &mut b.at(InsertionPoint::at_end(test));
-    let goes_on = arith::CmpIOp::build(b, counter, upper).with("predicate", predicate).value();
+    let goes_on = CmpIOp::build(b, counter, upper).with("predicate", predicate).value();
     CondBranchOp::build(b, goes_on, &[], &[]).to(&[body, end]).finish();
     Some(results)
 }
 
 fn while_loop(b: &mut Builder, op: WhileOp) -> Option<Values> {
     let (before, after, initial, end) = (op.before(b), op.after(b), Values::from(op.initial(b)), rest_of_block(b, *op));
-    let (first, second, test) =
-        (before.entry(b)?, after.entry(b)?, before.last_block(b)?.terminator(b)?.cast::<ConditionOp>(b)?);
+    let (first, second, deciding, last) =
+        (op.before_block(b), op.after_block(b), before.last_block(b)?, after.last_block(b)?);
+    let test = deciding.terminator(b)?.cast::<ConditionOp>(b)?;
     let (condition, values) = (test.condition(b), Values::from(test.values(b)));
     // When the second region only passes its arguments on, the first loops to itself.
     let is_do_while =
@@ -132,11 +96,26 @@ fn while_loop(b: &mut Builder, op: WhileOp) -> Option<Values> {
         .to(&[if is_do_while { first } else { second }, end])
         .finish();
     b.erase(test);
-    move_before(b, before, end);
+    b.splice(before, end, end);
     if !is_do_while {
-        yield_to(b, after, first);
-        move_before(b, after, end);
+        b.splice(after, end, first);
     }
-    jump(b, first, &initial);
+    annotate_latch(b, *op, if is_do_while { deciding } else { last });
+    b.jump(first, &initial);
     Some(values)
+}
+
+/// Moves what follows `op` to a new block.
+fn rest_of_block(b: &mut Builder, op: Operation) -> Block {
+    let point = InsertionPoint::after(b, op);
+    b.split_block(point)
+}
+
+/// LLVM looks for a loop's annotations on the branch that leads back.
+fn annotate_latch(ir: &mut Ir, repeated: Operation, latch: Block) {
+    let is_for_llvm = |value: Attribute| value.display(ir.ctx).starts_with("#llvm.");
+    let entries = repeated.discardable_attributes(ir).iter().filter(|entry| is_for_llvm(entry.value));
+    for (entry, branch) in entries.zip(latch.last(ir).into_iter().cycle()).collect::<Vec<_>>() {
+        ir.set_attribute(branch, entry.name.as_str(ir.ctx), entry.value);
+    }
 }

@@ -25,6 +25,7 @@ pub use self::math::EXPAND_MATH;
 pub use self::memref::LOWER_MEMREFS;
 pub use self::print::LOWER_PRINTS;
 pub use self::serialize::SERIALIZE_LOOPS;
+pub(crate) use self::serialize::{bound_values, serialize_forall};
 pub use self::traps::LOWER_CHECKS;
 pub use self::vectors::SPLIT_VECTORS;
 

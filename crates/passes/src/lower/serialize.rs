@@ -18,29 +18,23 @@ pub static SERIALIZE_LOOPS: Pass = Pass {
 
 pub(super) const REPLACEMENTS: &[Replacement] = replacements! {
     ParallelOp => |b, op| {
-        // The reductions are taken out of the terminator, which goes when the body is inlined.
-        let reductions: Vec<_> = op.reduce(b).regions(b).to_vec().into_iter().map(|region| b.take_region(region)).collect();
-        let (body, initial, count) = (op.body(b), Values::from(op.initial(b)), op.steps(b).len());
-        let bounds = [op.lower_bounds(b), op.upper_bounds(b), op.steps(b)].map(|values| values[..count].into());
-        Some(nest(b, &bounds, &mut Values::new(), &initial, &mut |b, counters, totals| {
-            let point = b.point;
-            let contributions = b.inline_body(body, point, counters);
-            let combine = |((region, &total), contribution): ((&Region, _), _)| {
-                let block = region.entry(b).expect("a reduction has a block");
-                b.inline_body(block, point, &[total, contribution])[0]
-            };
-            reductions.iter().zip(totals).zip(contributions).map(combine).collect()
-        }))
+        let (bounds, initial) = (op.bounds(b), Values::from(op.initial(b)));
+        Some(nest(b, &bounds, &mut Values::new(), &initial, &mut |b, counters, totals| op.inline_run(b, counters, totals)))
     },
-    ForallOp => |b, op| {
-        let body = op.results(b).is_empty().then(|| op.body(b))?;
-        let bounds = [op.mixed_lower_bounds(b), op.mixed_upper_bounds(b), op.mixed_steps(b)].map(|items| items.into_iter().map(|item| b.index_of(item)).collect());
-        Some(nest(b, &bounds, &mut Values::new(), &[], &mut |b, counters, _| {
-            let point = b.point;
-            b.inline_body(body, point, counters)
-        }))
-    },
+    ForallOp => serialize_forall,
 };
+
+pub(crate) fn serialize_forall(b: &mut Builder, op: ForallOp) -> Option<Values> {
+    let (bounds, outputs) = (bound_values(b, op), Values::from(op.outputs(b)));
+    Some(nest(b, &bounds, &mut Values::new(), &outputs, &mut |b, counters, tensors| {
+        op.inline_run(b, counters, tensors)
+    }))
+}
+
+/// The lower bounds, the upper bounds and the steps, with a constant for each number.
+pub(crate) fn bound_values(b: &mut Builder, op: ForallOp) -> [Values; 3] {
+    op.bounds(b).map(|list| list.into_iter().map(|entry| b.index_of(entry)).collect())
+}
 
 /// Is given the counters and the carried values, and returns the next carried values.
 type Body<'a> = dyn FnMut(&mut Builder, &[Value], &[Value]) -> Values + 'a;

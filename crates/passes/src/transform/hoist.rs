@@ -8,9 +8,7 @@
 //! }                                         }
 //! ```
 
-use terrace_ir::declare::Traits;
-use terrace_ir::pass::{Pass, PassContext, Scope};
-use terrace_ir::prelude::*;
+use terrace_ir::pass::prelude::*;
 
 /// The pass.
 pub static LOOP_INVARIANT_CODE_MOTION: Pass = Pass {
@@ -23,13 +21,14 @@ pub static LOOP_INVARIANT_CODE_MOTION: Pass = Pass {
 
 fn run(pass: &mut PassContext, root: Operation) -> Result {
     let mut loops = root.postorder(pass);
-    loops.retain(|op| op.has(pass, Traits::LOOP));
+    // The bodies of `tensor.generate` and its kind repeat too, but patterns look for what is in them.
+    loops.retain(|op| op.has(pass, Traits::LOOP | Traits::FORWARDS));
     for repeated in loops {
         for op in repeated.children(pass).collect::<Vec<_>>() {
             let is_outside =
                 |value: &Value| !value.is_defined_inside(pass, repeated) || value.is_defined_inside(pass, op);
-            let is_invariant = op.preorder(pass).all(|inner| inner.operands(pass).iter().all(is_outside));
-            if is_invariant && !op.has(pass, Traits::TERMINATOR) && op.is_pure(pass) {
+            let is_invariant = || op.preorder(pass).all(|inner| inner.operands(pass).iter().all(is_outside));
+            if !op.has(pass, Traits::TERMINATOR) && op.is_pure(pass) && is_invariant() {
                 pass.move_to(op, InsertionPoint::before(repeated));
             }
         }

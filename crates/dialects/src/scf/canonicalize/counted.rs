@@ -7,9 +7,11 @@ use crate::scf::ForOp;
 use crate::shaped::{ShapeBuilder, set_result_type};
 use crate::tensor::{CastOp, before_cast, destination_of};
 
-/// A loop that never runs is its initial values, and one that runs once is its body.
+/// A loop that never runs is its initial values, and one that runs once is its body. A step that is not
+/// positive is not allowed, and is taken to mean that it never runs.
 pub fn inline_short_loop(b: &mut Builder, op: ForOp) -> Option<()> {
-    let (count, initial) = (op.trip_count(b)?, Values::from(op.initial(b)));
+    let is_stuck = op.step(b).constant_integer(b).is_some_and(|step| step == 0 || step < 0 && !op.is_unsigned(b));
+    let (count, initial) = (if is_stuck { 0 } else { op.trip_count(b)? }, Values::from(op.initial(b)));
     match count {
         0 => b.replace(op, &initial),
         1 => replace_by_region(b, *op, op.region(b), &[&[op.lower_bound(b)], &initial[..]].concat()),

@@ -10,8 +10,7 @@ use crate::shaped::kept;
 /// A counter that takes one value is that value, and one that takes none leaves nothing to run.
 pub fn drop_short_dimensions(b: &mut Builder, op: ParallelOp) -> Option<()> {
     let (bounds, initial) = (op.bounds(b), Values::from(op.initial(b)));
-    let trips = |index: usize| trip_count(b, bounds.each_ref().map(|list| list[index].into()));
-    let trips: SmallVec<[_; 4]> = (0..bounds[0].len()).map(trips).collect();
+    let trips: SmallVec<[_; 4]> = (0..op.steps(b).len()).map(|index| op.trip_count(b, index)).collect();
     let dropped: SmallVec<[_; 4]> = trips.iter().map(|&count| count == Some(1)).collect();
     if trips.contains(&Some(0)) {
         b.replace(op, &initial);
@@ -42,7 +41,7 @@ pub fn merge_nested_loops(b: &mut Builder, op: ParallelOp) -> Option<()> {
 }
 
 /// How many values a counter takes, given its lower bound, upper bound and step.
-pub(super) fn trip_count(ir: &Ir, [lower, upper, step]: [FoldResult; 3]) -> Option<u64> {
+pub fn trip_count(ir: &Ir, [lower, upper, step]: [FoldResult; 3]) -> Option<u64> {
     let read = |bound: FoldResult| bound.as_integer(ir).map(i128::from);
     count_trips(if lower == upper { 0 } else { read(upper)? - read(lower)? }, read(step))
 }
