@@ -68,6 +68,12 @@ pub trait LinalgBuilder<'c> {
     fn named<T: View>(&mut self, inputs: &[Value], output: Value, attributes: &[(&str, Attribute)])
     -> Result<LinalgOp>;
 
+    /// The same for a kind that is only known at run time.
+    ///
+    /// # Errors
+    /// As for [`LinalgBuilder::named`].
+    fn named_as(&mut self, kind: &'static Declaration, inputs: &[Value], output: Value, attributes: &[(&str, Attribute)]) -> Result<LinalgOp>;
+
     /// `linalg.transpose`.
     fn transpose(&mut self, input: Value, init: Value, permutation: &[i64]) -> LinalgOp;
 
@@ -143,8 +149,12 @@ impl<'c> LinalgBuilder<'c> for Builder<'_, 'c> {
         output: Value,
         attributes: &[(&str, Attribute)],
     ) -> Result<LinalgOp> {
-        let (mut state, block) = start(self, T::DECLARATION, inputs, &[output], attributes);
-        Definition::of(T::DECLARATION).complete(&mut self.at(InsertionPoint::at_end(block)), &mut state)?;
+        self.named_as(T::DECLARATION, inputs, output, attributes)
+    }
+
+    fn named_as(&mut self, kind: &'static Declaration, inputs: &[Value], output: Value, attributes: &[(&str, Attribute)]) -> Result<LinalgOp> {
+        let (mut state, block) = start(self, kind, inputs, &[output], attributes);
+        Definition::of(kind).complete(&mut self.at(InsertionPoint::at_end(block)), &mut state)?;
         Ok(finish(self, &state))
     }
 

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use terrace_ir::declare::prelude::*;
 use terrace_ir::declare::{Declaration, Effect, Wrap};
 
+use super::verify::verify_bounds;
 use super::{DIALECT, IndexOp, RANKED};
 use crate::shaped::{Mixed, ShapeBuilder};
 
@@ -113,6 +114,11 @@ impl LinalgOp {
         }
     }
 
+    /// Whether operands of these shapes, with these maps, tell how long every loop is and agree on it.
+    pub fn admits(self, ir: &Ir, maps: &[AffineMap], shapes: &[&[i64]]) -> bool {
+        verify_bounds(ir, self, maps, shapes).is_ok()
+    }
+
     /// Whether it works on tensors, and so touches no memory itself.
     pub fn has_pure_tensor_semantics(self, ir: &Ir) -> bool {
         self.has_operand(ir, Type::is_tensor) && !self.has_operand(ir, Type::is_memref)
@@ -164,7 +170,7 @@ pub fn shape<'c>(ir: &Ir<'c>, operand: Value) -> &'c [i64] {
 }
 
 /// The type of the argument that stands for an operand in the body.
-pub(super) fn element_type(ir: &Ir, operand: Value) -> Type {
+pub fn element_type(ir: &Ir, operand: Value) -> Type {
     let ty = operand.ty(ir);
     if (RANKED.accepts)(ir, ty) { ty.element(ir) } else { ty }
 }
@@ -190,7 +196,7 @@ pub fn unused_dims(map: &AffineMap) -> Vec<i64> {
 }
 
 /// The kinds of loop that an output's map implies: those that it leaves out are reductions.
-pub(super) fn implied_iterators(output: &AffineMap) -> Vec<IteratorType> {
+pub fn implied_iterators(output: &AffineMap) -> Vec<IteratorType> {
     let mut iterators = vec![IteratorType::Reduction; output.dims];
     output.results.iter().filter_map(AffineExpr::as_dim).for_each(|kept| iterators[kept] = IteratorType::Parallel);
     iterators

@@ -125,7 +125,7 @@ fn verify_maps(ir: &Ir, op: LinalgOp) -> Result {
 /// Checks the subscripts of the first and the last iteration against each size that is known, for
 /// operands of these shapes.
 pub(super) fn verify_bounds(ir: &Ir, op: LinalgOp, maps: &[AffineMap], shapes: &[&[i64]]) -> Result {
-    let dimensions = loop_dimensions(shapes, maps, op.loop_count(ir)).map_err(|position| {
+    let dimensions = loop_dimensions(shapes, maps, maps.first().map_or(0, |map| map.dims)).map_err(|position| {
         op.error(
             ir,
             format_args!("cannot tell how long the loop `d{position}` is, because no subscript is just `d{position}`"),

@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::reslice::extract_as_cast_type;
 use super::{EmptyOp, knows_as_much, with_shape};
+use crate::linalg::canonicalize::sizes;
 use crate::shaped::{fold_same_type, kept, verify_compatible, verify_compatible_shape};
 
 operations! {
@@ -15,7 +16,7 @@ operations! {
         result_name: |_, _, _| Some("cast".into()),
         verify: |ir, op: CastOp| verify_compatible(ir, *op, op.source(ir).ty(ir), op.dest(ir).ty(ir)),
         fold: fold_same_type,
-        canonicalize: [pattern!(merge_casts), pattern!(extract_as_cast_type), pattern!(empty_of_cast_type)],
+        canonicalize: [pattern!(merge_casts), pattern!(extract_as_cast_type), pattern!(empty_of_cast_type), pattern!(sizes::move_cast_into_linalg)],
     }
 
     /// Reads the bits of each element as another type of the same width.

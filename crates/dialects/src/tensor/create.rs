@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::constant::fold_elements;
 use super::{joined_type, with_shape};
+use crate::linalg::canonicalize::fill;
 use crate::shaped::{
     Mixed, MixedList, ShapeBuilder, could_be_equal, fold_same_type, inline_constant_sizes, replace_with_cast,
     set_result_type, sum, verify_dynamic_sizes, verify_same_element, wrong_result,
@@ -53,7 +54,7 @@ operations! {
         },
         verify: verify_concat,
         fold: |ir: &mut Ir, op: ConcatOp| (op.inputs(ir).len() == 1).then(|| fold_same_type(ir, *op))?,
-        canonicalize: [pattern!(cast_only_input), pattern!(share_input_sizes), pattern!(infer_result_sizes)],
+        canonicalize: [pattern!(cast_only_input), pattern!(share_input_sizes), pattern!(infer_result_sizes), pattern!(fill::fill_after_concat)],
     }
 }
 

@@ -5,6 +5,7 @@ use terrace_ir::declare::prelude::*;
 use super::constant::{element_at, flat_position, splat_element};
 use super::{CastOp, FromElementsOp, GenerateOp};
 use crate::arith::IndexCastOp;
+use crate::linalg::canonicalize::fill;
 use crate::shaped::verify_indices;
 
 operations! {
@@ -17,7 +18,7 @@ operations! {
         result_name: |_, _, _| Some("extracted".into()),
         verify: |ir, op: ExtractOp| verify_indices(ir, *op, op.tensor(ir), op.indices(ir)),
         fold: fold_extract,
-        canonicalize: [pattern!(extract_from_uncast), pattern!(compute_generated_element), pattern!(extract_before_index_cast)],
+        canonicalize: [pattern!(extract_from_uncast), pattern!(compute_generated_element), pattern!(extract_before_index_cast), pattern!(fill::extract_filled_value)],
     }
 
     /// Gives a copy of a tensor with one element replaced.

@@ -5,18 +5,20 @@ use terrace_ir::prelude::*;
 use super::generate::padded_type;
 use super::{CastOp, ExtractSliceOp, PadOp, before_cast, joined_type, knows_as_much};
 use crate::affine::AffineBuilder;
+use crate::linalg::canonicalize::fill;
 use crate::shaped::{
     Mixed, MixedSlice, ShapeBuilder, are_all, inline_constants, replace_with_cast, set_result_type, split_mixed,
     static_numbers,
 };
 
-pub(super) const PATTERNS: [Pattern; 6] = [
+pub(super) const PATTERNS: [Pattern; 7] = [
     pattern!(drop_empty_padding),
     pattern!(pad_before_cast),
     pattern!(pad_to_cast_type),
     pattern!(merge_orthogonal_paddings),
     pattern!(inline_constant_padding),
     pattern!(merge_paddings),
+    pattern!(fill::fill_after_pad),
 ];
 
 impl PadOp {
@@ -26,8 +28,26 @@ impl PadOp {
         (value.constant(ir).is_some() || !value.is_defined_inside(ir, self)).then_some(value)
     }
 
+    /// The low and the high amounts, with numbers for those that are constants.
+    pub fn known_amounts(self, ir: &Ir) -> [Mixed; 2] {
+        [self.mixed_low(ir), self.mixed_high(ir)].map(|mut amounts| {
+            inline_constants(ir, &mut amounts, |_| true);
+            amounts
+        })
+    }
+
+    /// Builds the size of a dimension of the result from the operands.
+    pub fn padded_size(self, b: &mut Builder, dimension: usize) -> FoldResult {
+        let size = self.result(b).ty(b).shape(b)[dimension];
+        if size != DYNAMIC {
+            return FoldResult::index(b, size);
+        }
+        let parts = [b.size(self.source(b), dimension), self.mixed_low(b)[dimension], self.mixed_high(b)[dimension]];
+        b.evaluate(AffineExpr::symbol(0) + AffineExpr::symbol(1) + AffineExpr::symbol(2), &parts)
+    }
+
     /// Whether it takes elements away, which a negative amount does.
-    fn crops(self, ir: &Ir) -> bool {
+    pub fn crops(self, ir: &Ir) -> bool {
         let amounts = self.mixed_low(ir).into_iter().chain(self.mixed_high(ir));
         amounts.filter_map(|amount| amount.as_integer(ir)).any(|amount| amount < 0)
     }
@@ -61,9 +81,7 @@ fn pad_to_cast_type(b: &mut Builder, op: PadOp) -> Option<()> {
 
 /// Constant amounts are written in place, when that tells a size of the result.
 fn inline_constant_padding(b: &mut Builder, op: PadOp) -> Option<()> {
-    let (source, mut low, mut high) = (op.source(b), op.mixed_low(b), op.mixed_high(b));
-    inline_constants(b, &mut low, |_| true);
-    inline_constants(b, &mut high, |_| true);
+    let (source, [low, high]) = (op.source(b), op.known_amounts(b));
     (result_type(b, op, source.ty(b), &low, &high)? != op.result(b).ty(b)).then(|| repad(b, op, source, &low, &high))?
 }
 

@@ -5,6 +5,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::constant::fold_rearranged_splat;
 use super::{DimOp, FromElementsOp, SplatOp};
+use crate::linalg::canonicalize::fill;
 use crate::shaped::{
     COLLAPSE_FORMAT, EXPAND_FORMAT, Groups, Mixed, MixedList, RESHAPE_FORMAT, Regrouping, collapse_before_cast,
     collapsed_shape, compose_reshapes, expand_before_cast, fold_regrouping, verify_groups, verify_same_element,
@@ -26,7 +27,7 @@ operations! {
         },
         verify: verify_expand,
         fold: fold_regrouping,
-        canonicalize: [pattern!(compose_reshapes), pattern!(expand_before_cast), pattern!(create_reshaped)],
+        canonicalize: [pattern!(compose_reshapes), pattern!(expand_before_cast), pattern!(create_reshaped), pattern!(fill::fill_after_reshape)],
     }
 
     /// Merges each group of neighbouring dimensions of a tensor into one.
@@ -43,7 +44,7 @@ operations! {
         },
         verify: |ir, op: CollapseShapeOp| verify_groups(ir, *op, op.source(ir).ty(ir), op.result(ir).ty(ir), &op.groups(ir)),
         fold: fold_regrouping,
-        canonicalize: [pattern!(compose_reshapes), pattern!(create_reshaped), pattern!(collapse_before_cast)],
+        canonicalize: [pattern!(compose_reshapes), pattern!(create_reshaped), pattern!(collapse_before_cast), pattern!(fill::fill_after_reshape)],
     }
 
     /// Gives a tensor the shape that another tensor holds.

@@ -2,10 +2,15 @@
 
 mod decompose;
 mod elementwise;
+mod fusion;
 mod generalize;
 mod loops;
+mod nest;
 mod pad;
 mod rewriting;
+mod shapes;
+mod specialize;
+mod unit_dims;
 
 use terrace_ir::pass::Family;
 
@@ -17,6 +22,9 @@ pub const FAMILY: Family = Family {
         &pad::CONVERT_TENSOR_TO_LINALG,
         &decompose::DECOMPOSE_LINALG,
         &generalize::LINALG_GENERALIZE_NAMED_OPS,
+        &specialize::LINALG_SPECIALIZE_GENERIC_OPS,
+        &unit_dims::LINALG_FOLD_UNIT_EXTENT_DIMS,
+        &fusion::LINALG_FUSE_ELEMENTWISE_OPS,
         &loops::CONVERT_LINALG_TO_LOOPS,
         &loops::CONVERT_LINALG_TO_AFFINE_LOOPS,
         &loops::CONVERT_LINALG_TO_PARALLEL_LOOPS,

@@ -37,7 +37,7 @@ pub(super) fn insert_at(b: &mut Builder, source: Value, dest: Value, offsets: &[
 
 fn decompose(b: &mut Builder, op: PadOp) -> Option<Values> {
     let (source, ty, body) = (op.source(b), op.result(b).ty(b), op.region(b).entry(b)?);
-    let (low, high) = (op.mixed_low(b), op.mixed_high(b));
+    let [low, high] = op.known_amounts(b);
     let mut sizes = Values::new();
     for dimension in (0..low.len()).filter(|&dimension| ty.shape(b)[dimension] == DYNAMIC).collect::<Vec<_>>() {
         let size = b.size(source, dimension);
@@ -47,12 +47,11 @@ fn decompose(b: &mut Builder, op: PadOp) -> Option<Values> {
             b.addi(sum, amount)
         }));
     }
-    let crops = low.iter().chain(&high).any(|amount| amount.as_integer(b).is_some_and(|amount| amount < 0));
     let can_fail = op.preorder(b).skip(1).any(|inner| inner.is::<ExtractOp>(b) || !inner.is_pure(b));
-    if crops || can_fail {
+    if op.crops(b) || can_fail {
         return Some(smallvec![choose_each_element(b, op, body, &sizes)]);
     }
-    let background = match terrace_dialects::linalg::canonicalize::fill::constant_padding(b, op) {
+    let background = match op.constant_padding(b) {
         Some(value) => {
             let empty = EmptyOp::build(b, &sizes).returning(&[ty]).value();
             if let Some(constant) = value.defining_op(b).filter(|_| value.is_defined_inside(b, op)) {
@@ -70,7 +69,7 @@ fn decompose(b: &mut Builder, op: PadOp) -> Option<Values> {
 
 /// Runs the body only for the elements that are added, since it may fail for the others.
 fn choose_each_element(b: &mut Builder, op: PadOp, body: Block, sizes: &[Value]) -> Value {
-    let (source, ty, low) = (op.source(b), op.result(b).ty(b), op.mixed_low(b));
+    let (source, ty, [low, _]) = (op.source(b), op.result(b).ty(b), op.known_amounts(b));
     let element = |b: &mut Builder, indices: &[Value]| {
         let (mut is_inside, mut inner) = (b.integer(Type::I1, 1), Values::new());
         for (dimension, (&index, &low)) in indices.iter().zip(&low).enumerate() {

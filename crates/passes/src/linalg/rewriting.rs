@@ -9,10 +9,14 @@ pub fn on_structured(patterns: PatternSet, pattern: Pattern) -> PatternSet {
     LinalgOp::declarations().fold(patterns, |patterns, kind| patterns.with(kind, pattern))
 }
 
+/// Adds several patterns for one kind of operation.
+pub fn with_all(patterns: PatternSet, kind: &'static Declaration, added: &[Pattern]) -> PatternSet {
+    added.iter().fold(patterns, |patterns, &pattern| patterns.with(kind, pattern))
+}
+
 /// Adds the canonical patterns of some kinds of operation.
 pub fn with_canonical(patterns: PatternSet, kinds: &[&'static Declaration]) -> PatternSet {
-    let listed = kinds.iter().flat_map(|&kind| kind.canonicalize.iter().map(move |&pattern| (kind, pattern)));
-    listed.fold(patterns, |patterns, (kind, pattern)| patterns.with(kind, pattern))
+    kinds.iter().fold(patterns, |patterns, kind| with_all(patterns, kind, kind.canonicalize))
 }
 
 /// Applies the patterns from the last operation to the first, until nothing changes.

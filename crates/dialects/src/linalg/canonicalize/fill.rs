@@ -49,17 +49,9 @@ pub fn fill_after_concat(b: &mut Builder, op: ConcatOp) -> Option<()> {
 
 /// So does padding with the value that was filled in.
 pub fn fill_after_pad(b: &mut Builder, op: PadOp) -> Option<()> {
-    let (source, padding, ty) = (op.source(b), constant_padding(b, op)?, op.result(b).ty(b));
+    let (source, padding, ty) = (op.source(b), op.constant_padding(b)?, op.result(b).ty(b));
     let fill = source.defined_by::<FillOp>(b).filter(|fill| fill.has_value(b, padding) && ty.encoding(b).is_none())?;
-    let (low, high, shape) = (op.mixed_low(b), op.mixed_high(b), ty.shape(b.ir.ctx));
-    let size = |(dimension, &size): (usize, &i64)| match size {
-        DYNAMIC => {
-            let parts = [b.size(source, dimension), low[dimension], high[dimension]];
-            b.evaluate(AffineExpr::symbol(0) + AffineExpr::symbol(1) + AffineExpr::symbol(2), &parts)
-        }
-        _ => FoldResult::index(b, size),
-    };
-    let sizes: Mixed = shape.iter().enumerate().map(size).collect();
+    let sizes: Mixed = (0..ty.rank(b)).map(|dimension| op.padded_size(b, dimension)).collect();
     let output = b.empty(&sizes, ty.element(b));
     replace_with_fill(b, *op, fill, output)
 }
@@ -93,16 +85,16 @@ pub fn extract_filled_value(b: &mut Builder, op: ExtractOp) -> Option<()> {
 }
 
 /// Padding need not be inserted where the destination holds the same value already.
-pub fn insert_unpadded_into_fill(b: &mut Builder, op: InsertSliceOp) -> Option<()> {
+pub fn insert_unpadded_into_fill(b: &mut Builder, op: Operation) -> Option<()> {
+    let op = op.cast::<InsertSliceOp>(b)?;
     let pad = op.source(b).defined_by::<PadOp>(b).filter(|_| op.source(b).ty(b).rank(b) == op.dest(b).ty(b).rank(b))?;
-    let (source, padding, low) = (pad.source(b), constant_padding(b, pad)?, pad.mixed_low(b));
+    let (source, padding, low) = (pad.source(b), pad.constant_padding(b)?, pad.mixed_low(b));
     let mut background = op.dest(b);
     while let Some(earlier) = background.defined_by::<InsertSliceOp>(b) {
         background =
             are_apart(earlier.slice(b), op.slice(b)).then(|| earlier.dest(b)).filter(|&dest| dest != op.dest(b))?;
     }
-    let crops = pad.static_low(b).iter().chain(pad.static_high(b)).any(|&amount| amount < 0 && amount != DYNAMIC);
-    if !background.defined_by::<FillOp>(b)?.has_value(b, padding) || crops || source.ty(b).shape(b).contains(&0) {
+    if !background.defined_by::<FillOp>(b)?.has_value(b, padding) || pad.crops(b) || source.ty(b).shape(b).contains(&0) {
         return None;
     }
     let mut slice = op.mixed_slice(b);
@@ -132,10 +124,4 @@ fn are_apart(first: Slice, second: Slice) -> bool {
 fn replace_with_fill(b: &mut Builder, op: Operation, fill: FillOp, output: Value) -> Option<()> {
     let filled = b.fill(fill.value(b), output);
     replace_with_cast(b, op, filled)
-}
-
-/// The value of every added element.
-pub fn constant_padding(ir: &Ir, op: PadOp) -> Option<Value> {
-    let [value] = *op.region(ir).entry(ir)?.yielded(ir) else { return None };
-    (value.constant(ir).is_some() || !value.is_defined_inside(ir, op)).then_some(value)
 }

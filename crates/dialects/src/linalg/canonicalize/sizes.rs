@@ -9,13 +9,12 @@
 use terrace_ir::prelude::*;
 
 use crate::linalg::structured::shape;
-use crate::linalg::verify::verify_bounds;
 use crate::linalg::{IndexOp, LinalgOp};
 use crate::shaped::{ShapeBuilder, could_be_equal, set_result_type};
 use crate::{memref, tensor};
 
 /// Looks through the casts of its operands, and gives a loop's size to every dimension that it subscripts.
-pub(crate) fn infer_static_sizes(b: &mut Builder, op: LinalgOp) -> Option<()> {
+pub fn infer_static_sizes(b: &mut Builder, op: LinalgOp) -> Option<()> {
     let is_open = |operand: &Value| operand.ty(b).is_tensor(b) && !operand.ty(b).has_static_shape(b);
     op.operands(b).iter().any(is_open).then(|| refine(b, op, None))?
 }
@@ -39,8 +38,7 @@ pub(crate) fn fold_buffer_casts(ir: &mut Ir, op: LinalgOp) -> Option<Folded> {
     };
     op.operands(ir).iter().find_map(|&operand| source(operand))?;
     let shapes: Vec<_> = op.operands(ir).iter().map(|&operand| shape(ir, source(operand).unwrap_or(operand))).collect();
-    verify_bounds(ir, op, &op.indexing_maps(ir), &shapes).ok()?;
-    memref::fold_casts(ir, *op)
+    op.admits(ir, &op.indexing_maps(ir), &shapes).then(|| memref::fold_casts(ir, *op))?
 }
 
 /// An operation on buffers does nothing if one of its loops never runs.
@@ -74,10 +72,9 @@ fn refine(b: &mut Builder, op: LinalgOp, promised: Option<(usize, Type)>) -> Opt
         shapes = maps.iter().map(|map| map.permute(&ranges)).collect::<Option<_>>()?;
     }
     let shapes: Vec<_> = shapes.iter().map(Vec::as_slice).collect();
-    if old.iter().zip(&shapes).all(|(&operand, &new)| shape(b, operand) == new) {
+    if old.iter().zip(&shapes).all(|(&operand, &new)| shape(b, operand) == new) || !op.admits(b, &maps, &shapes) {
         return None;
     }
-    verify_bounds(b, op, &maps, &shapes).ok()?;
     for (position, (source, new)) in sources.into_iter().zip(shapes).enumerate() {
         if shape(b, old[position]) != new {
             let operand = b.cast_to(source, tensor::with_shape(b, source.ty(b), new));

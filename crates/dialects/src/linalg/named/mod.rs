@@ -93,9 +93,13 @@ const INDEXING_MAPS: &str = "indexing_maps";
 const MEMOIZED_MAPS: &str = "linalg.memoized_indexing_maps";
 
 impl Definition {
+    /// That of a kind of operation, if it is a named one.
+    pub fn find(declaration: &Declaration) -> Option<&'static Self> {
+        declaration.interfaces.iter().find_map(|&own| (own as &dyn std::any::Any).downcast_ref())
+    }
+
     pub(super) fn of(declaration: &Declaration) -> &'static Self {
-        let definition = declaration.interfaces.iter().find_map(|&own| (own as &dyn std::any::Any).downcast_ref());
-        definition.expect("the operation is a named one")
+        Self::find(declaration).expect("the operation is a named one")
     }
 
     /// Adds to `state` what its name implies: its usual maps, if it stores them, and the contents
