@@ -72,7 +72,13 @@ pub trait LinalgBuilder<'c> {
     ///
     /// # Errors
     /// As for [`LinalgBuilder::named`].
-    fn named_as(&mut self, kind: &'static Declaration, inputs: &[Value], output: Value, attributes: &[(&str, Attribute)]) -> Result<LinalgOp>;
+    fn named_as(
+        &mut self,
+        kind: &'static Declaration,
+        inputs: &[Value],
+        output: Value,
+        attributes: &[(&str, Attribute)],
+    ) -> Result<LinalgOp>;
 
     /// `linalg.transpose`.
     fn transpose(&mut self, input: Value, init: Value, permutation: &[i64]) -> LinalgOp;
@@ -152,7 +158,13 @@ impl<'c> LinalgBuilder<'c> for Builder<'_, 'c> {
         self.named_as(T::DECLARATION, inputs, output, attributes)
     }
 
-    fn named_as(&mut self, kind: &'static Declaration, inputs: &[Value], output: Value, attributes: &[(&str, Attribute)]) -> Result<LinalgOp> {
+    fn named_as(
+        &mut self,
+        kind: &'static Declaration,
+        inputs: &[Value],
+        output: Value,
+        attributes: &[(&str, Attribute)],
+    ) -> Result<LinalgOp> {
         let (mut state, block) = start(self, kind, inputs, &[output], attributes);
         Definition::of(kind).complete(&mut self.at(InsertionPoint::at_end(block)), &mut state)?;
         Ok(finish(self, &state))

@@ -30,7 +30,9 @@ pub use self::named::{Cast, Definition, Formula, Function, Indexing, maps_attrib
 pub use self::pack::{PackOp, Tiling, UnPackOp};
 pub use self::rearrange::{BroadcastOp, TransposeOp};
 pub use self::softmax::SoftmaxOp;
-pub use self::structured::{IteratorType, LinalgOp, dim_list, element_type, implied_iterators, projection_without, shape, unused_dims};
+pub use self::structured::{
+    IteratorType, LinalgOp, dim_list, element_type, implied_iterators, projection_without, shape, unused_dims,
+};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {

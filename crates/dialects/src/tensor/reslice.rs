@@ -8,7 +8,8 @@ use crate::linalg::canonicalize::fill;
 use crate::shaped::{MixedSlice, ShapeBuilder, are_all, kept, set_result_type, static_numbers};
 
 pub(super) const EXTRACT_PATTERNS: [Pattern; 2] = [pattern!(inline_extract_constants), pattern!(extract_before_cast)];
-pub(super) const INSERT_PATTERNS: [Pattern; 3] = [pattern!(inline_insert_constants), pattern!(insert_before_casts), pattern!(fill::insert_unpadded_into_fill)];
+pub(super) const INSERT_PATTERNS: [Pattern; 3] =
+    [pattern!(inline_insert_constants), pattern!(insert_before_casts), pattern!(fill::insert_unpadded_into_fill)];
 
 pub(super) fn fold_extract(ir: &mut Ir, op: ExtractSliceOp) -> Option<Folded> {
     let (source, slice, ty) = (op.source(ir), op.mixed_slice(ir), op.result(ir).ty(ir));

@@ -27,7 +27,8 @@ impl Nest {
     pub fn of(ir: &Ir, op: impl Into<Operation>) -> Option<Self> {
         let op = LinalgOp::of(ir, op)?;
         let parts = op.operands(ir).iter().zip(op.indexing_maps(ir)).zip(op.body(ir).arguments(ir));
-        let mut inputs: Vec<_> = parts.map(|((&value, map), &argument)| Operand { value, map, argument: Some(argument) }).collect();
+        let mut inputs: Vec<_> =
+            parts.map(|((&value, map), &argument)| Operand { value, map, argument: Some(argument) }).collect();
         let outputs = inputs.split_off(op.inputs(ir).len());
         Some(Self { op, inputs, outputs, iterators: op.iterator_types(ir) })
     }
@@ -46,7 +47,8 @@ impl Nest {
 
     /// Whether the operands tell how long every loop is, and do not contradict each other.
     pub fn is_valid(&self, ir: &Ir) -> bool {
-        let (maps, shapes): (Vec<_>, Vec<_>) = self.operands().map(|operand| (operand.map.clone(), operand.shape(ir))).unzip();
+        let (maps, shapes): (Vec<_>, Vec<_>) =
+            self.operands().map(|operand| (operand.map.clone(), operand.shape(ir))).unzip();
         let is_container = |operand: &Operand| element_type(ir, operand.value) != operand.value.ty(ir);
         self.operands().any(is_container) && self.op.admits(ir, &maps, &shapes)
     }
@@ -62,7 +64,8 @@ impl Nest {
             operand.argument.into_iter().for_each(|old| b.replace_uses(old, new));
         }
         b.retain_arguments(body, |position| position >= count);
-        let (values, maps): (Values, Vec<_>) = self.operands().map(|operand| (operand.value, operand.map.clone())).unzip();
+        let (values, maps): (Values, Vec<_>) =
+            self.operands().map(|operand| (operand.value, operand.map.clone())).unzip();
         let (inputs, outputs) = values.split_at(self.inputs.len());
         b.generic_from(inputs, outputs, &maps, &self.iterators, self.op)
     }

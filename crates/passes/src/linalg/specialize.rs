@@ -11,8 +11,8 @@
 //! A candidate is built and compared with the original, so it is only taken if the whole body agrees.
 
 use terrace_dialects::linalg::{
-    self, AddOp, BatchMatmulOp, Cast, CopyOp, Definition, DivOp, ExpOp, GenericOp, Indexing, IteratorType, LinalgBuilder,
-    LinalgOp, MatmulOp, MulOp, SubOp, dim_list, implied_iterators, maps_attribute, unused_dims,
+    self, AddOp, BatchMatmulOp, Cast, CopyOp, Definition, DivOp, ExpOp, GenericOp, Indexing, IteratorType,
+    LinalgBuilder, LinalgOp, MatmulOp, MulOp, SubOp, dim_list, implied_iterators, maps_attribute, unused_dims,
 };
 use terrace_dialects::shaped::ShapeBuilder;
 use terrace_ir::declare::Declaration;
@@ -155,7 +155,8 @@ fn window_steps(ir: &Ir, nest: &Nest, indexing: Indexing, has_steps: bool) -> Op
         let steps: Vec<_> = windows.map(step).collect::<Option<_>>()?;
         Some(ir.dense_attribute(ir.tensor_type(&[steps.len() as i64], Type::I64), steps))
     };
-    let mut attributes = vec![("strides", steps(IteratorType::Parallel)?), ("dilations", steps(IteratorType::Reduction)?)];
+    let mut attributes =
+        vec![("strides", steps(IteratorType::Parallel)?), ("dilations", steps(IteratorType::Reduction)?)];
     attributes.retain(|_| has_steps);
     let expected = indexing.maps(ir, &[], |name| Some(attributes.iter().find(|&&(own, _)| own == name)?.1));
     expected.iter().map(AffineMap::simplified).eq(maps.iter().map(AffineMap::simplified)).then_some(attributes)
@@ -169,19 +170,27 @@ fn renamed_maps(nest: &Nest, model: &[AffineMap]) -> Option<Vec<AffineMap>> {
         return None;
     }
     let mut names = vec![usize::MAX; nest.iterators.len()];
-    for (own, wanted) in nest.operands().zip(model).flat_map(|(own, wanted)| own.map.results.iter().zip(&wanted.results)) {
+    for (own, wanted) in
+        nest.operands().zip(model).flat_map(|(own, wanted)| own.map.results.iter().zip(&wanted.results))
+    {
         if let Some(name) = wanted.as_dim() {
             names[own.as_dim()?] = name;
         }
     }
     let renaming = AffineMap::permutation(&names)?;
     let reductions = names.iter().zip(&nest.iterators).filter(|&(_, &kind)| kind == IteratorType::Reduction);
-    let has_same_loops = renaming.permute(&implied_iterators(model.last()?))? == nest.iterators && reductions.is_sorted_by_key(|(name, _)| name);
+    let has_same_loops = renaming.permute(&implied_iterators(model.last()?))? == nest.iterators
+        && reductions.is_sorted_by_key(|(name, _)| name);
     has_same_loops.then(|| nest.operands().map(|operand| operand.map.compose(&renaming)).collect())
 }
 
 /// The named operation on the operands of `nest`, if it has the same body.
-fn with_same_body(b: &mut Builder, nest: &Nest, kind: &'static Declaration, attributes: &[(&str, Attribute)]) -> Option<LinalgOp> {
+fn with_same_body(
+    b: &mut Builder,
+    nest: &Nest,
+    kind: &'static Declaration,
+    attributes: &[(&str, Attribute)],
+) -> Option<LinalgOp> {
     let inputs: Values = nest.inputs.iter().map(|input| input.value).collect();
     let named = b.named_as(kind, &inputs, nest.outputs[0].value, attributes).ok()?;
     let (ours, theirs) = (nest.op.body(b), named.body(b));
@@ -198,8 +207,11 @@ fn is_same(ir: &Ir, nest: &Nest, value: Value, model: Value) -> bool {
         return nest.operands().nth(model.position(ir)).is_some_and(|operand| operand.argument == Some(value));
     };
     // Flags only give liberties, which need not be taken.
-    let meaning = |op: Operation| op.inherent_attributes(ir).filter(|(name, _)| !matches!(*name, "fastmath" | "overflowFlags"));
-    let is_alike = |op: &Operation| op.name(ir) == wanted.name(ir) && value.ty(ir) == model.ty(ir) && meaning(*op).eq(meaning(wanted));
+    let meaning =
+        |op: Operation| op.inherent_attributes(ir).filter(|(name, _)| !matches!(*name, "fastmath" | "overflowFlags"));
+    let is_alike = |op: &Operation| {
+        op.name(ir) == wanted.name(ir) && value.ty(ir) == model.ty(ir) && meaning(*op).eq(meaning(wanted))
+    };
     value.defining_op(ir).filter(is_alike).is_some_and(|op| {
         let agree = |(&value, &model): (&Value, &Value)| is_same(ir, nest, value, model);
         // The inputs of a pointwise operation change places instead.

@@ -94,7 +94,8 @@ pub fn insert_unpadded_into_fill(b: &mut Builder, op: Operation) -> Option<()> {
         background =
             are_apart(earlier.slice(b), op.slice(b)).then(|| earlier.dest(b)).filter(|&dest| dest != op.dest(b))?;
     }
-    if !background.defined_by::<FillOp>(b)?.has_value(b, padding) || pad.crops(b) || source.ty(b).shape(b).contains(&0) {
+    if !background.defined_by::<FillOp>(b)?.has_value(b, padding) || pad.crops(b) || source.ty(b).shape(b).contains(&0)
+    {
         return None;
     }
     let mut slice = op.mixed_slice(b);

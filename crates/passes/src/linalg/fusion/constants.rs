@@ -51,7 +51,8 @@ pub fn transpose_constant(b: &mut Builder, op: LinalgOp) -> Option<()> {
         dense.bits(offset as usize)
     };
     let count = if dense.is_splat() { 1 } else { ty.element_count(b)? };
-    let constant = b.dense_attribute(ty, (0..count).map(|position| if position == 0 { dense.bits(0) } else { element(position) }));
+    let constant =
+        b.dense_attribute(ty, (0..count).map(|position| if position == 0 { dense.bits(0) } else { element(position) }));
     let constant = b.constant(constant);
     b.replace(op, &[constant]);
     Some(())

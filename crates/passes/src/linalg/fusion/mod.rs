@@ -39,10 +39,19 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
     let mut patterns = with_all(PatternSet::default(), GenericOp::DECLARATION, &on_generic)
         .with(tensor::ExpandShapeOp::DECLARATION, pattern!(reshapes::expand_producer))
         .with(tensor::CastOp::DECLARATION, pattern!(sizes::move_cast_into_linalg));
-    for pattern in [pattern!(reshapes::expand_consumer), pattern!(sizes::infer_static_sizes), pattern!(constants::transpose_constant)] {
+    for pattern in [
+        pattern!(reshapes::expand_consumer),
+        pattern!(sizes::infer_static_sizes),
+        pattern!(constants::transpose_constant),
+    ] {
         patterns = on_structured(patterns, pattern);
     }
-    let tidied = [affine::ApplyOp::DECLARATION, GenericOp::DECLARATION, tensor::ExpandShapeOp::DECLARATION, tensor::CollapseShapeOp::DECLARATION];
+    let tidied = [
+        affine::ApplyOp::DECLARATION,
+        GenericOp::DECLARATION,
+        tensor::ExpandShapeOp::DECLARATION,
+        tensor::CollapseShapeOp::DECLARATION,
+    ];
     pass.apply_greedily(root, &with_canonical(patterns, &tidied), GreedyOptions::default());
     Ok(())
 }

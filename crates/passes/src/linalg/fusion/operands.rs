@@ -13,8 +13,13 @@ pub fn overwrite_empty(b: &mut Builder, op: GenericOp) -> Option<()> {
     let (ranges, mut changed) = (nest.op.static_loop_ranges(b), None);
     for (position, output) in nest.outputs.iter().enumerate() {
         let ty = output.value.ty(b);
-        let is_covered = output.map.is_projected_permutation() && unused_dims(&output.map).iter().all(|&other| ranges[other as usize] > 0);
-        if is_covered && !output.is_read(b) && ty.encoding(b).is_none() && output.value.defined_by::<EmptyOp>(b).is_none() {
+        let is_covered = output.map.is_projected_permutation()
+            && unused_dims(&output.map).iter().all(|&other| ranges[other as usize] > 0);
+        if is_covered
+            && !output.is_read(b)
+            && ty.encoding(b).is_none()
+            && output.value.defined_by::<EmptyOp>(b).is_none()
+        {
             let sizes = b.dynamic_sizes(output.value);
             let empty = EmptyOp::build(b, &sizes).returning(&[ty]).value();
             changed = Some(b.set_operand(op, nest.inputs.len() + position, empty));
@@ -45,12 +50,16 @@ pub fn drop_needless_outputs(b: &mut Builder, op: GenericOp) -> Option<()> {
     let mut yielded = Values::from(nest.op.body(b).yielded(b));
     let (outputs, mut results) = (nest.outputs.clone(), op.results(b).to_values());
     let twin = |position: usize| {
-        let key = |at: usize| Some((outputs[at].value, &outputs[at].map, yielded[at])).filter(|_| !outputs[at].is_read(b));
+        let key =
+            |at: usize| Some((outputs[at].value, &outputs[at].map, yielded[at])).filter(|_| !outputs[at].is_read(b));
         (0..position).find(|&other| key(other).is_some() && key(other) == key(position))
     };
-    let is_dead = |position: usize| results[position].is_unused(b) && only_feeds_itself(b, &outputs[position], yielded[position]);
+    let is_dead =
+        |position: usize| results[position].is_unused(b) && only_feeds_itself(b, &outputs[position], yielded[position]);
     let is_needless = |&position: &usize| twin(position).is_some() || is_dead(position);
-    let position = (0..outputs.len()).filter(is_needless).find(|&position| remove(b, &mut nest, |nest| &mut nest.outputs, position))?;
+    let position = (0..outputs.len())
+        .filter(is_needless)
+        .find(|&position| remove(b, &mut nest, |nest| &mut nest.outputs, position))?;
     if let Some(first) = twin(position) {
         b.replace_uses(results[position], results[first]);
     }
@@ -68,7 +77,8 @@ pub fn drop_needless_outputs(b: &mut Builder, op: GenericOp) -> Option<()> {
 /// Whether the old element of an output is used for nothing but the `new` one, in at most one step.
 fn only_feeds_itself(ir: &Ir, output: &Operand, new: Value) -> bool {
     let update = new.defining_op(ir).filter(|op| op.results(ir).len() == 1 && op.is_removable(ir));
-    let is_sole_use = |old: Value| new.has_one_use(ir) && (old == new || old.users(ir).all(|user| Some(user) == update));
+    let is_sole_use =
+        |old: Value| new.has_one_use(ir) && (old == new || old.users(ir).all(|user| Some(user) == update));
     !output.is_read(ir) || output.argument.is_some_and(is_sole_use)
 }
 

@@ -8,7 +8,8 @@ use super::sole_producer;
 use crate::linalg::nest::{Nest, Operand};
 
 pub fn fuse_producer(b: &mut Builder, op: GenericOp) -> Option<()> {
-    let candidate = |input: &Value| sole_producer(b, *input).is_some_and(|producer| producer.is::<GenericOp>(b) && producer != *op);
+    let candidate =
+        |input: &Value| sole_producer(b, *input).is_some_and(|producer| producer.is::<GenericOp>(b) && producer != *op);
     let consumer = op.inputs(b).iter().any(candidate).then(|| Nest::of(b, op))??;
     let candidates = op.inputs(b).iter().enumerate().filter(|(_, input)| candidate(input));
     candidates.into_iter().find_map(|(position, _)| Fusion::plan(b, &consumer, position))?.apply(b)
@@ -34,7 +35,8 @@ impl Fusion {
             return None;
         }
         let (loops, ranges) = (written.inverse_permutation()?.compose(&link.map), consumer.op.static_loop_ranges(ir));
-        let moved = |operand: &Operand| Some(Operand { map: operand.map_over(ir, &loops, &ranges)?, ..operand.clone() });
+        let moved =
+            |operand: &Operand| Some(Operand { map: operand.map_over(ir, &loops, &ranges)?, ..operand.clone() });
         let mut fused = consumer.clone();
         fused.inputs.splice(position..=position, producer.inputs.iter().map(moved).collect::<Option<Vec<_>>>()?);
         // An output stays if the body reads it, or if only its shape tells how long a loop is.
@@ -47,7 +49,13 @@ impl Fusion {
                 kept.push(result);
             }
         }
-        (fused.is_valid(ir) && (!lacks_sizes || fused.is_parallel())).then_some(Self { producer, link, loops, kept, fused })
+        (fused.is_valid(ir) && (!lacks_sizes || fused.is_parallel())).then_some(Self {
+            producer,
+            link,
+            loops,
+            kept,
+            fused,
+        })
     }
 
     fn apply(self, b: &mut Builder) -> Option<()> {
@@ -63,7 +71,8 @@ impl Fusion {
         }
         let produced = start.ir.inline_body(inner, start.point, &[]);
         b.ir.replace_uses(link.argument?, produced[link.value.position(b)]);
-        let yielded: Values = kept.iter().map(|&result| produced[result]).chain(body.yielded(b).iter().copied()).collect();
+        let yielded: Values =
+            kept.iter().map(|&result| produced[result]).chain(body.yielded(b).iter().copied()).collect();
         fused.set_yielded(b, &yielded);
         let results: Values = fused.build(b).results(b).skip(kept.len()).collect();
         b.replace(fused.op, &results);

@@ -56,7 +56,14 @@ fn expandable(ir: &Ir, op: LinalgOp, position: usize, expanded: Value, groups: &
 }
 
 /// Splits the loops that subscript the operand at `position` into `groups` with these `sizes`.
-fn expand(b: &mut Builder, mut nest: Nest, position: usize, source: Option<Value>, groups: &[Vec<usize>], sizes: &[FoldResult]) -> Option<()> {
+fn expand(
+    b: &mut Builder,
+    mut nest: Nest,
+    position: usize,
+    source: Option<Value>,
+    groups: &[Vec<usize>],
+    sizes: &[FoldResult],
+) -> Option<()> {
     let op = nest.op;
     let mut parts: Vec<Mixed> = op.loop_ranges(b).into_iter().map(|range| smallvec![range]).collect();
     for (split, group) in nest.operands().nth(position)?.map.dim_positions()?.into_iter().zip(groups) {

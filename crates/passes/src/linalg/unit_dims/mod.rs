@@ -14,7 +14,8 @@ mod tensors;
 use terrace_dialects::linalg::canonicalize::fill;
 use terrace_dialects::linalg::{CopyOp, GenericOp, PackOp, TransposeOp};
 use terrace_dialects::tensor::{
-    CollapseShapeOp, ConcatOp, DimOp, EmptyOp, ExpandShapeOp, ExtractOp, ExtractSliceOp, InsertSliceOp, PadOp, ParallelInsertSliceOp,
+    CollapseShapeOp, ConcatOp, DimOp, EmptyOp, ExpandShapeOp, ExtractOp, ExtractSliceOp, InsertSliceOp, PadOp,
+    ParallelInsertSliceOp,
 };
 use terrace_ir::pass::prelude::*;
 

@@ -26,11 +26,15 @@ pub fn drop_unit_padding(b: &mut Builder, op: PadOp, strategy: Strategy) -> Opti
     let smaller = with_shape(b, ty, &kept(ty.shape(b), &dropped));
     let draft = PadOp::build(b, squeezed, &low, &high).returning(&[smaller]).with_some("nofold", nofold);
     let draft = draft.with("static_low", &static_low[..]).with("static_high", &static_high[..]);
-    let padded = draft.region(&vec![Type::INDEX; static_low.len()], |b, _| _ = YieldOp::build(b, padding).finish()).value();
+    let padded =
+        draft.region(&vec![Type::INDEX; static_low.len()], |b, _| _ = YieldOp::build(b, padding).finish()).value();
     let mut model = result;
     if strategy == Strategy::Slices {
         let mut sizes = b.sizes(padded).into_iter();
-        let sizes: Mixed = dropped.iter().map(|&is_unit| if is_unit { Some(FoldResult::index(b, 1)) } else { sizes.next() }).collect::<Option<_>>()?;
+        let sizes: Mixed = dropped
+            .iter()
+            .map(|&is_unit| if is_unit { Some(FoldResult::index(b, 1)) } else { sizes.next() })
+            .collect::<Option<_>>()?;
         model = b.empty(&sizes, ty.element(b));
     }
     let restored = strategy.restore(b, padded, model, &dropped);
