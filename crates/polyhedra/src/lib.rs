@@ -19,6 +19,7 @@
 mod ancestry;
 mod bounds;
 mod budget;
+mod cover;
 mod eliminate;
 mod linear;
 mod polyhedron;

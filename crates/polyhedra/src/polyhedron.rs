@@ -72,7 +72,8 @@ impl Polyhedron {
         })
     }
 
-    fn add(&mut self, constraint: Constraint) {
+    /// Requires a constraint of either kind.
+    pub fn add(&mut self, constraint: Constraint) {
         self.variables = self.variables.max(constraint.form.dimension());
         self.constraints.push(constraint);
     }

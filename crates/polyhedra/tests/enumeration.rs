@@ -80,6 +80,26 @@ fn projection_is_exact() {
     }
 }
 
+#[test]
+fn covering_is_exact() {
+    for Sample { seed, set, points, form, .. } in samples() {
+        let multiples_of = |divisor: i64| {
+            let mut case = set.clone();
+            let quotient = Linear::from(case.add_variable());
+            case.add_equality(quotient * divisor - &form);
+            case
+        };
+        let mut negative = set.clone();
+        negative.add_inequality(-&form - 1);
+        let expected = points
+            .iter()
+            .map(|point| evaluate(&form, point))
+            .all(|value| value % 2 == 0 || value % 3 == 0 || value < 0);
+        let cases = [multiples_of(2), multiples_of(3), negative];
+        assert_eq!(set.is_covered_by(&cases, &mut ample()), Ok(expected), "seed {seed}");
+    }
+}
+
 /// A random subset of a cube, with its points and something to ask about it.
 struct Sample {
     seed: u64,

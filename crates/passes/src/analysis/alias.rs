@@ -50,10 +50,21 @@ impl Aliases {
         memref.ty(ir).layout(ir).is_none()
     }
 
-    fn origin<'c>(&self, ir: &Ir<'c>, mut memref: Value) -> Origin<'c> {
+    /// The memref that `memref` is a view of, through any number of views.
+    pub fn underlying(ir: &Ir, mut memref: Value) -> Value {
         while let Some(view) = memref.defining_op(ir).filter(|op| op.interface::<ViewLike>(ir).is_some()) {
             memref = view.operands(ir)[0];
         }
+        memref
+    }
+
+    /// Whether the buffer of `memref` has no other name when it is first defined.
+    pub fn starts_unique(&self, ir: &Ir, memref: Value) -> bool {
+        matches!(self.origin(ir, memref), Origin::Allocation(_) | Origin::HostArgument(_))
+    }
+
+    fn origin<'c>(&self, ir: &Ir<'c>, memref: Value) -> Origin<'c> {
+        let memref = Self::underlying(ir, memref);
         let function = memref
             .argument_of(ir)
             .filter(|block| block.is_entry(ir))

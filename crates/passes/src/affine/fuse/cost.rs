@@ -1,0 +1,88 @@
+//! Upstream's cost model: the deepest slice wins, unless it adds too many runs of operations.
+
+use terrace_dialects::affine::{ForOp, IfOp};
+use terrace_ir::prelude::*;
+
+use super::Fusion;
+use super::slice::Slice;
+use crate::affine::polyhedral::{Access, Verdict, constant_trip_count, element_bytes, may_depend};
+
+impl Fusion<'_> {
+    /// Checks that `slice` is worth what it costs. `shared` are the accesses of the source that it was cut for.
+    pub(super) fn check_cost(
+        &self,
+        ir: &Ir,
+        slice: &Slice,
+        [source, target]: [usize; 2],
+        shared: &[&Access],
+    ) -> Verdict {
+        let (ours, theirs) = (&self.graph.nodes[source].accesses, &self.graph.nodes[target].accesses);
+        let tolerance = if self.has_cycle(ir, ours) { Some(0.0) } else { self.tolerance };
+        let Some(tolerance) = tolerance else { return Ok(()) };
+        let extra =
+            extra_work(ir, slice, ours, theirs).ok_or("a trip count is not a constant, so the cost is not known")?;
+        if extra > tolerance * (1.0 + f64::from(f32::EPSILON)) {
+            return Err(format!("that would add {:.0}% to the work", extra * 100.0));
+        }
+        let ([only], Some(_)) = (shared, self.tolerance) else { return Ok(()) };
+        let mut affine = ours.iter().chain(theirs).filter(|access| access.subscripts.is_some());
+        let is_measurable = affine.all(|access| access.memref.and_then(|memref| element_bytes(ir, memref)).is_some())
+            && only.memref.is_some_and(|memref| memref.ty(ir).layout(ir).is_none());
+        is_measurable.then_some(()).ok_or_else(|| "the memory that it would save is not known".into())
+    }
+
+    /// Whether some affine access of a nest depends on itself, directly or through others.
+    fn has_cycle(&self, ir: &Ir, accesses: &[Access]) -> bool {
+        let affine: Vec<_> = accesses.iter().filter(|access| access.subscripts.is_some()).collect();
+        let mut edges = Vec::new();
+        for a in &affine {
+            let related = affine.iter().filter(|b| a.memref == b.memref && (a.is_write || b.is_write));
+            edges.extend(related.filter(|b| may_depend(ir, a, b, self.graph.block)).map(|b| (a.op, b.op)));
+        }
+        loop {
+            let (count, reached): (_, HashSet<_>) = (edges.len(), edges.iter().map(|&(_, to)| to).collect());
+            edges.retain(|(from, _)| reached.contains(from));
+            if edges.len() == count {
+                return count > 0;
+            }
+        }
+    }
+}
+
+/// The fraction by which fusing `slice` adds to the work of the two nests.
+fn extra_work(ir: &Ir, slice: &Slice, ours: &[Access], theirs: &[Access]) -> Option<f64> {
+    let whole = |repeated| constant_trip_count(ir, repeated);
+    let (host, merged) = slice.merged.map_or((slice.host, None), |(merged, host)| (host, Some(merged)));
+    let sliced = |repeated| match slice.ranges.iter().find(|range| range.repeated == repeated) {
+        Some(range) => range.trip_count(ir),
+        None if merged == Some(repeated) => Some(1),
+        None => whole(repeated),
+    };
+    let slice_work = work(ir, slice.source, &sliced, &|_| 0.0)?;
+    // What a single iteration stores can be forwarded, so its loads in inner loops are expected to go.
+    let is_single = slice.ranges.iter().all(|range| range.trip_count(ir) == Some(1));
+    let is_forwarded = |load: &&Access| {
+        is_single
+            && !load.is_write
+            && host.contains(ir, load.op)
+            && ours.iter().any(|store| store.is_write && store.memref == load.memref)
+    };
+    let change = |repeated: ForOp| match repeated == host {
+        true => slice_work,
+        false => {
+            -(theirs.iter().filter(|load| load.op.parent_op(ir) == Some(*repeated)).filter(is_forwarded).count() as f64)
+        }
+    };
+    let before = work(ir, slice.source, &whole, &|_| 0.0)? + work(ir, slice.target, &whole, &|_| 0.0)?;
+    Some(work(ir, slice.target, &whole, &change)? / before.max(1.0) - 1.0)
+}
+
+/// How many operations a nest runs, if each loop runs `trips` times and has `change` more in its body.
+fn work(ir: &Ir, repeated: ForOp, trips: &dyn Fn(ForOp) -> Option<i64>, change: &dyn Fn(ForOp) -> f64) -> Option<f64> {
+    let own = |op: Operation| match op.cast(ir) {
+        Some(inner) => work(ir, inner, trips, change),
+        None => op.find_all::<ForOp>(ir).is_empty().then_some(if op.is::<IfOp>(ir) { 0.0 } else { 1.0 }),
+    };
+    let body: Option<f64> = repeated.body(ir).body(ir).into_iter().map(own).sum();
+    Some(trips(repeated)? as f64 * (body? + change(repeated)))
+}
