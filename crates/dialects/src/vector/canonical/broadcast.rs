@@ -38,3 +38,8 @@ pub(super) fn broadcast_source(ir: &Ir, value: Value) -> Option<Value> {
 pub(super) fn splat_source(ir: &Ir, value: Value) -> Option<Value> {
     Some(value.defined_by::<BroadcastOp>(ir)?.source(ir)).filter(|source| !source.ty(ir).is_vector(ir))
 }
+
+/// The scalar that both vectors are broadcasts of.
+pub(super) fn common_splat(ir: &Ir, first: Value, second: Value) -> Option<Value> {
+    splat_source(ir, first).filter(|&scalar| splat_source(ir, second) == Some(scalar))
+}

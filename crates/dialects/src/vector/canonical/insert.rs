@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use terrace_ir::prelude::*;
 
-use super::broadcast::splat_source;
+use super::broadcast::common_splat;
 use super::extract::fold_position;
 use super::window::Window;
 use super::{constant, have_same_count, listed_count, replace_by};
@@ -50,7 +50,7 @@ pub fn insert_of_everything(b: &mut Builder, op: InsertOp) -> Option<()> {
 
 /// Putting copies of a scalar among copies of the same scalar gives copies of it.
 pub fn insert_of_same_splat(b: &mut Builder, op: InsertOp) -> Option<()> {
-    let scalar = splat_source(b, op.value(b)).filter(|&scalar| splat_source(b, op.dest(b)) == Some(scalar))?;
+    let scalar = common_splat(b, op.value(b), op.dest(b))?;
     replace_by(b, op, |b, ty| b.broadcast(scalar, ty))
 }
 

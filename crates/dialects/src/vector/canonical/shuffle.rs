@@ -2,7 +2,7 @@
 
 use terrace_ir::prelude::*;
 
-use super::broadcast::splat_source;
+use super::broadcast::common_splat;
 use super::{constant, replace_by};
 use crate::ub;
 use crate::vector::*;
@@ -38,7 +38,7 @@ pub fn fold(ir: &mut Ir, op: ShuffleOp) -> Option<Folded> {
 
 /// Picking among copies of one scalar gives copies of it.
 pub fn shuffle_of_same_splat(b: &mut Builder, op: ShuffleOp) -> Option<()> {
-    let scalar = splat_source(b, op.v1(b)).filter(|&scalar| splat_source(b, op.v2(b)) == Some(scalar))?;
+    let scalar = common_splat(b, op.v1(b), op.v2(b))?;
     replace_by(b, op, |b, ty| b.broadcast(scalar, ty))
 }
 

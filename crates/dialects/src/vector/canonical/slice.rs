@@ -2,7 +2,7 @@
 
 use terrace_ir::prelude::*;
 
-use super::broadcast::splat_source;
+use super::broadcast::common_splat;
 use super::window::Window;
 use super::{constant, redirect, replace_by};
 use crate::vector::*;
@@ -62,7 +62,7 @@ pub fn insert_of_same_slice(b: &mut Builder, op: InsertStridedSliceOp) -> Option
     let is_put_back = |slice: ExtractStridedSliceOp| {
         slice.source(b) == dest && Window::read_by(b, slice).offsets[..] == op.offsets(b)[..]
     };
-    let is_same_splat = splat_source(b, value).is_some_and(|scalar| splat_source(b, dest) == Some(scalar));
+    let is_same_splat = common_splat(b, value, dest).is_some();
     (is_same_splat || value.defined_by(b).is_some_and(is_put_back)).then(|| b.replace(op, &[dest]))
 }
 

@@ -7,7 +7,7 @@ use terrace_ir::prelude::*;
 use super::mask::known_value;
 use super::{MAX_CHAIN, replace_by};
 use crate::memref;
-use crate::shaped::Slice;
+use crate::shaped::{MixedSlice, ShapeBuilder, are_all};
 use crate::tensor::{self, ExtractSliceOp, InsertSliceOp};
 use crate::vector::*;
 
@@ -108,26 +108,13 @@ pub fn write_into_slice(b: &mut Builder, op: TransferWriteOp) -> Option<()> {
     let corner = only_user(op.result(b)?)?.cast::<ExtractSliceOp>(b)?;
     let insert =
         only_user(corner.result(b))?.cast::<InsertSliceOp>(b).filter(|insert| insert.source(b) == corner.result(b))?;
-    let (write, ty) = (op.transfer(b), corner.result(b).ty(b));
-    let numbers = |list: &[FoldResult]| list.iter().map(|entry| entry.as_integer(b)).collect::<Vec<_>>();
-    let is_dense = |slice: Slice| numbers(&slice.strides.entries(b)).iter().all(|&stride| stride == Some(1));
-    let is_corner = numbers(&corner.mixed_offsets(b)).iter().all(|&offset| offset == Some(0));
-    let (taken, put) = (corner.mixed_sizes(b), insert.mixed_sizes(b));
-    let is_equal = |(taken, put): (&FoldResult, &FoldResult)| {
-        taken == put || taken.as_integer(b).is_some_and(|size| put.as_integer(b) == Some(size))
-    };
-    let sizes_agree = taken.len() == ty.rank(b) && put.len() == ty.rank(b) && taken.iter().zip(&put).all(is_equal);
-    let is_overwritten = write.covers_base(b) && write.mask.is_none();
-    (is_overwritten && is_corner && is_dense(corner.slice(b)) && is_dense(insert.slice(b)) && sizes_agree)
-        .then_some(())?;
+    let (write, ty, target) = (op.transfer(b), corner.result(b).ty(b), insert.mixed_slice(b));
+    let [taken, put] = [corner.mixed_slice(b), target.clone()].map(|slice| slice.with_constants(b).unwrap_or(slice));
+    let is_corner = taken == MixedSlice::leading(b, &put.sizes) && put.sizes.len() == ty.rank(b);
+    (write.covers_base(b) && write.mask.is_none() && is_corner && are_all(b, &put.strides, 1)).then_some(())?;
 
     let b = &mut b.at(InsertionPoint::before(insert));
-    let [offsets, sizes, strides] = [insert.offsets(b), insert.sizes(b), insert.strides(b)].map(Values::from);
-    let (dest, ir) = (insert.dest(b), &*b.ir);
-    let lists = [insert.static_offsets(ir), insert.static_sizes(ir), insert.static_strides(ir)];
-    let slice = ExtractSliceOp::build(b, dest, &offsets, &sizes, &strides).returning(&[ty]);
-    let slice =
-        slice.with("static_offsets", lists[0]).with("static_sizes", lists[1]).with("static_strides", lists[2]).value();
+    let slice = b.slice_as(insert.dest(b), &target, ty);
     let (value, indices, map) = (op.value(b), Values::from(op.indices(b)), op.permutation_map(b).clone());
     let in_bounds = in_bounds_attribute(b, &vec![false; map.results.len()]);
     let write = TransferWriteOp::build(b, value, slice, &indices, None).with("permutation_map", map);

@@ -1,6 +1,6 @@
 //! The block of elements that an extraction reads or an insertion replaces.
 
-use std::iter::{repeat, successors};
+use std::iter::{repeat, repeat_n, successors};
 
 use terrace_ir::prelude::*;
 
@@ -22,7 +22,7 @@ impl Window {
         let (rank, part) = (whole.rank(ctx), part.shape(ctx));
         Self {
             offsets: offsets.iter().copied().chain(repeat(0)).take(rank).collect(),
-            sizes: repeat(1).take(rank.saturating_sub(part.len())).chain(part.iter().copied()).collect(),
+            sizes: repeat_n(1, rank.saturating_sub(part.len())).chain(part.iter().copied()).collect(),
         }
     }
 

@@ -32,7 +32,7 @@ use crate::conversion::{replace_all, replacements};
 /// The pass.
 pub static CONVERT_VECTOR_TO_SCF: Pass = Pass {
     name: "convert-vector-to-scf",
-    summary: "Breaks vector transfers into loops over transfers of lower rank, and prints of vectors into loops over scalars.",
+    summary: "Breaks transfers into loops over their rows, and prints of vectors into loops over their elements.",
     options: &[
         PassOption::flag("full-unroll", "Write out a transfer for each row, in place of a loop and a buffer."),
         PassOption::new("target-rank", OptionKind::AtLeast(0), "1", "The rank that transfers are brought down to."),
