@@ -14,6 +14,7 @@ pub mod lower;
 pub mod memref;
 pub mod optimize;
 pub mod propagate;
+pub mod restructure;
 pub mod scf;
 pub mod transform;
 pub mod vector;
@@ -29,6 +30,7 @@ pub static REGISTRY: Registry = Registry {
         transform::FAMILY,
         propagate::FAMILY,
         affine::FAMILY,
+        restructure::FAMILY,
         scf::FAMILY,
         linalg::FAMILY,
         bufferize::FAMILY,

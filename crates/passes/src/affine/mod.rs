@@ -3,7 +3,7 @@
 mod fuse;
 mod hoist;
 mod parallelize;
-mod polyhedral;
+pub(crate) mod polyhedral;
 mod scalars;
 mod tile;
 mod vectorize;

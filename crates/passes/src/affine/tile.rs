@@ -129,7 +129,7 @@ fn strip(ir: &mut Ir, repeated: ForOp, size: i64, root: ForOp) {
     let ([lower, upper], step) = (bounds_of(ir, repeated), repeated.step(ir));
     let short_count = constant_trip_count(ir, repeated).filter(|&count| count < size);
     let is_even =
-        trip_counts(ir, repeated).map_or(1, |counts| counts.largest_known_divisor()).is_multiple_of(size as u64);
+        trip_counts(ir, repeated).map_or(1, |counts| counts.map.largest_known_divisor()).is_multiple_of(size as u64);
     let stride = ir.integer_attribute(Type::INDEX, size * step);
     let mut b = Builder::rewriting(ir, repeated);
     b.point = InsertionPoint::before(root);

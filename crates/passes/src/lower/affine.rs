@@ -13,8 +13,10 @@ use terrace_dialects::{memref, scf, vector};
 use terrace_ir::affine::Operator;
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
+use terrace_ir::rewrite::fold;
 
 use crate::conversion::{Replacement, replace_all, replacements};
+use crate::restructure::digits;
 
 /// The pass.
 pub static LOWER_AFFINE: Pass = Pass {
@@ -22,8 +24,24 @@ pub static LOWER_AFFINE: Pass = Pass {
     summary: "Turns the affine dialect into scf, memref and arith.",
     options: &[],
     scope: Scope::Local,
-    run: |pass, root| replace_all(pass, root, REPLACEMENTS),
+    run: |pass, root| {
+        fold_first(pass, root);
+        replace_all(pass, root, REPLACEMENTS)
+    },
 };
+
+/// Folds each operation before those that it uses, as upstream's conversion in effect does. An
+/// access or a division by zero is left to stop the run.
+fn fold_first(ir: &mut Ir, root: Operation) {
+    let may_fold =
+        |op: &Operation| op.name(ir).starts_with("affine.") && (op.is_pure(ir) || !op.regions(ir).is_empty());
+    for op in root.preorder(ir).filter(may_fold).collect::<Vec<_>>().into_iter().rev() {
+        let b = &mut Builder::rewriting(ir, op);
+        if let Some(values) = std::iter::from_fn(|| fold(b, op)).find(|values| !values.is_empty()) {
+            b.replace(op, &values);
+        }
+    }
+}
 
 const REPLACEMENTS: &[Replacement] = replacements! {
     ApplyOp => |b, op| Some(expand(b, op.map(b), &op.inputs(b).into())),
@@ -54,25 +72,38 @@ const REPLACEMENTS: &[Replacement] = replacements! {
     ForOp => for_loop,
     IfOp => branch,
     ParallelOp => parallel,
-    DelinearizeIndexOp => |b, op| {
-        let (mut rest, mut parts) = (op.linear_index(b), Values::new());
-        for &size in op.mixed_basis(b).iter().rev().take(op.results(b).len() - 1) {
-            let size = b.index_of(size);
-            parts.push(apply(b, Operator::Mod, rest, size));
-            rest = b.floordivsi(rest, size);
-        }
-        Some(parts.into_iter().chain([rest]).rev().collect())
+    DelinearizeIndexOp => digits::delinearize,
+    LinearizeIndexOp => digits::linearize,
+    DmaStartOp => |b, op| {
+        let (places, sizes) = op.places_and_sizes(b);
+        let (sizes, places) = (Values::from(sizes), places.map(Place::from));
+        let [source, target, tag] = places.map(|place| place.operands(b));
+        memref::DmaStartOp::build(b, &[&source, &target, &sizes[..1], &tag, &sizes[1..]].concat()).finish();
+        Some(Values::new())
     },
-    LinearizeIndexOp => |b, op| {
-        let (parts, basis) = (Values::from(op.multi_index(b)), op.mixed_basis(b));
-        let step = |sum, (&part, &size)| {
-            let size = b.index_of(size);
-            let scaled = b.muli(sum, size);
-            b.addi(scaled, part)
-        };
-        Some(smallvec![parts[1..].iter().zip(&basis[basis.len() + 1 - parts.len()..]).fold(parts[0], step)])
+    DmaWaitOp => |b, op| {
+        let (tag, size) = op.tag_and_size(b);
+        let tag = Place::from(tag).operands(b);
+        memref::DmaWaitOp::build(b, tag[0], &tag[1..], size).finish();
+        Some(Values::new())
     },
 };
+
+/// One end of a DMA, apart from the IR that is about to change.
+struct Place(Value, AppliedMap);
+
+impl From<DmaPlace<'_>> for Place {
+    fn from(place: DmaPlace) -> Self {
+        Self(place.memref, AppliedMap::new(place.map, place.indices))
+    }
+}
+
+impl Place {
+    /// The buffer, and then its indices.
+    fn operands(self, b: &mut Builder) -> Vec<Value> {
+        [self.0].into_iter().chain(expand(b, &self.1.map, &self.1.operands)).collect()
+    }
+}
 
 fn expand(b: &mut Builder, map: &AffineMap, inputs: &Values) -> Values {
     map.results.iter().map(|expr| value_of(b, expr, inputs, map.dims)).collect()
@@ -131,7 +162,8 @@ fn apply(b: &mut Builder, operator: Operator, lhs: Value, rhs: Value) -> Value {
             let (is_not_positive, negated, lowered) =
                 (compare(b, IntegerPredicate::Sle, lhs, zero), subtract(b, zero, lhs), subtract(b, lhs, one));
             let dividend = arith::SelectOp::build(b, is_not_positive, negated, lowered).value();
-            let quotient = arith::DivSIOp::build(b, dividend, rhs).value();
+            // The negation of the smallest integer is right only if it is read as unsigned.
+            let quotient = arith::DivUIOp::build(b, dividend, rhs).value();
             let (restored, raised) = (subtract(b, zero, quotient), apply(b, Operator::Add, quotient, one));
             arith::SelectOp::build(b, is_not_positive, restored, raised).value()
         }
@@ -191,8 +223,16 @@ fn branch(b: &mut Builder, op: IfOp) -> Option<Values> {
 fn parallel(b: &mut Builder, op: ParallelOp) -> Option<Values> {
     let ((lower_maps, lower_inputs), (upper_maps, upper_inputs)) = (op.lower_bounds(b), op.upper_bounds(b));
     let (kinds, types, body) = (op.reductions(b), op.result_types(b), op.region(b));
-    let identities: Vec<_> =
-        kinds.iter().zip(&types).map(|(kind, &ty)| kind.identity(b, ty.element(b))).collect::<Option<_>>()?;
+    if lower_maps.is_empty() {
+        // `scf.parallel` needs a loop. The one run of the body is all that each reduction combines.
+        let (block, point) = (op.body(b), b.point);
+        return Some(b.inline_body(block, point, &[]));
+    }
+    // `arith` cannot combine integers that have a signedness.
+    let identity = |(kind, &ty): (&arith::AtomicKind, &Type)| {
+        kind.identity(b, ty).filter(|_| !ty.is_integer(b) || ty.is_signless_integer(b))
+    };
+    let identities: Vec<_> = kinds.iter().zip(&types).map(identity).collect::<Option<_>>()?;
     let bounds = |(lower, upper)| (greatest(b, lower, &lower_inputs), least(b, upper, &upper_inputs));
     let (lower, upper): (Values, Values) = lower_maps.iter().zip(&upper_maps).map(bounds).unzip();
     let steps: Values = op.steps(b).into_iter().map(|step| b.index(step)).collect();

@@ -46,17 +46,17 @@ pub fn bounds_of(ir: &Ir, repeated: ForOp) -> [AppliedMap; 2] {
 }
 
 /// A map whose smallest result is how often a loop with one lower bound runs, unless it is negative.
-pub fn trip_counts(ir: &Ir, repeated: ForOp) -> Option<AffineMap> {
+pub fn trip_counts(ir: &Ir, repeated: ForOp) -> Option<AppliedMap> {
     let ([lower, mut spans], step) = (bounds_of(ir, repeated), repeated.step(ir));
     let [start] = &spans.import(&lower)[..] else { return None };
     spans.map.results.iter_mut().for_each(|end| *end = &*end - start);
-    let spans = spans.composed(ir, *repeated).map;
-    (step > 0).then(|| spans.map_results(spans.dims, spans.symbols, |span| span.ceil_div(step)))
+    let AppliedMap { map, operands } = spans.composed(ir, *repeated);
+    (step > 0).then(|| AppliedMap { map: map.map_results(map.dims, map.symbols, |span| span.ceil_div(step)), operands })
 }
 
 /// How often a loop runs, if its bounds are a constant apart.
 pub fn constant_trip_count(ir: &Ir, repeated: ForOp) -> Option<i64> {
-    Some(trip_counts(ir, repeated)?.as_constants()?.into_iter().min()?.max(0))
+    Some(trip_counts(ir, repeated)?.map.as_constants()?.into_iter().min()?.max(0))
 }
 
 /// Replaces both bounds of a loop.

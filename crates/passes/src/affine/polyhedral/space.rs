@@ -166,6 +166,7 @@ impl<'a, 'c> Space<'a, 'c> {
             (DYNAMIC, None) => {
                 let size = self.forms.get(&Key::Size(memref, dimension)).cloned().unwrap_or_else(|| self.guess());
                 self.forms.insert(Key::Size(memref, dimension), size.clone());
+                self.polyhedron.add_inequality(size.clone());
                 Some(size)
             }
             (size, _) => Some(size.into()),
@@ -297,7 +298,8 @@ impl<'a, 'c> Space<'a, 'c> {
         (step > 0).then(|| self.count(&lower, &upper, step))
     }
 
-    fn evaluate(&mut self, expr: &AffineExpr, map: &AffineMap, inputs: &[Linear]) -> Linear {
+    /// The value of a result of `map`, given those of its inputs.
+    pub fn evaluate(&mut self, expr: &AffineExpr, map: &AffineMap, inputs: &[Linear]) -> Linear {
         let Some((operator, lhs, rhs)) = expr.as_binary() else {
             return map
                 .input_position(expr)

@@ -75,7 +75,7 @@ impl Planner {
         }
         let (lanes, wanted) = (self.shape[dimension], self.dimensions.get(dimension).copied().unwrap_or(-1));
         let is_ragged = !trip_counts(ir, repeated)
-            .is_some_and(|counts| counts.results.iter().all(|count| count.is_multiple_of(lanes)));
+            .is_some_and(|counts| counts.map.results.iter().all(|count| count.is_multiple_of(lanes)));
         let mut moving = HashMap::default();
         let mut from_last = usize::try_from(wanted).ok();
         for access in Access::within(ir, repeated) {
