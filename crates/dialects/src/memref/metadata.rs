@@ -26,17 +26,20 @@ impl ExtractStridedMetadataOp {
 }
 
 /// What the type knows becomes a constant. After that a cast has nothing more to tell.
-pub fn use_known_metadata(b: &mut Builder, op: ExtractStridedMetadataOp) -> Option<()> {
+/// The base has no constant to fold to, so the other results are replaced here.
+pub(super) fn fold_metadata(ir: &mut Ir, op: ExtractStridedMetadataOp) -> Option<Folded> {
+    let b = &mut Builder::rewriting(ir, op);
     let (layout, mut changed) = (op.layout(b), None);
     for (result, known) in op.results(b).skip(1).zip(layout.entries()) {
         if known != result.into() && !result.is_unused(b) {
             let constant = b.index_of(known);
-            changed = Some(b.replace_uses(result, constant));
+            b.replace_uses(result, constant);
+            changed = Some(());
         }
     }
     let source = op.source(b).defined_by::<CastOp>(b).map(|cast| cast.source(b));
     let source = source.filter(|&source| source != op.source(b) && source.ty(b).strides_and_offset(b).is_some());
-    source.map(|source| b.set_operand_group(op, "source", &[source])).or(changed)
+    source.map(|source| b.set_operand_group(op, "source", &[source])).or(changed).map(|()| Folded::InPlace)
 }
 
 /// Only the underlying buffer of the source matters, so views between the two are passed over.

@@ -27,7 +27,6 @@ pub use self::layout::{
     collapsed_type, expanded_type, has_identity_layout, is_cast_compatible, is_fully_static, row_major, strided,
     subview_type, transposed_type,
 };
-pub use self::metadata::use_known_metadata;
 pub use self::query::{DimOp, ExtractAlignedPointerAsIndexOp, ExtractStridedMetadataOp, RankOp};
 pub use self::reshape::{CollapseShapeOp, ExpandShapeOp, ReshapeOp, TransposeOp};
 pub use self::subview::SubViewOp;

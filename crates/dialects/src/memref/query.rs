@@ -3,10 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::layout::row_major;
-use super::{
-    AllocOp, AllocaOp, LoadOp, ReinterpretCastOp, ReshapeOp, SubViewOp, ViewLike, ViewOp, fold_casts,
-    use_known_metadata,
-};
+use super::{AllocOp, AllocaOp, LoadOp, ReshapeOp, SubViewOp, ViewLike, ViewOp, fold_casts};
 use crate::arith::ArithBuilder;
 use crate::shaped::{Mixed, MixedList, fold_rank, kept, queried_dimension, static_size};
 
@@ -43,7 +40,7 @@ operations! {
         verify: |ir, op: ExtractStridedMetadataOp| {
             op.expect_types(ir, &metadata_types(ir, op.source(ir).ty(ir)), &op.result_types(ir), "its result list")
         },
-        canonicalize: [pattern!(use_known_metadata)],
+        fold: super::metadata::fold_metadata,
     }
 
     /// Gives the address of a memref's underlying buffer, to which its offset has not been added.
@@ -77,9 +74,6 @@ fn given_sizes(ir: &Ir, memref: Value) -> Option<Mixed> {
     let op = memref.defining_op(ir)?;
     if let Some(op) = op.cast::<SubViewOp>(ir) {
         return Some(kept(&op.mixed_sizes(ir), &op.dropped_dimensions(ir)));
-    }
-    if let Some(op) = op.cast::<ReinterpretCastOp>(ir) {
-        return Some(op.mixed_sizes(ir));
     }
     let values = (op.cast::<AllocOp>(ir).map(|op| op.dynamic_sizes(ir)))
         .or_else(|| Some(op.cast::<AllocaOp>(ir)?.dynamic_sizes(ir)))

@@ -9,7 +9,7 @@
 //! ```
 
 use terrace_dialects::arith::{ArithBuilder, CmpIOp, IntegerPredicate};
-use terrace_dialects::memref::{AllocOp, CopyOp, DeallocOp, LoadOp, ReallocOp, ReshapeOp};
+use terrace_dialects::memref::{AllocOp, CopyOp, DeallocOp, DimOp, LoadOp, ReallocOp, ReshapeOp};
 use terrace_dialects::scf::ScfBuilder;
 use terrace_dialects::shaped::{MixedList, MixedSlice, ShapeBuilder, product};
 use terrace_ir::pass::prelude::*;
@@ -39,14 +39,21 @@ pub static MEMREF_EXPAND: Pass = Pass {
 
 fn reallocate(b: &mut Builder, op: ReallocOp, frees: bool) -> Option<Values> {
     let (old, ty, given) = (op.source(b), op.result(b).ty(b), op.dynamic_result_size(b));
-    let (old_sizes, sizes) = (b.sizes(old), MixedList::new(ty.shape(b), given.as_slice()).entries(b));
-    let (before, after) = (b.index_of(old_sizes[0]), b.index_of(sizes[0]));
+    let old_size = match old.ty(b).shape(b) {
+        [DYNAMIC] => {
+            let first = b.index(0);
+            DimOp::build(b, old, first).value().into()
+        }
+        _ => b.size(old, 0),
+    };
+    let sizes = MixedList::new(ty.shape(b), given.as_slice()).entries(b);
+    let (before, after) = (b.index_of(old_size), b.index_of(sizes[0]));
     let grows = CmpIOp::build(b, before, after).with("predicate", IntegerPredicate::Ult).value();
     let grow = |b: &mut Builder| {
         let alignment = op.alignment(b);
         let new = AllocOp::build(b, given.as_slice(), &[]).with_some("alignment", alignment).returning(&[ty]).value();
         // A copy that never runs must still be valid, so a size that is too large is not written in the type.
-        let start = Some(MixedSlice::leading(b, &old_sizes)).filter(|start| start.is_inside(b, ty));
+        let start = Some(MixedSlice::leading(b, &[old_size])).filter(|start| start.is_inside(b, ty));
         let start = b.slice(new, &start.unwrap_or_else(|| MixedSlice::leading(b, &[before.into()])));
         CopyOp::build(b, old, start).finish();
         if frees {

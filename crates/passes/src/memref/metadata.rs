@@ -30,7 +30,6 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
         .with(SubViewOp::DECLARATION, pattern!(reinterpret_view))
         .with(ExpandShapeOp::DECLARATION, pattern!(reinterpret_view))
         .with(CollapseShapeOp::DECLARATION, pattern!(reinterpret_view))
-        .with(ExtractStridedMetadataOp::DECLARATION, pattern!(use_known_metadata))
         .with(ExtractStridedMetadataOp::DECLARATION, pattern!(compute_metadata))
         .with(ExtractAlignedPointerAsIndexOp::DECLARATION, pattern!(take_pointer_before_view));
     super::rewrite_upwards(pass, root, &patterns)

@@ -4,7 +4,9 @@ mod alias;
 mod expand;
 mod mem2reg;
 mod metadata;
+mod normalize;
 mod sroa;
+mod subset;
 mod window;
 
 use terrace_ir::pass::prelude::*;
@@ -13,12 +15,23 @@ pub use self::alias::FOLD_MEMREF_ALIAS_OPS;
 pub use self::expand::{EXPAND_REALLOC, MEMREF_EXPAND};
 pub use self::mem2reg::MEM2REG;
 pub use self::metadata::EXPAND_STRIDED_METADATA;
+pub use self::normalize::NORMALIZE_MEMREFS;
 pub use self::sroa::SROA;
+pub use self::subset::FOLD_TENSOR_SUBSET_OPS;
 
 /// The passes.
 pub const FAMILY: Family = Family {
-    title: "Memrefs",
-    passes: &[&EXPAND_STRIDED_METADATA, &FOLD_MEMREF_ALIAS_OPS, &MEMREF_EXPAND, &EXPAND_REALLOC, &MEM2REG, &SROA],
+    title: "Memrefs and tensors",
+    passes: &[
+        &EXPAND_STRIDED_METADATA,
+        &FOLD_MEMREF_ALIAS_OPS,
+        &MEMREF_EXPAND,
+        &EXPAND_REALLOC,
+        &NORMALIZE_MEMREFS,
+        &MEM2REG,
+        &SROA,
+        &FOLD_TENSOR_SUBSET_OPS,
+    ],
 };
 
 /// Applies patterns from the last operation to the first, so that a view's users are seen before it is.

@@ -38,10 +38,14 @@ impl Window {
         (is_valid && slice.is_inside(b, self.whole.ty(b))).then_some(Self { whole: self.whole, slice, dropped })
     }
 
-    /// Makes a transfer that is given the part work on the whole, if it is sure to stay inside the part.
+    /// Whether a transfer that is given the part stays inside it, and would find the same neighbours in the whole.
+    pub fn admits_transfer(&self, ir: &Ir, op: Operation) -> bool {
+        self.is_contiguous(ir) && transfer_of(ir, op).is_some_and(|transfer| !transfer.in_bounds.contains(&false))
+    }
+
+    /// Makes such a transfer work on the whole.
     pub fn widen_transfer(&self, b: &mut Builder, op: Operation) -> Option<()> {
-        let Transfer { indices, permutation_map, in_bounds, .. } = transfer_of(b, op)?;
-        (self.is_contiguous(b) && !in_bounds.contains(&false)).then_some(())?;
+        let Transfer { indices, permutation_map, .. } = transfer_of(b, op).filter(|_| self.admits_transfer(b, op))?;
         let map = permutation_map.compose(&AffineMap::projection(self.dropped.len(), self.dimensions()));
         let indices = Values::from(indices);
         let indices = self.indices(&mut b.at(before_mask(b, op)), &indices);
@@ -50,7 +54,7 @@ impl Window {
     }
 
     /// The dimension of the whole that each of the part is.
-    pub fn dimensions(&self) -> SmallVec<[usize; 4]> {
+    fn dimensions(&self) -> SmallVec<[usize; 4]> {
         kept(&Vec::from_iter(0..self.dropped.len()), &self.dropped)
     }
 
