@@ -8,7 +8,7 @@
 // CHECK-NEXT: memref.dealloc
 // CHECK: memref.reinterpret_cast %{{.*}} to offset: [0], sizes: [%arg0], strides: [1]
 // KEEP-NOT: memref.dealloc
-// VALUE: result_0: index = 9
+// VALUE: result_0: i64 = 9
 func.func @resized(%n: index) -> index {
   %c1 = arith.constant 1 : index
   %first = memref.alloc() : memref<4xindex>

@@ -14,7 +14,7 @@ func.func private @fill(%m: !tiled) {
 
 // CHECK-LABEL: @caller
 // CHECK-NEXT: memref.alloca() : memref<3x4xindex>
-// VALUE: result_0: index = 6
+// VALUE: result_0: i64 = 6
 func.func @caller(%i: index) -> index {
   %m = memref.alloca() : !tiled
   call @fill(%m) : (!tiled) -> ()
