@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize::*;
 use crate::shaped::{verify_compatible, verify_same_element};
 
 operations! {
@@ -14,6 +15,7 @@ operations! {
         example: "%0 = bufferization.to_tensor %buffer restrict writable : memref<8xf32> to tensor<8xf32>",
         infer: |ir, state| Some(smallvec![tensor_type_of(ir, state.operands.first()?.ty(ir))]),
         verify: |ir, op: ToTensorOp| verify_counterparts(ir, *op, op.result(ir), op.buffer(ir)),
+        fold: fold_to_tensor,
     }
 
     /// Gives the buffer that will hold a tensor.
@@ -22,6 +24,8 @@ operations! {
         format: " $tensor{ read_only$read_only}$attributes : $type(tensor) to $type(buffer)",
         example: "%0 = bufferization.to_buffer %t read_only : tensor<8xf32> to memref<8xf32>",
         verify: |ir, op: ToBufferOp| verify_counterparts(ir, *op, op.tensor(ir), op.buffer(ir)),
+        fold: fold_to_buffer,
+        canonicalize: [pattern!(skip_round_trip), pattern!(cast_buffer_instead)],
     }
 
     /// Makes sure that a tensor's elements end up in a given buffer, or in the buffer of another tensor.

@@ -2,12 +2,15 @@
 
 mod annotations;
 mod boundary;
+mod builder;
+pub(crate) mod canonicalize;
 mod ownership;
 
 use terrace_ir::declare::prelude::*;
 
 pub use self::annotations::{ACCESS, BUFFER_LAYOUT, MANUAL_DEALLOCATION, WRITABLE};
 pub use self::boundary::{MaterializeInDestinationOp, ToBufferOp, ToTensorOp};
+pub use self::builder::{BufferizationBuilder, is_sure_cast};
 pub use self::ownership::{AllocTensorOp, CloneOp, DeallocOp, DeallocTensorOp};
 
 /// The dialect.

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::canonicalize::*;
 use crate::shaped::verify_dynamic_sizes;
 
 operations! {
@@ -14,6 +15,7 @@ operations! {
         format: "($dynamic_sizes){ copy($copy)}{ size_hint=$size_hint}$attributes : $type(result)",
         example: "%0 = bufferization.alloc_tensor(%n) : tensor<?x8xf32>",
         verify: verify_alloc,
+        canonicalize: [pattern!(inline_allocated_sizes)],
     }
 
     /// Frees the buffer that will hold a tensor.
@@ -28,6 +30,8 @@ operations! {
         format: " $input$attributes : $type(input) to $type(output)",
         example: "%0 = bufferization.clone %buffer : memref<?xf32> to memref<?xf32>",
         infer: |ir, state| Some(ir.types_of(&state.operands)),
+        fold: crate::memref::fold_casts,
+        canonicalize: [pattern!(reuse_original)],
     }
 
     /// Frees each buffer whose condition holds, unless it is retained, and tells for each retained one whether it is now owned.
@@ -39,6 +43,7 @@ operations! {
         example: "%0 = bufferization.dealloc (%a : memref<8xf32>) if (%owned) retain (%b : memref<?xf32>)",
         infer: |_, state| Some(state.operand_group(RETAINED).iter().map(|_| Type::I1).collect()),
         verify: verify_dealloc,
+        canonicalize: [pattern!(shorten_freed_list), pattern!(retain_each_once), pattern!(erase_empty_dealloc), pattern!(erase_unused_allocation)],
     }
 }
 

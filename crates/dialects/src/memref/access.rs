@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::{Alignment, before_cast, fold_casts};
+use crate::bufferization::canonicalize::extract_instead_of_load;
 use crate::shaped::{replace_operands, verify_compatible, verify_indices};
 
 operations! {
@@ -15,6 +16,7 @@ operations! {
         format: " $memref[$indices]$attributes : $type(memref)",
         example: "%0 = memref.load %buffer[%i, %j] : memref<4x8xf32>",
         verify: |ir, op: LoadOp| verify_indices(ir, *op, op.memref(ir), op.indices(ir)),
+        canonicalize: [pattern!(extract_instead_of_load)],
         fold: fold_casts,
     }
 

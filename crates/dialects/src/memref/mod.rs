@@ -70,6 +70,14 @@ pub static DIALECT: Dialect = Dialect {
 /// Marks an operation whose first result is a view of the buffer of its first operand.
 pub struct ViewLike;
 
+/// The memref that `view` is a view of, through any number of others; or else itself.
+pub fn viewed(ir: &Ir, mut view: Value) -> Value {
+    while let Some(op) = view.defining_op(ir).filter(|op| op.interface::<ViewLike>(ir).is_some()) {
+        view = op.operands(ir)[0];
+    }
+    view
+}
+
 attribute_classes! {
     Alignment: i64 = "an `i64` that is a power of two", |ctx, attribute| I64::get(ctx, attribute).filter(is_power_of_two);
 }

@@ -5,6 +5,7 @@ use terrace_ir::declare::prelude::*;
 use super::layout::row_major;
 use super::{AllocOp, AllocaOp, LoadOp, ReshapeOp, SubViewOp, ViewLike, ViewOp, fold_casts};
 use crate::arith::ArithBuilder;
+use crate::bufferization::canonicalize::ask_counterpart_for_size;
 use crate::shaped::{Mixed, MixedList, fold_rank, kept, queried_dimension, static_size};
 
 operations! {
@@ -16,7 +17,7 @@ operations! {
         result_name: |_, _, _| Some("dim".into()),
         is_speculatable: |ir, op: DimOp| op.dimension(ir).is_some(),
         fold: fold_dim,
-        canonicalize: [pattern!(load_reshaped_size)],
+        canonicalize: [pattern!(load_reshaped_size), pattern!(ask_counterpart_for_size)],
     }
 
     /// Gives the number of dimensions of a memref.

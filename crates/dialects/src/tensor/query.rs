@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::{CastOp, EmptyOp, ExtractOp, ExtractSliceOp, GenerateOp, ReshapeOp, destination_of, fold_casts};
 use crate::arith::ArithBuilder;
+use crate::bufferization::canonicalize::{ask_counterpart_for_size, take_allocated_size};
 use crate::shaped::{MixedList, fold_rank, queried_dimension, static_size};
 
 operations! {
@@ -15,7 +16,7 @@ operations! {
         result_name: |_, _, _| Some("dim".into()),
         is_speculatable: |ir, op: DimOp| op.dimension(ir).is_some(),
         fold: fold_dim,
-        canonicalize: [pattern!(ask_origin_for_size), pattern!(take_given_size)],
+        canonicalize: [pattern!(ask_origin_for_size), pattern!(take_given_size), pattern!(ask_counterpart_for_size), pattern!(take_allocated_size)],
     }
 
     /// Gives the number of dimensions of a tensor.
