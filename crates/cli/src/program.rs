@@ -11,7 +11,7 @@ use terrace::{Kernel, Link, Module, Sink};
 use crate::files::{Text, read_pipeline};
 use crate::{Failure, Outcome};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ProgramFlags {
     /// The program: a file, `-` for standard input, or a permalink
     file: PathBuf,
@@ -76,10 +76,15 @@ impl ProgramFlags {
 }
 
 impl Program {
+    /// The module as it was read.
+    pub fn parse<'c>(&self, ctx: &'c Context) -> Outcome<Module<'c>> {
+        Module::parse(ctx, self.text.source()).map_err(|errors| Failure(self.text.render(&errors)))
+    }
+
     /// The module after the user's passes.
     pub fn module<'c>(&self, ctx: &'c Context, threads: usize) -> Outcome<Module<'c>> {
         let pipeline = read_pipeline(&self.pipeline)?;
-        let mut module = Module::parse(ctx, self.text.source()).map_err(|errors| Failure(self.text.render(&errors)))?;
+        let mut module = self.parse(ctx)?;
         module
             .transform(&pipeline, &mut PassManager { threads, ..PassManager::default() })
             .map_err(|error| self.text.blame(error))?;

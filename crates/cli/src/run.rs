@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use clap::Args;
 use terrace::arrays::write_npz;
+use terrace::check::{Check, Verdict};
+use terrace::ir::Context;
 
 use crate::Outcome;
 use crate::files::{self, cannot};
-use crate::inputs::InputFlags;
-use crate::program::{EngineFlags, ProgramFlags};
+use crate::inputs::{InputFlags, Inputs};
+use crate::program::{EngineFlags, Program, ProgramFlags};
 
 /// Lowers whatever is left of a program, runs it, and prints its results
 #[derive(Args)]
@@ -26,16 +28,21 @@ pub struct Run {
     /// Write the results and each buffer's final contents here, and print only what the program does
     #[arg(long, value_name = "FILE.npz")]
     outputs: Option<PathBuf>,
+    /// Run the program after every pass too, and name the first that changes its answer
+    #[arg(long)]
+    check_passes: bool,
 }
 
 impl Run {
     pub fn run(self) -> Outcome {
-        let (program, ctx) = (self.program.read()?, terrace::context());
+        let (program, ctx) = (self.program.clone().read()?, terrace::context());
+        let checked = self.check_passes.then(|| self.check(&program, &ctx)).transpose()?;
         let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|text| _ = files::print(text)))?;
-        let inputs = self.inputs.read(kernel.signature(), &program.arguments)?;
+        let checked = checked.filter(|inputs| kernel.signature().check(&inputs.arrays).is_ok());
+        let inputs = checked.map_or_else(|| self.inputs.read(kernel.signature(), &program.arguments), Ok)?;
         let (outputs, signature) =
             (kernel.call(&inputs.arrays).map_err(|error| program.text.blame(error))?, kernel.signature());
-        let Some(path) = self.outputs else {
+        let Some(path) = &self.outputs else {
             let show = |(name, array): (&str, &terrace::host::Array)| {
                 files::print(format!(
                     "{name}: {} ={}{array}\n",
@@ -54,9 +61,25 @@ impl Run {
             .filter(|(_, parameter)| parameter.shape.is_some());
         let arrays = result_keys.iter().zip(&outputs.results).chain(buffers.map(|(entry, _)| entry));
         files::write(
-            &path,
+            path,
             &write_npz(arrays.map(|(key, array)| (key.as_str(), array)))
-                .map_err(|error| cannot("write", &path, error))?,
+                .map_err(|error| cannot("write", path, error))?,
         )
+    }
+
+    /// Reports on each stage, and returns the inputs that it used.
+    fn check(&self, program: &Program, ctx: &Context) -> Outcome<Inputs> {
+        let (pipeline, module, entry) =
+            (files::read_pipeline(&program.pipeline)?, program.parse(ctx)?, program.entry.as_deref());
+        let (_, signature) = module.clone().select_entry(entry).map_err(|error| program.text.blame(error))?;
+        let inputs = self.inputs.read(&signature, &program.arguments)?;
+        let check = Check { entry, pipeline: &pipeline, engine: self.engine.engine(), inputs: &inputs.arrays };
+        for stage in check.run(module).map_err(|error| program.text.blame(error))? {
+            if let Verdict::Changed(_) = stage.verdict {
+                return Err(stage.to_string().into());
+            }
+            files::report(&format!("note: {stage}\n"));
+        }
+        Ok(inputs)
     }
 }

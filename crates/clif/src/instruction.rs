@@ -5,7 +5,7 @@ use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, Endianness, InstBuilder, MemFlagsData, types};
 use cranelift_frontend::FunctionBuilder;
 use terrace_dialects::arith::{CmpFOp, CmpIOp, FloatPredicate};
-use terrace_dialects::machine::{Class, LoadOp, Opcode, StoreOp, refusal};
+use terrace_dialects::machine::{Class, LoadOp, Opcode, StoreOp, refusal, shuffled_bytes};
 use terrace_ir::declare::Wrap;
 use terrace_ir::prelude::*;
 
@@ -80,6 +80,11 @@ pub fn value(
             amount.map(|amount| constant(b, types::I32, amount)).and_then(|amount| binary(b, opcode, x, amount))
         }
         (Opcode::Splat, &[x]) => Some(as_lane(b, class, x)).map(|x| b.ins().splat(ty, x)),
+        (Opcode::Shuffle, &[x, y]) => {
+            let mask = b.func.dfg.immediates.push(shuffled_bytes(ir, Wrap::wrap(op))[..].into());
+            let [x, y] = [x, y].map(|operand| bitcast(b, types::I8X16, operand));
+            Some(b.ins().shuffle(x, y, mask)).map(|bytes| bitcast(b, ty, bytes))
+        }
         (Opcode::InsertLane, &[x, vector]) => {
             Some(as_lane(b, class, x)).zip(lane()).map(|(x, lane)| b.ins().insertlane(vector, x, lane))
         }

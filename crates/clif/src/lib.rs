@@ -8,8 +8,8 @@ use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module};
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::machine::{Class, DataOp};
-use terrace_host::Import;
 use terrace_host::layout::{ALIGNMENT, MAX_BUFFER_BYTES};
+use terrace_host::{CLOCK, Import};
 use terrace_ir::prelude::*;
 
 /// What a module's symbols became.
@@ -49,8 +49,12 @@ pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) ->
         let name = function.sym_name(ir);
         let id = match function.is_external(ir) {
             false => target.declare_anonymous_function(&signature(ir, function, target)?),
-            true if Import::named(name).is_none() || function.signature(ir) != (&[Type::I64], &[]) => continue,
-            true => target.declare_function(name, Linkage::Import, &signature(ir, function, target)?),
+            true if Import::named(name).is_some() && function.signature(ir) == (&[Type::I64], &[])
+                || name == CLOCK && function.signature(ir) == (&[], &[Type::F64]) =>
+            {
+                target.declare_function(name, Linkage::Import, &signature(ir, function, target)?)
+            }
+            true => continue,
         };
         symbols.functions.insert(name, id.map_err(|error| failed(*function, error))?);
     }

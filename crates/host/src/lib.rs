@@ -15,5 +15,5 @@ pub use array::Array;
 pub use call::{Call, Machine, Outputs, Trap};
 pub use element::Element;
 pub use manifest::{Manifest, Place, Site, choose_entry};
-pub use print::{Import, format_float};
+pub use print::{CLOCK, Import, format_float};
 pub use signature::{Parameter, Signature};

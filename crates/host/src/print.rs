@@ -1,8 +1,11 @@
-//! Printing, which is all that a kernel asks of its host.
+//! Printing and the time, which are all that a kernel asks of its host.
 
 use crate::Manifest;
 
-/// A function that a kernel may import. Each takes one 64-bit integer and returns nothing.
+/// The import that takes nothing and returns the seconds since 1970 as an `f64`.
+pub const CLOCK: &str = "rtclock";
+
+/// A function that a kernel may import to print. Each takes one 64-bit integer and returns nothing.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Import {
     /// Prints the text of the site with this number.

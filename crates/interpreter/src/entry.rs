@@ -16,6 +16,8 @@ pub struct Options {
     pub steps: Option<u64>,
     /// Whether outputs may have elements that are poison or uninitialised. They come back as zeros.
     pub masks_undefined: bool,
+    /// What `rtclock` gives. Without this, the time stands still at 0.
+    pub clock: Option<fn() -> f64>,
 }
 
 /// What a run gave.
@@ -53,6 +55,7 @@ pub fn run_with(
 ) -> Result<Finished, Stop> {
     signature.check(inputs).map_err(|message| Stop { cause: Cause::Inputs, diagnostic: Diagnostic::error(message) })?;
     let mut e = Evaluator::new(ir, options.steps.unwrap_or(u64::MAX), print);
+    e.clock = options.clock;
     call(&mut e, function, signature, inputs, options).map_err(|fault| fault.into_stop(ir, *function))
 }
 

@@ -22,6 +22,7 @@ const MAX_REGION_DEPTH: usize = 50_000;
 pub struct Evaluator<'a, 'c> {
     pub ir: &'a Ir<'c>,
     pub print: &'a mut dyn FnMut(&str),
+    pub clock: Option<fn() -> f64>,
     pub symbols: SymbolTables,
     pub memory: Memory,
     /// The buffer of each global and of each constant that has been used.
@@ -45,6 +46,7 @@ impl<'a, 'c> Evaluator<'a, 'c> {
         Self {
             ir,
             print,
+            clock: None,
             symbols,
             memory,
             statics,
@@ -127,6 +129,9 @@ impl<'a, 'c> Evaluator<'a, 'c> {
 
     pub fn call(&mut self, function: FuncOp, arguments: Data) -> Outcome<Data> {
         if function.is_external(self.ir) {
+            if function.sym_name(self.ir) == terrace_host::CLOCK && function.signature(self.ir) == (&[], &[Type::F64]) {
+                return Ok(smallvec![Datum::Scalar(Ok(self.clock.map_or(0.0, |clock| clock()).to_bits().into()))]);
+            }
             return Err(Fault::unsupported(format_args!("`@{}` has no body, so it", function.sym_name(self.ir))));
         }
         limit(self.calls <= MAX_CALL_DEPTH, faults::CALLS_TOO_DEEP, &[MAX_CALL_DEPTH as i64])?;

@@ -1,7 +1,7 @@
 //! The two ways in which lowerings go about their work: replacing operations one at a time, and
 //! converting every value to others of simpler types.
 
-use terrace_dialects::arith::{ArithBuilder, SelectOp};
+use terrace_dialects::arith::{ArithBuilder, ConstantOp, SelectOp};
 use terrace_dialects::func::FuncOp;
 use terrace_ir::declare::{Declaration, OperationMap, Traits};
 use terrace_ir::prelude::*;
@@ -230,5 +230,36 @@ impl Driver<'_> {
         }
         self.replaced.push(op);
         new
+    }
+}
+
+/// Changes types in place, in every value, constant and signature inside `root`. `change` is given
+/// each type after the types inside it have been changed. A constant keeps its bits.
+pub fn retype(ir: &mut Ir, root: Operation, change: &dyn Fn(&Context, Type) -> Type) {
+    fn changed(ctx: &Context, ty: Type, change: &dyn Fn(&Context, Type) -> Type) -> Type {
+        let all = |types: &[Type]| types.iter().map(|&ty| changed(ctx, ty, change)).collect::<Types>();
+        let rebuilt = match ty.as_function(ctx) {
+            Some((inputs, results)) => ctx.function_type(&all(inputs), &all(results)),
+            None if ty.is_shaped(ctx) => ty.with_element(ctx, changed(ctx, ty.element(ctx), change)),
+            None => ty,
+        };
+        change(ctx, rebuilt)
+    }
+    let (ctx, mut known) = (ir.ctx, HashMap::default());
+    let mut new = |ty| Some(*known.entry(ty).or_insert_with(|| changed(ctx, ty, change))).filter(|&new| new != ty);
+    for op in root.preorder(ir).collect::<Vec<_>>() {
+        let arguments =
+            op.regions(ir).iter().flat_map(|region| region.blocks(ir)).flat_map(|block| block.arguments(ir));
+        for value in arguments.copied().chain(op.results(ir)).collect::<Values>() {
+            new(value.ty(ir)).into_iter().for_each(|ty| ir.set_type(value, ty));
+        }
+        if let Some(ty) = op.cast::<FuncOp>(ir).and_then(|function| new(function.function_type(ir))) {
+            ir.set_attribute(op, "function_type", ty);
+        }
+        let Some(value) = op.cast::<ConstantOp>(ir).map(|op| op.value(ir)) else { continue };
+        let Some(ty) = value.ty(ctx).and_then(&mut new) else { continue };
+        let splat = value.splat_bits(ctx).map(|bits| ctx.splat_attribute(ty, bits));
+        let value = splat.or_else(|| Some(ctx.dense_attribute(ty, value.as_dense(ctx)?.iter(ctx)))).unwrap_or(value);
+        ir.set_attribute(op, "value", value);
     }
 }

@@ -12,18 +12,35 @@ use terrace_ir::{LocationKind, Signedness, SymbolTables};
 pub const NAME: &str = "terrace.name";
 /// Marks a signless argument or result that its source language reads as unsigned.
 pub const UNSIGNED: &str = "terrace.unsigned";
-/// Marks the function through which a host calls an entry point.
+/// Marks the function through which a host calls an entry point, and records that one's signature.
 pub const ENTRY: &str = "terrace.entry";
+/// The width of an address, on a module whose memrefs have been lowered.
+pub const ADDRESS_BITS: &str = "terrace.address_bits";
+/// Marks a module whose checks have been lowered.
+pub const CHECKS_LOWERED: &str = "terrace.checks_lowered";
 /// The module's table of sites.
 const SITES: &str = "terrace.sites";
 
-/// The public functions of a module that have a body.
+/// The public functions of a module that have a body; or, once they have been exported, their wrappers.
 pub fn public_functions(ir: &Ir, module: Operation) -> Vec<FuncOp> {
+    let is_exported = is_exported(ir, module);
     module
         .children(ir)
         .filter_map(|op| op.cast::<FuncOp>(ir))
         .filter(|function| function.is_public(ir) && !function.is_external(ir))
+        .filter(|function| !is_exported || function.attribute(ir, ENTRY).is_some())
         .collect()
+}
+
+/// Whether `export-entries` has run.
+pub fn is_exported(ir: &Ir, module: Operation) -> bool {
+    module.children(ir).any(|op| op.attribute(ir, ENTRY).is_some())
+}
+
+/// What a host calls `function`.
+pub fn entry_name<'c>(ir: &Ir<'c>, function: FuncOp) -> &'c str {
+    let recorded = function.attribute(ir, ENTRY).and_then(|record| record.entry(ir.ctx, "sym_name")?.as_str(ir.ctx));
+    recorded.unwrap_or(function.sym_name(ir))
 }
 
 /// How a host calls `function`.
@@ -31,9 +48,11 @@ pub fn public_functions(ir: &Ir, module: Operation) -> Vec<FuncOp> {
 /// # Errors
 /// If it takes or gives something that is not an array of numbers.
 pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Result<Signature> {
+    let record = function.attribute(ir, ENTRY).unwrap_or_else(|| record(ir, function, symbols));
+    let item = |list: &str, index: usize| record.entry(ir, list)?.as_array(ir)?.get(index).copied();
     let describe = |types: &[Type], annotations: &str, prefix: &str| {
         let parameter = |(index, &ty): (usize, &Type)| {
-            let annotation = |name| function.attribute(ir, annotations)?.as_array(ir)?[index].entry(ir, name);
+            let annotation = |name| item(annotations, index)?.entry(ir, name);
             let is_array = ty.strides_and_offset(ir).is_some() || ty.is_tensor(ir) && !ty.is_unranked(ir);
             let element = element(ir, if is_array { ty.element(ir) } else { ty }, annotation(UNSIGNED).is_some());
             let refusal = || {
@@ -50,12 +69,28 @@ pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Resul
         };
         types.iter().enumerate().map(parameter).collect::<Result<Vec<_>>>()
     };
-    let (inputs, results) = function.signature(ir);
+    let recorded = record.entry(ir, "function_type").and_then(|ty| ty.as_type(ir)?.as_function(ir));
+    let (inputs, results) = recorded.ok_or_else(|| function.error(ir, format_args!("has a damaged `{ENTRY}`")))?;
     let mut parameters = describe(inputs, "arg_attrs", "arr")?;
-    for (parameter, &argument) in parameters.iter_mut().zip(function.body(ir).arguments(ir)) {
-        parameter.is_written = argument.ty(ir).is_memref(ir) && may_be_written(ir, argument, symbols);
+    for (index, parameter) in parameters.iter_mut().enumerate() {
+        parameter.is_written = item("written", index).and_then(|flag| flag.as_bool(ir)) == Some(true);
     }
-    Ok(Signature { name: function.sym_name(ir).into(), parameters, results: describe(results, "res_attrs", "result")? })
+    Ok(Signature {
+        name: entry_name(ir, function).into(),
+        parameters,
+        results: describe(results, "res_attrs", "result")?,
+    })
+}
+
+/// All that a [`signature`] is made from, as an attribute that outlives the lowering of the types.
+pub(crate) fn record(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Attribute {
+    let is_written = |&argument: &Value| argument.ty(ir).is_memref(ir) && may_be_written(ir, argument, symbols);
+    let written = function.body(ir).arguments(ir).iter().map(is_written).map(|flag| flag.into_attribute(ir));
+    let written = ir.named_attribute("written", ir.array_attribute(written));
+    let kept = ["sym_name", "function_type", "arg_attrs", "res_attrs"].into_iter();
+    ir.dictionary_attribute(
+        kept.filter_map(|key| Some(ir.named_attribute(key, function.attribute(ir, key)?))).chain([written]),
+    )
 }
 
 /// The sites of a module in machine form.

@@ -12,7 +12,7 @@ use terrace_dialects::scf::{ConditionOp, IfOp, WhileOp, YieldOp};
 use terrace_ir::declare::Declaration;
 use terrace_ir::prelude::*;
 
-use crate::lower::vectors::extract_all;
+use crate::lower::vector::extract_all;
 
 /// A float, an integer or a condition, or a vector of them.
 #[derive(Clone, Copy)]

@@ -14,3 +14,8 @@ pub type Sink = Arc<dyn Fn(&str) + Send + Sync>;
 
 /// The stack that a thread needs to invoke a kernel that recurses as deeply as is allowed.
 pub const STACK_BYTES: usize = 1 << 30;
+
+/// The time, as a kernel's [clock](terrace_host::CLOCK) gives it.
+pub fn seconds() -> f64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+}

@@ -10,7 +10,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::FuncId;
 use memmap2::{MmapMut, MmapOptions};
 use terrace_host::layout::export_name;
-use terrace_host::{Import, Machine, Manifest};
+use terrace_host::{CLOCK, Import, Machine, Manifest};
 use terrace_ir::{Diagnostic, HashMap, Ir, Operation, Result};
 
 use crate::Sink;
@@ -55,6 +55,7 @@ impl NativeMachine {
         builder.symbols(
             Import::ALL.into_iter().zip(printers).map(|(import, printer)| (import.name(), printer as *const u8)),
         );
+        builder.symbol(CLOCK, clock as *const u8);
 
         let memory =
             MmapOptions::new().len(MEMORY_BYTES).no_reserve_swap().map_anon().map_err(|error| failed(&error))?;
@@ -81,6 +82,10 @@ extern "C" fn print<const IMPORT: usize>(argument: i64) {
     OUTPUT.with_borrow(|output| {
         output.iter().for_each(|(manifest, sink)| sink(&Import::ALL[IMPORT].text(argument, manifest)))
     });
+}
+
+extern "C" fn clock() -> f64 {
+    crate::seconds()
 }
 
 impl Machine for NativeMachine {

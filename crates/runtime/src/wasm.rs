@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use terrace_host::{Import, Machine, Manifest};
+use terrace_host::{CLOCK, Import, Machine, Manifest};
 use terrace_ir::{Diagnostic, Result};
 use wasmtime::{Config, Engine, Instance, Linker, Memory, Module, Store};
 
@@ -35,6 +35,7 @@ impl WasmMachine {
                 sink(&import.text(argument, &manifest))
             })?;
         }
+        linker.func_wrap(Import::MODULE, CLOCK, crate::seconds)?;
         let instance = linker.instantiate(&mut store, &Module::new(engine, bytes)?)?;
         let heap_start =
             instance.get_global(&mut store, terrace_wasm::HEAP_START).and_then(|global| global.get(&mut store).i32());

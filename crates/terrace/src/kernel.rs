@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use terrace_dialects::func::FuncOp;
 use terrace_host::{Array, Call, Machine, Manifest, Outputs, Place, Signature, Trap};
+use terrace_interpreter::{Options, run_with};
 use terrace_ir::{Diagnostic, Error, Position, Result};
 use terrace_passes::Target;
-use terrace_runtime::{NativeMachine, Sink, WasmMachine};
+use terrace_runtime::{NativeMachine, Sink, WasmMachine, seconds};
 
 use crate::{Module, lowering_manager};
 
@@ -47,7 +48,10 @@ impl<'c> Kernel<'c> {
                 let manifest = Arc::new(module.lower(Target::Native, &mut lowering_manager())?);
                 Code::Compiled(Box::new(NativeMachine::new(&module.ir, module.root, &manifest, &sink)?), manifest)
             }
-            Engine::Interpreter => Code::Interpreted(Box::new(module), function, sink),
+            Engine::Interpreter => {
+                module.link_runtime()?;
+                Code::Interpreted(Box::new(module), function, sink)
+            }
         };
         Ok(Self { signature, code })
     }
@@ -86,11 +90,10 @@ impl<'c> Kernel<'c> {
                 Ok((call.finish(&mut **machine).map_err(diagnose)?, elapsed))
             }
             Code::Interpreted(module, function, sink) => {
-                let start = Instant::now();
-                Ok((
-                    terrace_interpreter::run(&module.ir, *function, &self.signature, inputs, &mut |text| sink(text))?,
-                    start.elapsed(),
-                ))
+                let (start, options) = (Instant::now(), Options { clock: Some(seconds), ..Options::default() });
+                let finished =
+                    run_with(&module.ir, *function, &self.signature, inputs, options, &mut |text| sink(text))?;
+                Ok((finished.outputs, start.elapsed()))
             }
         }
     }
@@ -101,7 +104,7 @@ fn diagnose(trap: Trap) -> Error {
 }
 
 /// A kernel may recurse more deeply than its caller's stack allows.
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let builder =
         std::thread::Builder::new().stack_size(terrace_runtime::STACK_BYTES.max(terrace_interpreter::STACK_BYTES));
     std::thread::scope(|scope| {

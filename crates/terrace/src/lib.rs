@@ -19,6 +19,8 @@
 //! every stage, as the playground needs. [`Link`] is a permalink.
 
 #[cfg(feature = "runtime")]
+pub mod check;
+#[cfg(feature = "runtime")]
 mod kernel;
 mod link;
 mod module;

@@ -3,10 +3,10 @@
 use terrace_dialects::func::FuncOp;
 use terrace_host::{Manifest, Signature, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
-use terrace_ir::pass::{PassManager, Pipeline};
+use terrace_ir::pass::{Observer, PassManager, Pipeline, Step};
 use terrace_ir::print::{PrintOptions, print};
 use terrace_ir::{Context, Diagnostic, Error, Ir, Operation, Result, Severity, SymbolTables, verify};
-use terrace_passes::{Target, interface, lowering};
+use terrace_passes::{Target, interface};
 
 /// The most bytes of source text.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
@@ -58,8 +58,11 @@ impl<'c> Module<'c> {
     pub fn select_entry(&mut self, wanted: Option<&str>) -> Result<(FuncOp, Signature)> {
         let ir = &mut self.ir;
         let mut functions: Vec<_> = self.root.children(ir).filter_map(|op| op.cast::<FuncOp>(ir)).collect();
-        functions.retain(|function| !function.is_external(ir) && (wanted.is_some() || function.is_public(ir)));
-        let names: Vec<_> = functions.iter().map(|function| function.sym_name(ir)).collect();
+        functions.retain(|function| !function.is_external(ir));
+        if wanted.is_none() || interface::is_exported(ir, self.root) {
+            functions = interface::public_functions(ir, self.root);
+        }
+        let names: Vec<_> = functions.iter().map(|&function| interface::entry_name(ir, function)).collect();
         let entry = functions[choose_entry(&names, wanted).map_err(Diagnostic::error)?];
         for symbol in
             self.root.children(ir).filter(|op| op.symbol_name(ir).is_some() && op.is_public(ir)).collect::<Vec<_>>()
@@ -81,14 +84,40 @@ impl<'c> Module<'c> {
                 Err(refusal) => manager.remarks.push(Box::new(Diagnostic { severity: Severity::Warning, ..*refusal })),
             }
         }
-        self.transform(&lowering(target), manager)?;
+        terrace_passes::lower(&mut self.ir, self.root, target, manager)?;
         Ok(Manifest { entries, sites: interface::sites(&self.ir, self.root) })
+    }
+
+    /// Defines the runner utilities that it declares, which is all that the interpreter needs done.
+    pub fn link_runtime(&mut self) -> Result {
+        self.transform(&parse_pipeline("link-runtime")?, &mut lowering_manager())
+    }
+
+    /// The passes that [`Module::lower`] would change it with, as a pipeline.
+    pub fn suggest_pipeline(mut self, target: Target) -> Result<String> {
+        let mut changes = Changes { revision: self.ir.revision(), steps: Vec::new() };
+        self.lower(target, &mut PassManager { observer: Some(&mut changes), ..lowering_manager() })?;
+        Ok(format!("builtin.module({})", changes.steps.join(",")))
     }
 
     /// Lowers the module, and encodes it as WebAssembly.
     pub fn into_wasm(mut self, manager: &mut PassManager<'_, 'c>) -> Result<(Vec<u8>, Manifest)> {
         let manifest = self.lower(Target::Wasm, manager)?;
         Ok((terrace_wasm::emit(&self.ir, self.root, &manifest)?, manifest))
+    }
+}
+
+/// Lists the passes that change something.
+struct Changes {
+    revision: u64,
+    steps: Vec<String>,
+}
+
+impl Observer<'_> for Changes {
+    fn after(&mut self, ir: &Ir, _: Operation, step: &Step) {
+        if std::mem::replace(&mut self.revision, ir.revision()) != ir.revision() {
+            self.steps.push(step.to_string());
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use terrace_dialects::arith::{CmpFOp, CmpIOp, FloatPredicate, IntegerPredicate};
 use terrace_dialects::func::CallOp;
 use terrace_dialects::machine::Class::{self, *};
-use terrace_dialects::machine::{AddressOp, LoadOp, Opcode, StoreOp, refusal};
+use terrace_dialects::machine::{AddressOp, LoadOp, Opcode, StoreOp, refusal, shuffled_bytes};
 use terrace_ir::declare::Wrap;
 use terrace_ir::prelude::*;
 use wasm_encoder::Instruction::{self, *};
@@ -69,6 +69,7 @@ impl Body<'_, '_> {
                         .addresses
                         .get(AddressOp::wrap(op).symbol(ir))
                         .map(|&address| I32Const(address as i32)),
+                    Opcode::Shuffle => Some(I8x16Shuffle(shuffled_bytes(ir, Wrap::wrap(op)))),
                     Opcode::Copy => Some(MemoryCopy { src_mem: 0, dst_mem: 0 }),
                     Opcode::Return => Some(Return),
                     Opcode::Call => {

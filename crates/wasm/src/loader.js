@@ -49,6 +49,7 @@ export async function load({ print } = {}) {
     terrace_print_signed: printer(String),
     terrace_print_unsigned: printer((bits) => String(BigInt.asUintN(64, bits))),
     terrace_print_float: printer((bits) => formatFloat(new Float64Array(BigInt64Array.of(bits).buffer)[0])),
+    rtclock: () => (performance.timeOrigin + performance.now()) / 1000,
   };
   const exports = /** @type {Exports} */ ((await WebAssembly.instantiate(module, { terrace })).exports);
   const show = print ?? ((text) => console.log(text.replace(/\n$/, "")));

@@ -3,7 +3,7 @@
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::machine::{Class, DataOp};
 use terrace_host::layout::{ALIGNMENT, LOWEST_ADDRESS, MAX_BUFFER_BYTES, export_name};
-use terrace_host::{Import, Manifest};
+use terrace_host::{CLOCK, Import, Manifest};
 use terrace_ir::prelude::*;
 use wasm_encoder::*;
 
@@ -34,8 +34,10 @@ pub struct Symbols<'c> {
 pub fn emit(ir: &Ir, module: Operation, manifest: &Manifest) -> Result<Vec<u8>> {
     let functions = module.children(ir).filter_map(|op| op.cast::<FuncOp>(ir));
     let (mut imported, defined): (Vec<_>, Vec<_>) = functions.partition(|function| function.is_external(ir));
-    imported.retain(|function| {
-        Import::named(function.sym_name(ir)).is_some() && function.signature(ir) == (&[Type::I64], &[])
+    imported.retain(|function| match function.signature(ir) {
+        ([Type::I64], []) => Import::named(function.sym_name(ir)).is_some(),
+        ([], [Type::F64]) => function.sym_name(ir) == CLOCK,
+        _ => false,
     });
 
     let (mut symbols, mut names, mut types) = (Symbols::default(), NameMap::new(), TypeSection::new());

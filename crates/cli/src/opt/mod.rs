@@ -36,6 +36,9 @@ pub struct Opt {
     /// Go on through the optimiser and the lowering, down to machine form for WebAssembly
     #[arg(long)]
     lower: bool,
+    /// Print the passes that are still needed to run the result, in place of the result
+    #[arg(long, conflicts_with = "lower")]
+    suggest_pipeline: bool,
     /// Say why passes left things alone
     #[arg(long)]
     remarks: bool,
@@ -131,7 +134,9 @@ impl Opt {
         diagnostics
             .extend(manager.remarks.into_iter().filter(|remark| self.remarks || remark.severity != Severity::Remark));
         outcome.map_err(|error| diagnostics.push(error)).ok()?;
-        Some(module.print(&options) + "\n")
+        let text =
+            if self.suggest_pipeline { module.suggest_pipeline(Target::Wasm) } else { Ok(module.print(&options)) };
+        text.map(|text| text + "\n").map_err(|error| diagnostics.push(error)).ok()
     }
 }
 

@@ -82,7 +82,7 @@ opcodes! {
     Floor: math::FloorOp, Ceil: math::CeilOp, Trunc: math::TruncOp, Nearest: math::RoundEvenOp,
     ExtendS: arith::ExtSIOp, ExtendU: arith::ExtUIOp, Wrap: arith::TruncIOp, Promote: arith::ExtFOp, Demote: arith::TruncFOp,
     FromSigned: arith::SIToFPOp, FromUnsigned: arith::UIToFPOp, ToSigned: arith::FPToSIOp, ToUnsigned: arith::FPToUIOp, Bitcast: arith::BitcastOp,
-    Splat: vector::BroadcastOp, ExtractLane: vector::ExtractOp, InsertLane: vector::InsertOp,
+    Splat: vector::BroadcastOp, ExtractLane: vector::ExtractOp, InsertLane: vector::InsertOp, Shuffle: vector::ShuffleOp,
     Load: super::LoadOp, Store: super::StoreOp, Copy: super::CopyOp, Address: super::AddressOp, Grow: super::GrowOp,
     Call: func::CallOp, Return: func::ReturnOp, Jump: cf::BranchOp, Branch: cf::CondBranchOp,
 }

@@ -13,7 +13,7 @@ use terrace_ir::declare::prelude::*;
 pub use self::check::{CheckAccessOp, CheckBuilder, CheckOp};
 pub use self::form::{Class, Opcode, refusal};
 pub use self::memory::{AddressOp, ContextOp, CopyOp, DataOp, GrowOp, LoadOp, MemoryBuilder, StoreOp};
-pub use self::vectors::{has_vector_instruction, is_machine_vector};
+pub use self::vectors::{has_vector_instruction, is_machine_vector, shuffled_bytes};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
@@ -37,7 +37,9 @@ pub fn size_of(ctx: &Context, ty: Type) -> Option<i64> {
 
 /// The bytes of dense elements as they lie in a buffer.
 pub fn bytes_of(ctx: &Context, elements: Attribute) -> Option<Vec<u8>> {
-    let dense = elements.as_dense(ctx).filter(|dense| dense.has_scalar_elements(ctx))?;
-    let size = size_of(ctx, dense.ty.element(ctx))? as usize;
+    let dense = elements.as_dense(ctx)?;
+    let size =
+        size_of(ctx, terrace_ir::Number::of(ctx, dense.ty.element(ctx)).filter(|number| number.width <= 128)?.ty)?
+            as usize;
     Some(dense.iter(ctx).flat_map(|bits| bits.to_le_bytes().into_iter().take(size)).collect())
 }

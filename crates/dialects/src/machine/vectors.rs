@@ -2,7 +2,7 @@
 
 use terrace_ir::prelude::*;
 
-use crate::{arith, math};
+use crate::{arith, math, vector};
 
 /// Whether this is a 128-bit vector of 32-bit or 64-bit numbers, or the mask that comparing two gives.
 pub fn is_machine_vector(ctx: &Context, ty: Type) -> bool {
@@ -50,4 +50,10 @@ pub fn has_vector_instruction(ir: &Ir, op: Operation) -> bool {
         ),
         _ => false,
     }
+}
+
+/// For each byte of the result of a shuffle of machine vectors, the byte of its two operands that it takes.
+pub fn shuffled_bytes(ir: &Ir, op: vector::ShuffleOp) -> [u8; 16] {
+    let (mask, size) = (op.mask(ir), 16 / op.mask(ir).len());
+    std::array::from_fn(|byte| (mask[byte / size].max(0) as usize * size + byte % size) as u8)
 }

@@ -111,7 +111,7 @@ fn ignoring_nan<'a>(x: Term<'a>, y: Term<'a>, wins: FloatPredicate) -> Term<'a> 
     x.strictly(|| x.compare(wins, y).select(x, y).unless(x.compare(FloatPredicate::Uno, x), y))
 }
 
-fn scale_up(b: &mut Builder, op: ScalingExtFOp) -> Option<Values> {
+pub(crate) fn scale_up(b: &mut Builder, op: ScalingExtFOp) -> Option<Values> {
     let (wide, exponent) = (op.result(b).ty(b).element(b), exponent_type(b, *op)?);
     (wide.width(b)? > 8).then(|| {
         expand(b, *op, &|[x, scale]| {
@@ -121,7 +121,7 @@ fn scale_up(b: &mut Builder, op: ScalingExtFOp) -> Option<Values> {
     })?
 }
 
-fn scale_down(b: &mut Builder, op: ScalingTruncFOp) -> Option<Values> {
+pub(crate) fn scale_down(b: &mut Builder, op: ScalingTruncFOp) -> Option<Values> {
     let (narrow, exponent) = (op.result(b).ty(b).element(b), exponent_type(b, *op)?);
     op.input(b).ty(b).element(b).width(b).filter(|&width| width > 8)?;
     let results = expand(b, *op, &|[x, scale]| (x / scale.to_float(exponent).to_float(x.element())).to_float(narrow))?;

@@ -10,7 +10,9 @@ mod small_floats;
 use terrace_ir::pass::Family;
 use terrace_ir::prelude::*;
 
-pub(crate) use self::arith::{ceiling_quotient, floor_quotient, integer_extreme, unsigned_ceiling_quotient};
+pub(crate) use self::arith::{
+    ceiling_quotient, floor_quotient, integer_extreme, scale_down, scale_up, unsigned_ceiling_quotient,
+};
 
 /// The passes.
 pub const FAMILY: Family = Family {

@@ -105,7 +105,7 @@ impl Place {
     }
 }
 
-fn expand(b: &mut Builder, map: &AffineMap, inputs: &Values) -> Values {
+pub(super) fn expand(b: &mut Builder, map: &AffineMap, inputs: &Values) -> Values {
     map.results.iter().map(|expr| value_of(b, expr, inputs, map.dims)).collect()
 }
 

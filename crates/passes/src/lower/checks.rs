@@ -100,7 +100,7 @@ fn is_checkable(ctx: &Context, ty: Type) -> bool {
 /// Checks a condition, or every element of a vector of them.
 fn check_all(b: &mut Builder, condition: Value, message: &str) {
     let elements =
-        if condition.ty(b).is_vector(b) { super::vectors::extract_all(b, condition) } else { smallvec![condition] };
+        if condition.ty(b).is_vector(b) { super::vector::extract_all(b, condition) } else { smallvec![condition] };
     let all = elements.into_iter().reduce(|all, element| b.andi(all, element)).unwrap_or(condition);
     b.check(all, message, &[]);
 }

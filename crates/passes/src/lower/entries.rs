@@ -4,13 +4,14 @@
 
 use terrace_dialects::arith::ArithBuilder;
 use terrace_dialects::func::FuncBuilder;
-use terrace_dialects::memref::{AllocOp, CopyOp, DimOp, GlobalOp};
+use terrace_dialects::memref::{AllocOp, CastOp, CopyOp, DimOp, GlobalOp, LoadOp, ReinterpretCastOp, StoreOp};
+use terrace_dialects::shaped::refines;
 use terrace_host::layout::export_name;
 use terrace_ir::SymbolTables;
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
-use crate::interface::{ENTRY, public_functions, signature};
+use crate::interface::{ENTRY, is_exported, public_functions, record, signature};
 
 /// The pass.
 pub static EXPORT_ENTRIES: Pass = Pass {
@@ -22,6 +23,7 @@ pub static EXPORT_ENTRIES: Pass = Pass {
 };
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
+    ensure!(pass, module, !is_exported(pass, module), "has its entry points exported already");
     let mut symbols = SymbolTables::default();
     // A host only reads the memory of the call, and a result might be a view of a global.
     let has_globals = module.children(pass).any(|op| op.is::<GlobalOp>(pass));
@@ -30,61 +32,92 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
         let b = &mut Builder::rewriting(pass, function);
         let (inputs, results) = function.signature(b);
         let [outer_inputs, outer_results] =
-            [inputs, results].map(|types| types.iter().map(|&ty| row_major(b, ty)).collect::<Types>());
+            [inputs, results].map(|types| types.iter().map(|&ty| outer_type(b, ty)).collect::<Types>());
         let wrapper = b.function(&export_name(&signature.name), &outer_inputs, &outer_results, |b, given| {
-            let arguments: Values = given
-                .iter()
-                .zip(inputs)
-                .map(|(&argument, &ty)| if argument.ty(b) == ty { argument } else { copy_as(b, argument, ty) })
-                .collect();
+            let arguments: Values = given.iter().zip(inputs).map(|(&argument, &ty)| inward(b, argument, ty)).collect();
             let returned = b.call(function.sym_name(b), &arguments, results);
             for ((&inner, &outer), parameter) in arguments.iter().zip(given).zip(&signature.parameters) {
-                if inner != outer && parameter.is_written {
+                if parameter.is_written && !is_viewable(b, outer.ty(b), inner.ty(b)) {
                     CopyOp::build(b, inner, outer).finish();
                 }
             }
-            returned
-                .into_iter()
-                .zip(&outer_results)
-                .map(|(result, &ty)| {
-                    if ty.is_memref(b) && (has_globals || result.ty(b) != ty) { copy_as(b, result, ty) } else { result }
-                })
-                .collect()
+            returned.into_iter().zip(&outer_results).map(|(result, &ty)| outward(b, result, ty, has_globals)).collect()
         });
-        b.set_attribute(wrapper, ENTRY, Attribute::UNIT);
+        let record = record(b, function, &mut symbols);
+        b.set_attribute(wrapper, ENTRY, record);
     }
     Ok(())
 }
 
-fn row_major(ctx: &Context, ty: Type) -> Type {
-    if ty.is_memref(ctx) {
+/// The type in which a host passes a `ty`.
+fn outer_type(ctx: &Context, ty: Type) -> Type {
+    if ty.is_memref(ctx) || ty.complex_part(ctx).is_some() {
         ctx.memref_type_with(ty.shape(ctx), ty.element(ctx), None, ty.memory_space(ctx))
     } else {
         ty
     }
 }
 
-/// A copy of a buffer that has type `ty`.
-fn copy_as(b: &mut Builder, value: Value, ty: Type) -> Value {
-    let shape = ty.shape(b.ctx);
-    let size = |dimension: usize| {
-        let dimension = b.index(dimension as i64);
-        DimOp::build(b, value, dimension).value()
-    };
-    let sizes: Values = (0..shape.len()).filter(|&dimension| shape[dimension] == DYNAMIC).map(size).collect();
-    let symbols = vec![b.index(0); layout_symbols(b, ty)];
-    let copy = AllocOp::build(b, &sizes, &symbols).returning(&[ty]).value();
-    CopyOp::build(b, value, copy).finish();
+/// Whether a buffer of type `own` is sure to have the layout of `ty` too.
+fn is_viewable(ctx: &Context, own: Type, ty: Type) -> bool {
+    let layouts = own.strides_and_offset(ctx).zip(ty.strides_and_offset(ctx));
+    layouts.is_some_and(|((own, start), (strides, offset))| refines(&own, &strides) && refines(&[start], &[offset]))
+}
+
+/// An argument as the type that the function takes.
+fn inward(b: &mut Builder, argument: Value, ty: Type) -> Value {
+    if argument.ty(b) == ty {
+        return argument;
+    }
+    let Some((strides, offset)) = &ty.strides_and_offset(b) else { return LoadOp::build(b, argument, &[]).value() };
+    if is_viewable(b, argument.ty(b), ty) {
+        return b.convert::<CastOp>(argument, ty);
+    }
+    // A stride that the type leaves open steps over all that the others reach.
+    let (sizes, offset) = (sizes(b, argument), if *offset == DYNAMIC { 0 } else { *offset });
+    let (mut extent, mut chosen) = (b.index(1), sizes.clone());
+    let order =
+        |is_open: bool| (0..sizes.len()).rev().filter(move |&dimension| (strides[dimension] == DYNAMIC) == is_open);
+    for dimension in order(false).chain(order(true)) {
+        chosen[dimension] = if strides[dimension] == DYNAMIC { extent } else { b.index(strides[dimension]) };
+        let (one, zero) = (b.index(1), b.index(0));
+        let last = b.subi(sizes[dimension], one);
+        let span = b.muli(last, chosen[dimension]);
+        let span = b.maxsi(span, zero);
+        extent = b.addi(extent, span);
+    }
+    let (offset, flat) = (b.index(offset), b.memref_type_with(&[DYNAMIC], ty.element(b), None, ty.memory_space(b)));
+    let length = b.addi(extent, offset);
+    let buffer = AllocOp::build(b, &[length], &[]).returning(&[flat]).value();
+    let open = &vec![DYNAMIC; sizes.len()][..];
+    let any = b.memref_type_with(open, ty.element(b), Some(b.strided_attribute(open, DYNAMIC)), ty.memory_space(b));
+    let view = ReinterpretCastOp::build(b, buffer, &[offset], &sizes, &chosen);
+    let view = view.with("static_offsets", &[DYNAMIC][..]).with("static_sizes", open).with("static_strides", open);
+    let view = view.returning(&[any]).value();
+    CopyOp::build(b, argument, view).finish();
+    b.convert::<CastOp>(view, ty)
+}
+
+/// A result as the type that the host takes.
+fn outward(b: &mut Builder, result: Value, ty: Type, must_copy: bool) -> Value {
+    if !ty.is_memref(b) || result.ty(b) == ty && !must_copy {
+        return result;
+    }
+    let sizes = sizes(b, result).into_iter().zip(ty.shape(b.ctx));
+    let sizes: Values = sizes.filter(|&(_, &known)| known == DYNAMIC).map(|(size, _)| size).collect();
+    let copy = AllocOp::build(b, &sizes, &[]).returning(&[ty]).value();
+    match result.ty(b).is_memref(b) {
+        true => _ = CopyOp::build(b, result, copy).finish(),
+        false => _ = StoreOp::build(b, result, copy, &[]).finish(),
+    }
     copy
 }
 
-/// How many operands an allocation needs for its layout. Their values are not used.
-fn layout_symbols(ctx: &Context, ty: Type) -> usize {
-    match ty.layout(ctx).map(|layout| layout.kind(ctx)) {
-        Some(AttributeKind::AffineMap(map)) => map.symbols,
-        Some(AttributeKind::Strided { strides, offset }) => {
-            strides.iter().chain([offset]).filter(|&&number| number == DYNAMIC).count()
-        }
-        _ => 0,
-    }
+fn sizes(b: &mut Builder, value: Value) -> Values {
+    let rank = value.ty(b).rank(b);
+    let size = |dimension: usize| {
+        let dimension = b.index(dimension as i64);
+        DimOp::build(b, value, dimension).folded()
+    };
+    (0..rank).map(size).collect()
 }

@@ -3,31 +3,41 @@
 mod affine;
 mod branches;
 mod checks;
+mod complex;
 mod entries;
 mod expand;
 mod integers;
 mod math;
 mod memref;
+mod plan;
 mod print;
+mod refuse;
+mod runtime;
 mod serialize;
+mod shorthands;
 mod traps;
-pub(crate) mod vectors;
+pub(crate) mod vector;
 
 use terrace_ir::pass::Family;
 
 pub use self::affine::LOWER_AFFINE;
 pub use self::branches::CONVERT_SCF_TO_CF;
 pub use self::checks::INSERT_CHECKS;
+pub use self::complex::SPLIT_COMPLEX;
 pub use self::entries::EXPORT_ENTRIES;
 pub use self::expand::EXPAND_OPERATIONS;
 pub use self::integers::WIDEN_INTEGERS;
-pub use self::math::EXPAND_MATH;
+pub use self::math::{EMULATE_FLOATS, EXPAND_MATH};
 pub use self::memref::LOWER_MEMREFS;
+pub use self::plan::{Target, lower};
 pub use self::print::LOWER_PRINTS;
+pub use self::refuse::REFUSE_UNRUNNABLE;
+pub use self::runtime::LINK_RUNTIME;
 pub use self::serialize::SERIALIZE_LOOPS;
 pub(crate) use self::serialize::{bound_values, serialize_forall};
+pub use self::shorthands::EXPAND_SHORTHANDS;
 pub use self::traps::LOWER_CHECKS;
-pub use self::vectors::SPLIT_VECTORS;
+pub use self::vector::{EXPAND_VECTORS, SPLIT_VECTORS};
 
 /// The passes.
 pub const FAMILY: Family = Family {
@@ -36,11 +46,17 @@ pub const FAMILY: Family = Family {
         &LOWER_AFFINE,
         &SERIALIZE_LOOPS,
         &CONVERT_SCF_TO_CF,
+        &LINK_RUNTIME,
+        &REFUSE_UNRUNNABLE,
+        &EXPAND_SHORTHANDS,
+        &EXPAND_VECTORS,
         &INSERT_CHECKS,
         &EXPORT_ENTRIES,
         &LOWER_PRINTS,
-        &EXPAND_MATH,
         &LOWER_MEMREFS,
+        &SPLIT_COMPLEX,
+        &EMULATE_FLOATS,
+        &EXPAND_MATH,
         &SPLIT_VECTORS,
         &EXPAND_OPERATIONS,
         &WIDEN_INTEGERS,

@@ -9,7 +9,7 @@ use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
-use super::vectors::{MAX_ELEMENTS, extract_all};
+use super::vector::{MAX_ELEMENTS, extract_all};
 use crate::conversion::unsupported;
 use crate::interface::SiteTable;
 

@@ -20,7 +20,7 @@ use terrace_ir::prelude::*;
 
 use super::memref::{ADDRESS_BITS, address_type};
 use crate::conversion::unsupported;
-use crate::interface::SiteTable;
+use crate::interface::{CHECKS_LOWERED, SiteTable};
 
 /// The pass.
 pub static LOWER_CHECKS: Pass = Pass {
@@ -68,6 +68,7 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
         }
     }
     sites.store(pass, module);
+    pass.set_attribute(module, CHECKS_LOWERED, Attribute::UNIT);
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use js_sys::WebAssembly::{Global, Instance, Memory, Module};
 use js_sys::{ArrayBuffer, Error, Function, Object, Reflect, Uint8Array};
-use terrace::host::{Import, Machine};
+use terrace::host::{CLOCK, Import, Machine};
 use terrace::wasm::{HEAP_START, MEMORY};
 use wasm_bindgen::prelude::*;
 
@@ -33,6 +33,8 @@ impl BrowserMachine {
         for (import, closure) in Import::ALL.into_iter().zip(&imports) {
             Reflect::set(&functions, &import.name().into(), closure.as_ref())?;
         }
+        let clock = Closure::<dyn Fn() -> f64>::new(|| js_sys::Date::now() / 1000.0);
+        Reflect::set(&functions, &CLOCK.into(), &clock.into_js_value())?;
         let exports = Instance::new(&Module::new(&Uint8Array::from(wasm))?, &modules)?.exports();
         let memory = Reflect::get(&exports, &MEMORY.into())?.dyn_into()?;
         let heap_start: Global = Reflect::get(&exports, &HEAP_START.into())?.dyn_into()?;

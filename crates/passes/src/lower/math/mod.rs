@@ -14,6 +14,7 @@ mod exponential;
 mod float;
 mod hyperbolic;
 mod logarithm;
+mod narrow;
 mod pair;
 mod polynomials;
 mod power;
@@ -29,7 +30,8 @@ use terrace_ir::declare::{Declaration, OperationMap};
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
-use super::vectors::{MAX_ELEMENTS, extract_all};
+pub use self::narrow::{EMULATE_FLOATS, narrow_format, rounds_directedly};
+use super::vector::{MAX_ELEMENTS, extract_all};
 use crate::term::{self, Term};
 
 /// The pass.

@@ -9,7 +9,7 @@ use terrace_ir::prelude::*;
 use super::descriptor::{Descriptor, all, check_equal};
 use crate::conversion::Parts;
 use crate::lower::serialize::nest;
-use crate::lower::vectors::{extract, insert, positions};
+use crate::lower::vector::{extract, insert, positions};
 
 pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec<[Values; 1]>> {
     let place = |b: &mut Builder, memref: Value, indices: Values| Place {
@@ -36,8 +36,13 @@ pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec
         place(b, op.memref(b), op.indices(b).into()).check(b, op.vector(b));
     } else if let Some(op) = op.cast::<memref::CopyOp>(b) {
         let [source, target] = [op.source(b), op.target(b)];
-        let is_contiguous = source.ty(b).layout(b).or(target.ty(b).layout(b)).is_none();
-        let [source, target] = [source, target].map(|memref| place(b, memref, Values::new()));
+        let is_contiguous =
+            [source, target].iter().all(|memref| !memref.ty(b).is_unranked(b) && memref.ty(b).layout(b).is_none());
+        let [actual, expected] = [source, target].map(|memref| super::unranked::rank(b, parts, memref));
+        check_equal(b, actual, expected, None);
+        let places = [source, target].map(|memref| place(b, memref, Values::new()));
+        let rank = places[0].descriptor.sizes.len().min(places[1].descriptor.sizes.len());
+        let [source, target] = places.map(|place| Place { descriptor: place.descriptor.with_rank(b, rank), ..place });
         copy(b, source, target, is_contiguous);
     } else {
         op.cast::<memref::PrefetchOp>(b)?;

@@ -5,6 +5,7 @@ use terrace_dialects::func::FuncBuilder;
 use terrace_dialects::machine::{AddressOp, CheckBuilder, ContextOp, DataOp, MemoryBuilder, bytes_of, size_of};
 use terrace_dialects::memref::{AllocOp, AllocaOp, AllocaScopeOp, DeallocOp, GetGlobalOp, GlobalOp, ReallocOp};
 use terrace_dialects::scf::{ExecuteRegionOp, ScfBuilder, YieldOp};
+use terrace_dialects::ub::PoisonOp;
 use terrace_host::faults;
 use terrace_host::layout::{ALIGNMENT, MAX_BUFFER_BYTES, STACK_END, STACK_TOP};
 use terrace_ir::declare::Traits;
@@ -12,14 +13,14 @@ use terrace_ir::prelude::*;
 
 use super::descriptor::{Descriptor, all, is_short_span, is_small_product, sizes};
 use super::{Lowering, access, allocator};
-use crate::conversion::{Converted, Parts, nothing, one, unsupported};
+use crate::conversion::{Conversion, Converted, Parts, nothing, one, unsupported};
 
 impl Lowering {
     pub fn rewrite_allocation(&mut self, b: &mut Builder, parts: &Parts, op: Operation) -> Converted {
         if let Some(op) = op.cast::<AllocOp>(b) {
-            one(self.on_heap(b, *op, parts.all(op.dynamic_sizes(b))).into_parts())
+            one(self.on_heap(b, *op, parts.all(op.operands(b))).into_parts())
         } else if let Some(op) = op.cast::<AllocaOp>(b) {
-            let buffer = self.unplaced(b, *op, parts.all(op.dynamic_sizes(b)));
+            let buffer = self.unplaced(b, *op, parts.all(op.operands(b)));
             one(Descriptor { base: self.push(b, buffer.capacity), ..buffer }.into_parts())
         } else if let Some(op) = op.cast::<DeallocOp>(b) {
             let buffer = Descriptor::of(b, parts, op.memref(b));
@@ -34,13 +35,15 @@ impl Lowering {
             access::copy_bytes(b, &old, &new, length);
             self.free(b, &old);
             one(new.into_parts())
+        } else if let Some(types) = op.cast::<PoisonOp>(b).and_then(|op| self.parts(b, op.result(b).ty(b))) {
+            one(types.into_iter().map(|ty| b.splat(ty, 0)))
         } else if let Some(op) = op.cast::<GetGlobalOp>(b) {
             let (symbol, ty) = (b.symbol_attribute(op.symbol(b)), op.result(b).ty(b));
             let (base, sizes) =
                 (AddressOp::build(b).with("symbol", symbol).returning(&[self.address]).value(), sizes(b, ty, []));
             one(Descriptor::fresh(b, ty, base, sizes).into_parts())
         } else {
-            op.cast::<GlobalOp>(b).map_or(Ok(None), |op| data(b, op))
+            op.cast::<GlobalOp>(b).map_or(Ok(None), |op| data(b, op, &mut self.data_bytes))
         }
     }
 
@@ -91,11 +94,16 @@ impl Lowering {
     }
 
     /// The result of `op` with no address yet, once its size is known to be sound.
+    /// `dynamic` has the sizes that its type leaves open, and then the symbols of its layout.
     fn unplaced(&self, b: &mut Builder, op: Operation, dynamic: Values) -> Descriptor {
         let ty = op.result(b).ty(b);
-        let (nowhere, sizes) = (b.integer(self.address, 0), sizes(b, ty, dynamic));
-        let (buffer, zero, limit) =
+        let (nowhere, sizes) = (b.integer(self.address, 0), sizes(b, ty, dynamic.clone()));
+        let (mut buffer, zero, limit) =
             (Descriptor::fresh(b, ty, nowhere, sizes), b.index(0), b.index(MAX_BUFFER_BYTES as i64));
+        if let Some(layout) = ty.layout(b).and_then(|_| ty.layout_map(b)).filter(|layout| layout.results.len() == 1) {
+            let symbols = &dynamic[ty.dynamic_size_count(b)..];
+            buffer = buffer.with_layout(b, &layout, symbols);
+        }
         let mut conditions =
             vec![b.cmpi(IntegerPredicate::Ule, buffer.capacity, limit), is_small_product(b, &buffer.sizes)];
         conditions.extend(
@@ -119,7 +127,10 @@ impl Lowering {
 
     fn on_heap(&mut self, b: &mut Builder, op: Operation, dynamic: Values) -> Descriptor {
         let buffer = self.unplaced(b, op, dynamic);
-        let bytes = b.resize(buffer.capacity, Type::I64, true);
+        // Even an empty buffer has a base, which `memref.extract_strided_metadata` shows as one element.
+        let least = b.index(buffer.element_size);
+        let bytes = b.maxsi(buffer.capacity, least);
+        let bytes = b.resize(bytes, Type::I64, true);
         let address = self.allocate(b, bytes);
         Descriptor { base: b.resize(address, self.address, false), is_on_heap: b.integer(Type::I1, 1), ..buffer }
     }
@@ -147,12 +158,15 @@ impl Lowering {
     }
 }
 
-fn data(b: &mut Builder, op: GlobalOp) -> Converted {
+fn data(b: &mut Builder, op: GlobalOp, total: &mut u64) -> Converted {
+    ensure!(b, op, !op.is_external(b), "is only declared, so nothing can run that uses it");
     let ty = op.ty(b);
     let size = ty.element_count(b).zip(size_of(b, ty.element(b))).and_then(|(count, size)| count.checked_mul(size));
     let size = size
         .filter(|&size| ty.layout(b).is_none() && size as u64 <= MAX_BUFFER_BYTES)
         .ok_or_else(|| unsupported(b, *op, ty))?;
+    *total += size as u64;
+    ensure!(b, op, *total <= MAX_BUFFER_BYTES, "takes the globals past the limit of {MAX_BUFFER_BYTES} bytes");
     let elements = op.initial_value(b).filter(|&value| value != Attribute::UNIT && value.splat_bits(b) != Some(0));
     let bytes = elements
         .map(|elements| bytes_of(b, elements).ok_or_else(|| op.error(b, "can only be run with dense elements")))

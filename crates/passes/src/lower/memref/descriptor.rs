@@ -6,6 +6,7 @@ use terrace_host::faults;
 use terrace_ir::prelude::*;
 
 use crate::conversion::Parts;
+use crate::lower::affine::expand;
 
 /// The offset and the strides count elements.
 #[derive(Clone)]
@@ -30,8 +31,9 @@ impl Descriptor {
     /// The descriptor of a memref, with constants for all that its type says.
     pub fn of(b: &mut Builder, parts: &Parts, memref: Value) -> Self {
         let (ty, parts) = (memref.ty(b), parts.of(memref));
-        let (strides, offset) = ty.strides_and_offset(b).expect("only strided memrefs are lowered");
-        let (shape, element_size) = (ty.shape(b.ctx), element_size(b, ty));
+        let unknown: SmallVec<[i64; 4]> = smallvec![DYNAMIC; (parts.len() - 4) / 2];
+        let (strides, offset) = ty.strides_and_offset(b).unwrap_or((unknown.clone(), DYNAMIC));
+        let (shape, element_size) = (ty.ranked_shape(b.ctx).unwrap_or(&unknown), element_size(b, ty));
         let mut refine = |(&value, &known): (&Value, &i64)| {
             if known == DYNAMIC || value.constant(b).is_some() { value } else { b.index(known) }
         };
@@ -49,25 +51,46 @@ impl Descriptor {
         }
     }
 
-    /// A new buffer of type `ty` at `base`. A stride or offset that the type leaves open is row-major or 0.
+    /// A new row-major buffer of type `ty` at `base`.
     pub fn fresh(b: &mut Builder, ty: Type, base: Value, sizes: Values) -> Self {
-        let (known, offset) = ty.strides_and_offset(b).expect("only strided memrefs are lowered");
-        let (offset, mut span, mut strides) =
-            (b.index(if offset == DYNAMIC { 0 } else { offset }), b.index(1), sizes.clone());
-        for dimension in (0..sizes.len()).rev() {
-            strides[dimension] = if known[dimension] == DYNAMIC { span } else { b.index(known[dimension]) };
-            span = b.muli(strides[dimension], sizes[dimension]);
+        let ((strides, count), element_size) = (Self::row_major(b, &sizes), element_size(b, ty));
+        let (is_on_heap, offset, size) = (b.integer(Type::I1, 0), b.index(0), b.index(element_size));
+        Self { base, is_on_heap, capacity: b.muli(count, size), offset, sizes, strides, element_size }
+    }
+
+    /// The strides of a row-major buffer, and its number of elements.
+    pub fn row_major(b: &mut Builder, sizes: &[Value]) -> (Values, Value) {
+        let (mut strides, mut count) = (Values::from(sizes), b.index(1));
+        for stride in strides.iter_mut().rev() {
+            (*stride, count) = (count, b.muli(*stride, count));
         }
-        let (is_on_heap, element_size) = (b.integer(Type::I1, 0), element_size(b, ty));
-        let mut descriptor = Self { base, is_on_heap, capacity: span, offset, sizes, strides, element_size };
-        let (one, zero, size) = (b.index(1), b.index(0), b.index(element_size));
-        if ty.layout(b).is_some() {
-            let (last, is_empty) = (descriptor.reach(b, ArithBuilder::maxsi), descriptor.is_empty(b));
-            let count = b.addi(last, one);
-            span = b.select(is_empty, zero, count);
+        (strides, count)
+    }
+
+    /// A new buffer with the layout of a strided map, which has just room for its last element.
+    pub fn with_layout(mut self, b: &mut Builder, layout: &AffineMap, symbols: &[Value]) -> Self {
+        let [zero, one, size] = [0, 1, self.element_size].map(|value| b.index(value));
+        let rank = self.sizes.len();
+        let position = |b: &mut Builder, stepped: usize| {
+            let indices = (0..rank).map(|dimension| if dimension == stepped { one } else { zero });
+            expand(b, layout, &indices.chain(symbols.iter().copied()).collect())[0]
+        };
+        self.offset = position(b, rank);
+        for dimension in 0..rank {
+            let next = position(b, dimension);
+            self.strides[dimension] = b.subi(next, self.offset);
         }
-        descriptor.capacity = b.muli(span, size);
-        descriptor
+        let (last, is_empty) = (self.reach(b, ArithBuilder::maxsi), self.is_empty(b));
+        let count = b.addi(last, one);
+        let count = b.select(is_empty, zero, count);
+        Self { capacity: b.muli(count, size), ..self }
+    }
+
+    /// It without its last dimensions, or with more that have one element.
+    pub fn with_rank(mut self, b: &mut Builder, rank: usize) -> Self {
+        let one = b.index(1);
+        [&mut self.sizes, &mut self.strides].into_iter().for_each(|numbers| numbers.resize(rank, one));
+        self
     }
 
     pub fn into_parts(self) -> Values {
@@ -191,6 +214,6 @@ pub fn sizes(b: &mut Builder, ty: Type, dynamic: impl IntoIterator<Item = Value>
         .collect()
 }
 
-fn element_size(ctx: &Context, ty: Type) -> i64 {
+pub fn element_size(ctx: &Context, ty: Type) -> i64 {
     size_of(ctx, ty.element(ctx)).expect("only memrefs of numbers are lowered")
 }

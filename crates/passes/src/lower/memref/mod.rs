@@ -10,6 +10,7 @@ mod allocate;
 mod allocator;
 mod descriptor;
 mod frame;
+mod unranked;
 mod view;
 
 use terrace_dialects::func::FuncOp;
@@ -19,8 +20,9 @@ use terrace_ir::pass::{OptionKind, Pass, PassContext, PassOption, Scope};
 use terrace_ir::prelude::*;
 
 use self::descriptor::Descriptor;
+pub use self::unranked::MAX_RESHAPED_RANK;
 use crate::conversion::{Conversion, Converted, Parts, convert, unsupported};
-use crate::interface::ENTRY;
+use crate::interface::{self, ENTRY};
 
 /// The pass.
 pub static LOWER_MEMREFS: Pass = Pass {
@@ -47,6 +49,10 @@ struct Lowering {
     address: Type,
     /// Whether anything calls the allocator.
     uses_heap: bool,
+    /// The highest rank that an unranked memref may have.
+    most_dimensions: usize,
+    /// The bytes of all the globals so far.
+    data_bytes: u64,
 }
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
@@ -55,7 +61,12 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
         module.children(pass).filter(|op| op.attribute(pass, ENTRY).is_some()).filter_map(|op| op.cast::<FuncOp>(pass));
     let entries: Vec<_> = entries.map(|entry| (entry, entry.signature(pass))).collect();
     let allocas = module.find_all::<AllocaOp>(pass);
-    let mut lowering = Lowering { address, uses_heap: !allocas.is_empty() };
+    let mut lowering = Lowering {
+        address,
+        uses_heap: !allocas.is_empty(),
+        most_dimensions: unranked::highest_rank(pass, module),
+        data_bytes: 0,
+    };
     lowering.scope_stack(pass, module, &allocas);
     convert(pass, module, &mut lowering)?;
     entries.into_iter().for_each(|(entry, signature)| lowering.read_frame(pass, entry, signature, !allocas.is_empty()));
@@ -63,12 +74,17 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
         let end = InsertionPoint::at_end(module.regions(pass)[0].entry(pass).expect("a module has a block"));
         allocator::define(&mut Builder::new(pass, end, Location::UNKNOWN), address);
     }
+    let bits = pass.integer(ADDRESS_BITS.name);
+    pass.set_attribute(module, interface::ADDRESS_BITS, bits);
     Ok(())
 }
 
 impl Conversion for Lowering {
     fn parts(&self, ctx: &Context, ty: Type) -> Option<Types> {
-        is_lowerable(ctx, ty).then(|| Descriptor::types(self.address, ty.rank(ctx)))
+        let mut types = is_lowerable(ctx, ty)
+            .then(|| Descriptor::types(self.address, ty.ranked_shape(ctx).map_or(self.most_dimensions, <[_]>::len)))?;
+        types.extend(ty.is_unranked(ctx).then_some(Type::INDEX));
+        Some(types)
     }
 
     fn rewrite(&mut self, b: &mut Builder, parts: &Parts, op: Operation) -> Converted {
@@ -76,7 +92,8 @@ impl Conversion for Lowering {
         if let Some(ty) = types.find(|&ty| ty.is_memref(b) && !is_lowerable(b, ty)) {
             return Err(unsupported(b, op, ty));
         }
-        match access::rewrite(b, parts, op).or_else(|| view::rewrite(b, parts, op)) {
+        let results = unranked::rewrite(b, parts, op, self.most_dimensions);
+        match results.or_else(|| access::rewrite(b, parts, op)).or_else(|| view::rewrite(b, parts, op)) {
             Some(results) => Ok(Some(results)),
             None => self.rewrite_allocation(b, parts, op),
         }
@@ -84,5 +101,6 @@ impl Conversion for Lowering {
 }
 
 fn is_lowerable(ctx: &Context, ty: Type) -> bool {
-    ty.strides_and_offset(ctx).is_some() && size_of(ctx, ty.element(ctx)).is_some()
+    (ty.strides_and_offset(ctx).is_some() || ty.is_memref(ctx) && ty.is_unranked(ctx))
+        && size_of(ctx, ty.element(ctx)).is_some()
 }

@@ -3,6 +3,7 @@
 use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::machine::CheckBuilder;
 use terrace_dialects::memref::*;
+use terrace_dialects::vector;
 use terrace_host::faults;
 use terrace_ir::prelude::*;
 
@@ -14,14 +15,17 @@ pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec
     (op.interface::<ViewLike>(b).is_some()
         || op.is::<DimOp>(b)
         || op.is::<RankOp>(b)
-        || op.is::<ExtractStridedMetadataOp>(b))
+        || op.is::<ExtractAlignedPointerAsIndexOp>(b))
     .then_some(())?;
     let (source, ty) = (Descriptor::of(b, parts, memref), op.results(b).get(0).ty(b));
     let values = |b: &mut Builder, items: &[FoldResult]| {
         items.iter().map(|&item| parts.one(b.index_of(item))).collect::<Values>()
     };
     let view = if let Some(op) = op.cast::<DimOp>(b) {
-        return Some(smallvec![smallvec![dimension(b, &source, parts.one(op.index(b)))]]);
+        let (rank, index) = (b.index(source.sizes.len() as i64), parts.one(op.index(b)));
+        return Some(smallvec![smallvec![dimension(b, &source, rank, index)]]);
+    } else if op.is::<ExtractAlignedPointerAsIndexOp>(b) {
+        return Some(smallvec![smallvec![b.resize(source.base, Type::INDEX, false)]]);
     } else if op.is::<RankOp>(b) {
         return Some(smallvec![smallvec![b.index(source.sizes.len() as i64)]]);
     } else if op.is::<ExtractStridedMetadataOp>(b) {
@@ -57,6 +61,10 @@ pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec
         b.check(is_inside, faults::VIEW_OUT_OF_BOUNDS, &[]);
         let (base, capacity) = (source.address(b, shift), b.subi(source.capacity, shift));
         Descriptor { capacity, ..Descriptor::fresh(b, ty, base, sizes) }.checked(b)
+    } else if op.is::<vector::TypeCastOp>(b) {
+        let sizes = sizes(b, ty, []);
+        let whole = Descriptor::fresh(b, ty, source.base, sizes);
+        Descriptor { capacity: source.capacity, is_on_heap: source.is_on_heap, ..whole }.checked(b)
     } else if op.is::<CastOp>(b) {
         typed(b, source, ty)
     } else {
@@ -65,8 +73,7 @@ pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec
     Some(smallvec![view.into_parts()])
 }
 
-fn dimension(b: &mut Builder, source: &Descriptor, index: Value) -> Value {
-    let rank = b.index(source.sizes.len() as i64);
+pub fn dimension(b: &mut Builder, source: &Descriptor, rank: Value, index: Value) -> Value {
     let exists = b.cmpi(IntegerPredicate::Ult, index, rank);
     b.check(exists, faults::INDEX_OUT_OF_BOUNDS, &[index, rank]);
     source.sizes.iter().zip(0..).fold(rank, |other, (&size, dimension)| {
@@ -76,19 +83,22 @@ fn dimension(b: &mut Builder, source: &Descriptor, index: Value) -> Value {
     })
 }
 
-/// Checks a view against what its type says. The stride of a dimension of one element does not matter.
-fn typed(b: &mut Builder, view: Descriptor, ty: Type) -> Descriptor {
-    let ((strides, offset), one) = (ty.strides_and_offset(b).expect("only strided memrefs are lowered"), b.index(1));
-    let mut expectations: Vec<_> =
-        view.sizes.iter().zip(ty.shape(b)).map(|(&size, &known)| (size, known, None)).collect();
-    expectations.extend(
-        view.strides.iter().zip(strides).zip(&view.sizes).map(|((&stride, known), &size)| (stride, known, Some(size))),
-    );
-    for (actual, known, size) in
-        expectations.into_iter().chain([(view.offset, offset, None)]).filter(|&(_, known, _)| known != DYNAMIC)
-    {
-        let (expected, is_excused) = (b.index(known), size.map(|size| b.cmpi(IntegerPredicate::Sle, size, one)));
-        check_equal(b, actual, expected, is_excused);
+/// Checks a view against what its type says. A stride that is never stepped over does not matter.
+pub fn typed(b: &mut Builder, view: Descriptor, ty: Type) -> Descriptor {
+    let (strides, offset) = ty.strides_and_offset(b).expect("only strided memrefs are lowered");
+    let known = |b: &mut Builder, number: i64| (number != DYNAMIC).then(|| b.index(number));
+    for (&actual, &number) in view.sizes.iter().zip(ty.shape(b.ctx)).chain([(&view.offset, &offset)]) {
+        known(b, number).into_iter().for_each(|expected| check_equal(b, actual, expected, None));
+    }
+    let ((row_major, _), is_empty, one) = (Descriptor::row_major(b, &view.sizes), view.is_empty(b), b.index(1));
+    for (dimension, &size) in view.sizes.iter().enumerate() {
+        let Some(expected) = known(b, strides[dimension]).or(ty.layout(b).is_none().then_some(row_major[dimension]))
+        else {
+            continue;
+        };
+        let is_single = b.cmpi(IntegerPredicate::Eq, size, one);
+        let is_excused = b.ori(is_single, is_empty);
+        check_equal(b, view.strides[dimension], expected, Some(is_excused));
     }
     view
 }

@@ -1,0 +1,168 @@
+//! Works out which passes a module still needs, and runs them.
+
+use terrace_dialects::func::FuncOp;
+use terrace_dialects::{arith, scf, vector};
+use terrace_ir::builtin::UnrealizedConversionCastOp;
+use terrace_ir::declare::OperationMap;
+use terrace_ir::pass::{PassManager, Pipeline};
+use terrace_ir::prelude::*;
+
+use super::math::{narrow_format, rounds_directedly};
+use super::shorthands::SHORTHANDS;
+use crate::REGISTRY;
+use crate::interface::{ADDRESS_BITS, CHECKS_LOWERED, is_exported};
+
+/// What machine form is made for.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Target {
+    /// WebAssembly, with 32-bit addresses.
+    Wasm,
+    /// This machine, with 64-bit addresses.
+    Native,
+}
+
+bitflags::bitflags! {
+    /// What a module has that some pass must remove.
+    #[derive(Clone, Copy, PartialEq, Eq, Default)]
+    struct Features: u16 {
+        const DECLARATIONS = 1;
+        const CASTS = 1 << 1;
+        const QUANT = 1 << 2;
+        const SHORTHANDS = 1 << 3;
+        const TENSORS = 1 << 4;
+        const LINALG = 1 << 5;
+        const BUFFERIZATION = 1 << 6;
+        const COMPLEX = 1 << 7;
+        const AFFINE = 1 << 8;
+        const PARALLEL = 1 << 9;
+        const VECTORS = 1 << 10;
+        const PRINTS = 1 << 11;
+        const ODD_FLOATS = 1 << 12;
+        const MATH = 1 << 13;
+    }
+}
+
+const ALWAYS: Features = Features::empty();
+
+/// Passes, each list with the features that call for it. `BITS` stands for the width of an address.
+type Phase = &'static [(Features, &'static str)];
+
+/// From anything to loops over buffers, which are optimised. Checks go in before anything is
+/// folded, so that an access whose value is unused still has one.
+const TO_ENTRIES: Phase = &[
+    (ALWAYS, "symbol-dce"),
+    (Features::DECLARATIONS, "link-runtime"),
+    (Features::CASTS, "reconcile-unrealized-casts"),
+    (ALWAYS, "refuse-unrunnable"),
+    (Features::QUANT, "lower-quant-ops"),
+    (Features::SHORTHANDS, "expand-shorthands"),
+    (Features::LINALG, "decompose-linalg{allow-reassociation}"),
+    (
+        Features::TENSORS,
+        "convert-elementwise-to-linalg,
+         one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops
+                            function-boundary-type-conversion=identity-layout-map},
+         free-buffers",
+    ),
+    (Features::BUFFERIZATION, "convert-bufferization-to-memref"),
+    (Features::LINALG, "convert-linalg-to-loops"),
+    (Features::SHORTHANDS, "expand-shorthands"),
+    (Features::COMPLEX, "expand-complex"),
+    (Features::AFFINE, "lower-affine"),
+    (Features::PARALLEL, "serialize-loops"),
+    (Features::VECTORS, "expand-vectors"),
+    (
+        ALWAYS,
+        "insert-checks, simplify, promote-allocas, loop-invariant-code-motion, cse, prove-bounds, simplify,
+         replace-scalars, vectorize-loops, export-entries",
+    ),
+];
+
+const TO_ADDRESSES: Phase = &[(Features::PRINTS, "lower-prints"), (ALWAYS, "lower-memrefs{address-bits=BITS}")];
+
+const TO_BRANCHES: Phase = &[
+    (Features::COMPLEX, "split-complex"),
+    (Features::ODD_FLOATS, "emulate-floats"),
+    (Features::MATH, "expand-math"),
+    (
+        ALWAYS,
+        "expand-operations, split-vectors, expand-operations, widen-integers, simplify, reduce-strength, simplify,
+         loop-invariant-code-motion, cse, rotate-loops, convert-scf-to-cf, lower-checks{address-bits=BITS}, simplify",
+    ),
+];
+
+/// Optimises a module and takes it down to machine form, from whatever stage it is at.
+///
+/// # Errors
+/// If it holds something that cannot be run.
+pub fn lower<'c>(ir: &mut Ir<'c>, module: Operation, target: Target, manager: &mut PassManager<'_, 'c>) -> Result {
+    let bits = if target == Target::Wasm { 32 } else { 64 };
+    super::refuse::refuse_foreign_memory(ir, module, target)?;
+    // Each phase ends in a pass that must run exactly once, and that leaves a mark.
+    let marks = [
+        is_exported(ir, module),
+        module.attribute(ir, ADDRESS_BITS).is_some(),
+        module.attribute(ir, CHECKS_LOWERED).is_some(),
+    ];
+    let phases = [TO_ENTRIES, TO_ADDRESSES, TO_BRANCHES]
+        .into_iter()
+        .skip(marks.iter().rposition(|&mark| mark).map_or(0, |last| last + 1));
+    let mut known = None;
+    for &(wanted, passes) in phases.flatten() {
+        if wanted != ALWAYS {
+            let current = known.filter(|&(revision, _)| revision == ir.revision());
+            if !known.insert(current.unwrap_or_else(|| (ir.revision(), features(ir, module)))).1.intersects(wanted) {
+                continue;
+            }
+        }
+        manager.run(ir, module, &Pipeline::parse(&passes.replace("BITS", &bits.to_string()), &REGISTRY)?)?;
+    }
+    Ok(())
+}
+
+fn features(ir: &Ir, module: Operation) -> Features {
+    let (mut features, mut kinds, mut types) = (Features::empty(), OperationMap::<bool>::default(), HashSet::default());
+    for op in module.preorder(ir) {
+        if !std::mem::replace(kinds.entry(op.declaration(ir)), true) {
+            features |= of_kind(ir, op);
+        }
+        if let Some(function) = op.cast::<FuncOp>(ir) {
+            features.set(Features::DECLARATIONS, features.contains(Features::DECLARATIONS) || function.is_external(ir));
+            types.extend(function.signature(ir).0.iter().copied());
+        }
+        if rounds_directedly(ir, op) {
+            features |= Features::ODD_FLOATS;
+        }
+        types.extend(op.results(ir).map(|result| result.ty(ir)));
+    }
+    types.into_iter().fold(features, |features, ty| features | of_type(ir, ty))
+}
+
+fn of_kind(ir: &Ir, op: Operation) -> Features {
+    match op.name(ir).split('.').next().unwrap_or_default() {
+        _ if SHORTHANDS.iter().any(|&(declaration, _)| std::ptr::eq(declaration, op.declaration(ir))) => {
+            Features::SHORTHANDS
+        }
+        _ if op.is::<UnrealizedConversionCastOp>(ir) => Features::CASTS,
+        _ if op.is::<scf::ParallelOp>(ir) || op.is::<scf::ForallOp>(ir) => Features::PARALLEL,
+        _ if op.is::<vector::PrintOp>(ir) => Features::PRINTS,
+        _ if op.is::<arith::RemFOp>(ir) => Features::MATH,
+        "quant" => Features::QUANT,
+        "linalg" => Features::LINALG,
+        "bufferization" => Features::BUFFERIZATION,
+        "affine" => Features::AFFINE,
+        "vector" => Features::VECTORS,
+        "math" => Features::MATH,
+        _ => Features::empty(),
+    }
+}
+
+fn of_type(ctx: &Context, ty: Type) -> Features {
+    let when = |holds: bool, feature| if holds { feature } else { Features::empty() };
+    when(ty.is_tensor(ctx), Features::TENSORS)
+        | when(ty.is_vector(ctx), Features::VECTORS)
+        | when(terrace_dialects::quant::QuantizedType::is(ctx, ty), Features::SHORTHANDS)
+        | when(narrow_format(ctx, ty).is_some(), Features::ODD_FLOATS)
+        | ty.complex_part(ctx).map_or(Features::empty(), |part| Features::COMPLEX | of_type(ctx, part))
+        | if ty.is_shaped(ctx) { of_type(ctx, ty.element(ctx)) } else { Features::empty() }
+}

@@ -1,0 +1,76 @@
+//! Positions in a vector, and short ways to move its elements.
+
+use terrace_dialects::vector::*;
+use terrace_ir::prelude::*;
+
+use crate::conversion::unsupported;
+
+/// The most elements in a vector that is compiled.
+pub const MAX_ELEMENTS: i64 = 4096;
+
+/// An index for each dimension.
+pub type Position = SmallVec<[i64; 4]>;
+
+/// Every position in a shape, in row-major order.
+pub fn positions(shape: &[i64]) -> impl Iterator<Item = Position> {
+    (0..shape.iter().product()).map(move |index: i64| {
+        (0..shape.len())
+            .map(|dimension| index / shape[dimension + 1..].iter().product::<i64>() % shape[dimension])
+            .collect()
+    })
+}
+
+/// How many elements come before a position, in row-major order.
+pub fn ordinal(shape: &[i64], position: impl IntoIterator<Item = i64>) -> i64 {
+    shape.iter().zip(position).fold(0, |before, (size, index)| before * size + index)
+}
+
+/// Refuses an operation that has a vector which is too large to compile.
+pub fn ensure_modest(ir: &Ir, op: Operation) -> Result {
+    let mut types = op.operands(ir).iter().copied().chain(op.results(ir)).map(|value| value.ty(ir));
+    let is_huge = |ty: &Type| ty.is_vector(ir) && ty.element_count(ir).is_none_or(|count| count > MAX_ELEMENTS);
+    let limit = || format!("a vector that is compiled has at most {MAX_ELEMENTS} elements");
+    types.find(is_huge).map_or(Ok(()), |ty| Err(unsupported(ir, op, ty).hint(limit())))
+}
+
+pub fn extract(b: &mut Builder, vector: Value, position: &[i64]) -> Value {
+    let ty = vector.ty(b);
+    let rest = &ty.shape(b)[position.len()..];
+    let part = if rest.is_empty() { ty.element(b) } else { b.vector_type(rest, ty.element(b)) };
+    ExtractOp::build(b, vector, &[]).with("static_position", position).returning(&[part]).value()
+}
+
+pub fn insert(b: &mut Builder, part: Value, vector: Value, position: &[i64]) -> Value {
+    let ty = vector.ty(b);
+    InsertOp::build(b, part, vector, &[]).with("static_position", position).returning(&[ty]).value()
+}
+
+/// Every element of a vector, or none if it has too many to be compiled.
+pub fn extract_all(b: &mut Builder, vector: Value) -> Values {
+    let ty = vector.ty(b);
+    let is_modest = ty.element_count(b).is_some_and(|count| count <= MAX_ELEMENTS);
+    positions(if is_modest { ty.shape(b.ctx) } else { &[0] }).map(|position| extract(b, vector, &position)).collect()
+}
+
+pub fn broadcast(b: &mut Builder, value: Value, shape: &[i64]) -> Value {
+    let ty = b.vector_type(shape, value.ty(b).element(b));
+    BroadcastOp::build(b, value).returning(&[ty]).value()
+}
+
+pub fn reshape(b: &mut Builder, vector: Value, shape: &[i64]) -> Value {
+    let ty = b.vector_type(shape, vector.ty(b).element(b));
+    if vector.ty(b) == ty { vector } else { ShapeCastOp::build(b, vector).returning(&[ty]).value() }
+}
+
+pub fn flatten(b: &mut Builder, vector: Value) -> Value {
+    reshape(b, vector, &[vector.ty(b).shape(b).iter().product()])
+}
+
+/// A vector of this shape, whose element at each position is the one of `source` with the ordinal `choose` gives.
+pub fn pick(b: &mut Builder, source: Value, shape: &[i64], choose: impl Fn(&[i64]) -> i64) -> Value {
+    let ordinals: Vec<_> = positions(shape).map(|position| choose(&position)).collect();
+    let is_whole = ordinals.iter().copied().eq(0..source.ty(b).shape(b).iter().product());
+    let flat = flatten(b, source);
+    let picked = if is_whole { flat } else { ShuffleOp::build(b, flat, flat).with("mask", &ordinals[..]).value() };
+    reshape(b, picked, shape)
+}

@@ -1,0 +1,126 @@
+//! Which values and operations can have an effect on what a program does. It starts by supposing
+//! that none has, so a cycle of values that only feed each other stays dead.
+
+use terrace_dialects::flow::edges;
+use terrace_dialects::func::{FuncOp, ReturnOp};
+use terrace_ir::declare::Effect;
+use terrace_ir::pass::prelude::*;
+use terrace_ir::{EntitySet, SecondaryMap, Use};
+
+use super::calls::{Calls, exits};
+
+/// What is live inside one operation.
+#[derive(Default)]
+pub struct Liveness {
+    values: EntitySet<Value>,
+    operations: EntitySet<Operation>,
+    /// The operands that are only passed on, each with whether anything that receives it is live.
+    passed: HashMap<Use, bool>,
+    /// The operands that each value receives.
+    sources: SecondaryMap<Value, Vec<Use>>,
+    pending: Vec<Value>,
+}
+
+impl Liveness {
+    pub fn of(ir: &Ir, root: Operation, calls: &Calls) -> Self {
+        let mut liveness = Self::default();
+        root.preorder(ir).for_each(|op| liveness.connect(ir, op, calls));
+        let is_uncalled = |op: Operation| {
+            op.cast(ir)
+                .is_some_and(|function| calls.callers(function).is_empty() && is_reshapeable(ir, function, calls))
+        };
+        let mut work = vec![root];
+        while let Some(op) = work.pop() {
+            let acts = op
+                .effects(ir)
+                .is_none_or(|effects| effects.iter().any(|(effect, _)| matches!(effect, Effect::Write | Effect::Free)));
+            if is_uncalled(op) {
+                liveness.operations.insert(op);
+                continue;
+            }
+            // What stands in a terminator, such as a parallel insertion, is how its parent gets its results.
+            if op == root
+                || acts
+                || op.has(ir, Traits::SYMBOL)
+                || op.parent_op(ir).is_some_and(|parent| parent.has(ir, Traits::TERMINATOR))
+            {
+                liveness.need(ir, op);
+            }
+            work.extend(op.children(ir));
+        }
+        while let Some(value) = liveness.pending.pop() {
+            value.defining_op(ir).into_iter().for_each(|op| liveness.need(ir, op));
+            for source in std::mem::take(&mut liveness.sources[value]) {
+                if liveness.passed.insert(source, true) == Some(false) && liveness.is_needed(source.owner(ir)) {
+                    liveness.keep(source.value(ir));
+                }
+            }
+        }
+        liveness
+    }
+
+    pub fn is_live(&self, value: Value) -> bool {
+        self.values.contains(value)
+    }
+
+    pub fn is_needed(&self, op: Operation) -> bool {
+        self.operations.contains(op)
+    }
+
+    /// Whether an operand is only passed on to values that are dead.
+    pub fn is_wasted(&self, operand: Use) -> bool {
+        self.passed.get(&operand) == Some(&false)
+    }
+
+    fn connect(&mut self, ir: &Ir, op: Operation, calls: &Calls) {
+        for edge in edges(ir, op).into_iter().flatten().filter(|edge| edge.from.info(ir).is_registered()) {
+            self.pass(ir, edge.from, edge.operands.start, &edge.receivers);
+        }
+        for (index, block) in op.successors(ir).iter().enumerate() {
+            match op.successor_operand_range(ir, index) {
+                Some(range) => self.pass(ir, op, range.start, block.arguments(ir)),
+                None => block.arguments(ir).iter().for_each(|&argument| self.keep(argument)),
+            }
+        }
+        let Some(function) = op.cast::<FuncOp>(ir).filter(|&function| is_reshapeable(ir, function, calls)) else {
+            return;
+        };
+        let callers = calls.callers(function);
+        callers.iter().for_each(|call| self.pass(ir, **call, 0, function.body(ir).arguments(ir)));
+        for exit in exits(ir, function).into_iter().filter(|exit| exit.is::<ReturnOp>(ir)) {
+            callers.iter().for_each(|call| self.pass(ir, exit, 0, &call.results(ir).to_values()));
+        }
+    }
+
+    fn pass(&mut self, ir: &Ir, from: Operation, first: usize, receivers: &[Value]) {
+        for (position, &receiver) in (first..).zip(receivers) {
+            self.passed.insert(from.operand_use(ir, position), false);
+            self.sources[receiver].push(from.operand_use(ir, position));
+        }
+    }
+
+    /// An operation that stays needs what is around it, the ends of its blocks, and the operands that it does not waste.
+    fn need(&mut self, ir: &Ir, op: Operation) {
+        if !self.operations.insert(op) {
+            return;
+        }
+        let operands = (0..op.operands(ir).len()).map(|position| op.operand_use(ir, position));
+        let used: Vec<_> = operands.filter(|&operand| !self.is_wasted(operand)).collect();
+        used.into_iter().for_each(|operand| self.keep(operand.value(ir)));
+        let ends = op.regions(ir).iter().flat_map(|region| region.blocks(ir)).filter_map(|block| block.terminator(ir));
+        ends.chain(op.parent_op(ir).filter(|_| !op.has(ir, Traits::ISOLATED))).for_each(|other| self.need(ir, other));
+    }
+
+    fn keep(&mut self, value: Value) {
+        if self.values.insert(value) {
+            self.pending.push(value);
+        }
+    }
+}
+
+/// Whether all that enters and leaves a function is known, so that its signature may change.
+pub fn is_reshapeable(ir: &Ir, function: FuncOp, calls: &Calls) -> bool {
+    let is_known =
+        |exit: &Operation| exit.is::<ReturnOp>(ir) || exit.operands(ir).is_empty() && exit.info(ir).is_registered();
+    calls.is_closed(function) && !function.is_external(ir) && exits(ir, function).iter().all(is_known)
+}

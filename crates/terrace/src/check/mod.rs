@@ -1,0 +1,167 @@
+//! Finds the first pass that changes what a program computes.
+//!
+//! The interpreter runs the program as it was read, and again after each pass that changes the IR,
+//! for as long as it works on buffers and not on addresses. The compiled kernel comes last.
+
+mod compare;
+mod tolerance;
+
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use terrace_host::{Array, CLOCK, Signature};
+use terrace_interpreter::{Cause, Options, run_with};
+use terrace_ir::pass::{Observer, PassManager, Pipeline, Step};
+use terrace_ir::{Error, Ir, Operation, Result};
+use terrace_passes::{Target, interface};
+
+use self::compare::{Answer, Comparison};
+use crate::kernel::on_deep_stack;
+use crate::{Engine, Kernel, Module, lowering_manager};
+
+/// A stage that takes this many times the steps of the input, and [`SPARE_STEPS`] more, is taken never to end.
+const SLOWDOWN: u64 = 1000;
+const SPARE_STEPS: u64 = 10_000_000;
+
+/// What became of the answer at one stage.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Verdict {
+    /// It is the same, to the bit.
+    Same,
+    /// It differs, but by no more than the program's own permissions allow. This is the first difference.
+    Rounding(String),
+    /// It cannot be compared, for this reason.
+    Skipped(String),
+    /// It is wrong. This is the first difference.
+    Changed(String),
+}
+
+/// One stage, and what became of the answer.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Checked {
+    /// The pass that made the stage, or the engine that ran the last one.
+    pub stage: String,
+    /// What became of the answer.
+    pub verdict: Verdict,
+}
+
+/// What to check.
+#[derive(Clone, Copy)]
+pub struct Check<'a> {
+    /// The function to run, as for [`Module::select_entry`].
+    pub entry: Option<&'a str>,
+    /// The passes.
+    pub pipeline: &'a Pipeline,
+    /// What runs the last stage. Unless it is the interpreter, the lowering's passes are checked too.
+    pub engine: Engine,
+    /// The arguments.
+    pub inputs: &'a [Array],
+}
+
+impl Check<'_> {
+    /// The stages that changed the IR, up to the first that is [`Verdict::Changed`].
+    ///
+    /// # Errors
+    /// If the program cannot be run as it is, has undefined behaviour, or is refused by a pass.
+    pub fn run(self, mut module: Module) -> Result<Vec<Checked>> {
+        on_deep_stack(move || {
+            let (signature, steps, expected) = self.reference(module.clone())?;
+            let comparison =
+                Comparison { signature, expected, is_exact: !tolerance::permits_rounding(&module.ir, module.root) };
+            let steps = steps.saturating_mul(SLOWDOWN).saturating_add(SPARE_STEPS);
+            let mut checker =
+                Checker { check: self, comparison, steps, revision: module.ir.revision(), stages: Vec::new() };
+            let outcome = checker.check(&mut module);
+            if checker.has_culprit() { Ok(checker.stages) } else { outcome.map(|()| checker.stages) }
+        })
+    }
+
+    fn reference(&self, module: Module) -> Result<(Signature, u64, Answer)> {
+        let (signature, steps, answer) = self.interpret(module, None)?;
+        match answer.outcome {
+            Err(stop) if stop.cause == Cause::UndefinedBehavior => Err(stop
+                .diagnostic
+                .hint("the input has undefined behaviour, so no pass is to blame for what it computes".to_string())),
+            Err(stop) if stop.cause != Cause::Assertion => Err(stop.diagnostic),
+            _ => Ok((signature, steps, answer)),
+        }
+    }
+
+    fn interpret(&self, mut module: Module, steps: Option<u64>) -> Result<(Signature, u64, Answer)> {
+        let (function, signature) = module.select_entry(self.entry)?;
+        module.link_runtime()?;
+        let (options, mut printed) = (Options { steps, masks_undefined: true, clock: None }, String::new());
+        let outcome = run_with(&module.ir, function, &signature, self.inputs, options, &mut |text| printed += text);
+        Ok((signature, outcome.as_ref().map_or(0, |finished| finished.steps), Answer { outcome, printed }))
+    }
+}
+
+struct Checker<'a> {
+    check: Check<'a>,
+    comparison: Comparison,
+    steps: u64,
+    revision: u64,
+    stages: Vec<Checked>,
+}
+
+impl Checker<'_> {
+    fn has_culprit(&self) -> bool {
+        self.stages.last().is_some_and(|last| matches!(last.verdict, Verdict::Changed(_)))
+    }
+
+    fn check(&mut self, module: &mut Module) -> Result {
+        module.transform(self.check.pipeline, &mut PassManager { observer: Some(self), ..PassManager::default() })?;
+        let (target, name) = match self.check.engine {
+            _ if self.has_culprit() => return Ok(()),
+            Engine::Interpreter => return Ok(()),
+            Engine::Wasm => (Target::Wasm, "the `wasm` engine"),
+            Engine::Native => (Target::Native, "the `native` engine"),
+        };
+        let mut lowered = module.clone();
+        lowered.select_entry(self.check.entry)?;
+        self.revision = lowered.ir.revision();
+        lowered.lower(target, &mut PassManager { observer: Some(self), ..lowering_manager() })?;
+        if !self.has_culprit() {
+            let verdict = self.compiled(module.clone())?;
+            self.stages.push(Checked { stage: name.into(), verdict });
+        }
+        Ok(())
+    }
+
+    fn compiled(&self, module: Module) -> Result<Verdict> {
+        if module.root.children(&module.ir).any(|op| op.symbol_name(&module.ir) == Some(CLOCK)) {
+            return Ok(Verdict::Skipped("the program reads the clock".into()));
+        }
+        let printed = Arc::new(Mutex::new(String::new()));
+        let sink = printed.clone();
+        let sink = Arc::new(move |text: &str| sink.lock().unwrap_or_else(PoisonError::into_inner).push_str(text));
+        let mut kernel = Kernel::compile(module, self.check.entry, self.check.engine, sink)?;
+        let outputs: Result<_, Error> = kernel.call(self.check.inputs);
+        let printed = std::mem::take(&mut *printed.lock().unwrap_or_else(PoisonError::into_inner));
+        Ok(self.comparison.verdict(kernel.signature(), &Answer::compiled(outputs, printed)))
+    }
+}
+
+impl<'c> Observer<'c> for Checker<'_> {
+    fn after(&mut self, ir: &Ir<'c>, root: Operation, step: &Step) {
+        let is_changed = std::mem::replace(&mut self.revision, ir.revision()) != ir.revision();
+        if is_changed && !self.has_culprit() && !interface::is_exported(ir, root) {
+            let verdict = match self.check.interpret(Module { ir: ir.clone(), root }, Some(self.steps)) {
+                Ok((signature, _, answer)) => self.comparison.verdict(&signature, &answer),
+                Err(error) => Verdict::Skipped(error.message),
+            };
+            self.stages.push(Checked { stage: format!("`{step}`"), verdict });
+        }
+    }
+}
+
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.verdict {
+            Verdict::Same => write!(f, "{} keeps the answer", self.stage),
+            Verdict::Rounding(difference) => write!(f, "{} differs only by rounding: {difference}", self.stage),
+            Verdict::Skipped(reason) => write!(f, "{} is not checked: {reason}", self.stage),
+            Verdict::Changed(difference) => write!(f, "{} changes the answer: {difference}", self.stage),
+        }
+    }
+}
