@@ -47,7 +47,7 @@ fn once(e: &mut Evaluator, op: Operation, make: &dyn Fn(&Evaluator) -> Outcome<D
 
 fn global_buffer(e: &Evaluator, global: memref::GlobalOp, ty: Type) -> Outcome<Datum> {
     let ir = e.ir;
-    if global.is_external(ir) {
+    if global.is_external(ir) && global.is_public(ir) {
         return Err(Fault::unsupported(format_args!("`@{}` is external, so this", global.sym_name(ir))));
     }
     let view = e.allocate(*global, ty, ty.shape(ir), &[], Owner::Global)?;

@@ -22,7 +22,7 @@ pub static SCCP: Pass = Pass {
 
 /// A constant, with an operation whose dialect can make it; or nothing.
 #[derive(Clone, Copy)]
-struct Constant(Option<(Attribute, Operation)>);
+pub struct Constant(Option<(Attribute, Operation)>);
 
 impl PartialEq for Constant {
     fn eq(&self, other: &Self) -> bool {

@@ -7,6 +7,8 @@
 //! %used, %unused = call @f(%x, %y)                               %used = call @f(%x)
 //! ```
 
+use std::ops::Range;
+
 use terrace_dialects::flow::edges;
 use terrace_dialects::func::{FuncOp, ReturnOp};
 use terrace_dialects::ub::{PoisonOp, UnreachableOp};
@@ -61,41 +63,42 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
     Ok(())
 }
 
-/// Takes away the uses of dead values that belong to operations which stay.
+/// Takes away the uses of dead values that belong to operations which stay. A terminator stays even where it cannot run.
 fn stop_passing(b: &mut Builder, op: Operation, liveness: &Liveness, calls: &Calls) {
-    let is_in_function = op.parent_op(b).is_some_and(|parent| parent.is::<FuncOp>(b));
-    if !liveness.is_needed(op) {
-        // Only in a function that nothing calls is a terminator not needed.
-        if is_in_function && op.has(b, Traits::TERMINATOR) {
-            match op.is::<ReturnOp>(b) {
-                true => _ = ReturnOp::build(b, &[]).finish(),
-                false => _ = UnreachableOp::build(b).finish(),
-            }
-            b.erase(op);
-        }
+    if !liveness.is_needed(op) && !op.has(b, Traits::TERMINATOR) {
         return;
     }
     let is_wasted: Vec<_> =
         (0..op.operands(b).len()).map(|position| liveness.is_wasted(op.operand_use(b, position))).collect();
-    let kept = |ir: &Ir, range: std::ops::Range<usize>| -> Values {
+    let kept = |ir: &Ir, range: Range<usize>| -> Values {
         range.filter(|&position| !is_wasted[position]).map(|position| op.operands(ir)[position]).collect()
     };
-    if !is_wasted.contains(&true) {
-        return;
+    let is_dead = |ir: &Ir, position: usize| !liveness.is_live(op.operands(ir)[position]);
+    if !op.successors(b).is_empty() && !liveness.is_needed(op) {
+        UnreachableOp::build(b).finish();
+        return b.erase(op);
     }
     if !op.successors(b).is_empty() {
         let ranges = (0..op.successors(b).len())
-            .filter_map(|index| Some((index, kept(b, op.successor_operand_range(b, index)?))));
-        ranges.collect::<Vec<_>>().into_iter().for_each(|(index, values)| b.set_successor_operands(op, index, &values));
-    } else if is_in_function && op.is::<ReturnOp>(b) || calls.callee(op).is_some() {
-        let values = kept(b, 0..is_wasted.len());
-        b.set_operands(op, &values);
-    } else {
-        for position in (0..is_wasted.len()).filter(|&position| is_wasted[position]) {
+            .filter_map(|index| op.successor_operand_range(b, index).map(|range| (index, range)));
+        let changed: Vec<_> = ranges
+            .filter(|(_, range)| is_wasted[range.clone()].contains(&true))
+            .map(|(index, range)| (index, kept(b, range)))
+            .collect();
+        return changed.into_iter().for_each(|(index, values)| b.set_successor_operands(op, index, &values));
+    }
+    let is_trimmed = is_wasted.contains(&true) && (op.is::<ReturnOp>(b) || calls.callee(op).is_some());
+    for position in 0..is_wasted.len() {
+        let is_placeholder = if is_wasted[position] { !is_trimmed } else { is_dead(b, position) };
+        if is_placeholder {
             let ty = op.operands(b)[position].ty(b);
             let poison = PoisonOp::build(b).returning(&[ty]).value();
             b.set_operand(op, position, poison);
         }
+    }
+    if is_trimmed {
+        let values = kept(b, 0..is_wasted.len());
+        b.set_operands(op, &values);
     }
 }
 

@@ -36,25 +36,17 @@ pub trait Fact: Clone + PartialEq {
 }
 
 /// A fact for each value that may be computed.
-pub struct Facts<F>(SecondaryMap<Value, Option<F>>)
-where
-    F: Clone;
+pub struct Facts<F: Clone> {
+    values: SecondaryMap<Value, Option<F>>,
+    reached: EntitySet<Block>,
+}
 
 impl<F: Fact> Facts<F> {
     /// Analyses all that is inside `root`.
     pub fn of(ir: &Ir, root: Operation) -> Self {
-        let (facts, changes, reached, queued, pending) =
-            (Self(SecondaryMap::new()), SecondaryMap::new(), EntitySet::new(), EntitySet::new(), VecDeque::new());
-        let mut solver = Solver {
-            ir,
-            scratch: ir.clone(),
-            calls: &Calls::inside(ir, root),
-            facts,
-            changes,
-            reached,
-            queued,
-            pending,
-        };
+        let (values, changes, reached, queued, pending) = Default::default();
+        let (calls, facts) = (&Calls::inside(ir, root), Self { values, reached });
+        let mut solver = Solver { ir, scratch: ir.clone(), calls, facts, changes, queued, pending };
         root.regions(ir).iter().for_each(|&region| solver.enter(root, region, &[]));
         while let Some(op) = solver.pending.pop_front() {
             solver.queued.remove(op);
@@ -65,7 +57,12 @@ impl<F: Fact> Facts<F> {
 
     /// The fact about a value, or `None` if it is never computed.
     pub fn get(&self, value: Value) -> Option<&F> {
-        self.0[value].as_ref()
+        self.values[value].as_ref()
+    }
+
+    /// Whether the block that `op` stands in may run.
+    pub fn is_reached(&self, ir: &Ir, op: Operation) -> bool {
+        op.parent_block(ir).is_some_and(|block| self.reached.contains(block))
     }
 }
 
@@ -75,7 +72,6 @@ struct Solver<'a, 'c, F: Clone> {
     calls: &'a Calls,
     facts: Facts<F>,
     changes: SecondaryMap<Value, u8>,
-    reached: EntitySet<Block>,
     queued: EntitySet<Operation>,
     pending: VecDeque<Operation>,
 }
@@ -145,7 +141,7 @@ impl<F: Fact> Solver<'_, '_, F> {
 
     fn give_back(&mut self, exit: Operation, call: Operation) {
         let ir = self.ir;
-        if !(self.is_reached(exit) && self.is_reached(call)) {
+        if !(self.facts.is_reached(self.ir, exit) && self.facts.is_reached(self.ir, call)) {
             return;
         }
         if exit.is::<ReturnOp>(ir) {
@@ -166,7 +162,7 @@ impl<F: Fact> Solver<'_, '_, F> {
     }
 
     fn reach(&mut self, block: Block) {
-        if self.reached.insert(block) {
+        if self.facts.reached.insert(block) {
             block.operations(self.ir).for_each(|op| self.queue(op));
         }
     }
@@ -183,20 +179,16 @@ impl<F: Fact> Solver<'_, '_, F> {
             .filter(|_| self.changes[value] < MOST_CHANGES)
             .unwrap_or_else(|| F::unknown(self.ir, value.ty(self.ir)));
         let joined = self.facts.get(value).map(|old| old.join(&fact)).or(Some(fact));
-        if joined != self.facts.0[value] {
-            (self.facts.0[value], self.changes[value]) = (joined, self.changes[value] + 1);
+        if joined != self.facts.values[value] {
+            (self.facts.values[value], self.changes[value]) = (joined, self.changes[value] + 1);
             value.users(self.ir).for_each(|user| self.queue(user));
         }
     }
 
     fn queue(&mut self, op: Operation) {
-        if self.is_reached(op) && self.queued.insert(op) {
+        if self.facts.is_reached(self.ir, op) && self.queued.insert(op) {
             self.pending.push_back(op);
         }
-    }
-
-    fn is_reached(&self, op: Operation) -> bool {
-        op.parent_block(self.ir).is_some_and(|block| self.reached.contains(block))
     }
 
     fn bits(&self, value: Value) -> Option<u128> {

@@ -7,7 +7,9 @@ use terrace_ir::declare::Effect;
 use terrace_ir::pass::prelude::*;
 use terrace_ir::{EntitySet, SecondaryMap, Use};
 
+use super::Facts;
 use super::calls::{Calls, exits};
+use super::constants::Constant;
 
 /// What is live inside one operation.
 #[derive(Default)]
@@ -25,31 +27,19 @@ impl Liveness {
     pub fn of(ir: &Ir, root: Operation, calls: &Calls) -> Self {
         let mut liveness = Self::default();
         root.preorder(ir).for_each(|op| liveness.connect(ir, op, calls));
-        let is_uncalled = |op: Operation| {
-            op.cast(ir)
-                .is_some_and(|function| calls.callers(function).is_empty() && is_reshapeable(ir, function, calls))
-        };
-        let mut work = vec![root];
-        while let Some(op) = work.pop() {
+        let constants = Facts::<Constant>::of(ir, root);
+        for op in root.preorder(ir) {
             let acts = op
                 .effects(ir)
                 .is_none_or(|effects| effects.iter().any(|(effect, _)| matches!(effect, Effect::Write | Effect::Free)));
-            if is_uncalled(op) {
-                liveness.operations.insert(op);
-                continue;
-            }
             // What stands in a terminator, such as a parallel insertion, is how its parent gets its results.
-            if op == root
-                || acts
-                || op.has(ir, Traits::SYMBOL)
-                || op.parent_op(ir).is_some_and(|parent| parent.has(ir, Traits::TERMINATOR))
-            {
-                liveness.need(ir, op);
+            let is_in_terminator = op.parent_op(ir).is_some_and(|parent| parent.has(ir, Traits::TERMINATOR));
+            if op == root || op.has(ir, Traits::SYMBOL) || (acts || is_in_terminator) && constants.is_reached(ir, op) {
+                liveness.need(ir, op, &constants);
             }
-            work.extend(op.children(ir));
         }
         while let Some(value) = liveness.pending.pop() {
-            value.defining_op(ir).into_iter().for_each(|op| liveness.need(ir, op));
+            value.defining_op(ir).into_iter().for_each(|op| liveness.need(ir, op, &constants));
             for source in std::mem::take(&mut liveness.sources[value]) {
                 if liveness.passed.insert(source, true) == Some(false) && liveness.is_needed(source.owner(ir)) {
                     liveness.keep(source.value(ir));
@@ -88,6 +78,7 @@ impl Liveness {
         let callers = calls.callers(function);
         callers.iter().for_each(|call| self.pass(ir, **call, 0, function.body(ir).arguments(ir)));
         for exit in exits(ir, function).into_iter().filter(|exit| exit.is::<ReturnOp>(ir)) {
+            self.passed.extend((0..exit.operands(ir).len()).map(|position| (exit.operand_use(ir, position), false)));
             callers.iter().for_each(|call| self.pass(ir, exit, 0, &call.results(ir).to_values()));
         }
     }
@@ -99,8 +90,8 @@ impl Liveness {
         }
     }
 
-    /// An operation that stays needs what is around it, the ends of its blocks, and the operands that it does not waste.
-    fn need(&mut self, ir: &Ir, op: Operation) {
+    /// An operation that stays needs what is around it, the ends of its blocks that can run, and the operands that it does not waste.
+    fn need(&mut self, ir: &Ir, op: Operation, constants: &Facts<Constant>) {
         if !self.operations.insert(op) {
             return;
         }
@@ -108,7 +99,10 @@ impl Liveness {
         let used: Vec<_> = operands.filter(|&operand| !self.is_wasted(operand)).collect();
         used.into_iter().for_each(|operand| self.keep(operand.value(ir)));
         let ends = op.regions(ir).iter().flat_map(|region| region.blocks(ir)).filter_map(|block| block.terminator(ir));
-        ends.chain(op.parent_op(ir).filter(|_| !op.has(ir, Traits::ISOLATED))).for_each(|other| self.need(ir, other));
+        // One that nothing is known about stays as it is, even where it cannot run.
+        let ends = ends.filter(|&end| constants.is_reached(ir, end) || !end.info(ir).is_registered());
+        ends.chain(op.parent_op(ir).filter(|_| !op.has(ir, Traits::ISOLATED)))
+            .for_each(|other| self.need(ir, other, constants));
     }
 
     fn keep(&mut self, value: Value) {

@@ -159,7 +159,7 @@ impl Lowering {
 }
 
 fn data(b: &mut Builder, op: GlobalOp, total: &mut u64) -> Converted {
-    ensure!(b, op, !op.is_external(b), "is only declared, so nothing can run that uses it");
+    ensure!(b, op, !op.is_external(b) || !op.is_public(b), "is defined elsewhere, so nothing can run that uses it");
     let ty = op.ty(b);
     let size = ty.element_count(b).zip(size_of(b, ty.element(b))).and_then(|(count, size)| count.checked_mul(size));
     let size = size

@@ -1,6 +1,8 @@
 //! Positions in a vector, and short ways to move its elements.
 
+use terrace_dialects::arith::{self, ArithBuilder};
 use terrace_dialects::vector::*;
+use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::prelude::*;
 
 use crate::conversion::unsupported;
@@ -73,4 +75,18 @@ pub fn pick(b: &mut Builder, source: Value, shape: &[i64], choose: impl Fn(&[i64
     let flat = flatten(b, source);
     let picked = if is_whole { flat } else { ShuffleOp::build(b, flat, flat).with("mask", &ordinals[..]).value() };
     reshape(b, picked, shape)
+}
+
+/// The same bits as elements of another type, where one of the two is a signless integer.
+pub fn reinterpret(b: &mut Builder, value: Value, element: Type) -> Value {
+    let (own, ty) = (value.ty(b).element(b), value.ty(b).with_element(b, element));
+    if own == element {
+        value
+    } else if own.is_float(b) || element.is_float(b) {
+        b.convert::<arith::BitcastOp>(value, ty)
+    } else if own == Type::INDEX || element == Type::INDEX {
+        b.resize(value, ty, true)
+    } else {
+        b.convert::<UnrealizedConversionCastOp>(value, ty)
+    }
 }

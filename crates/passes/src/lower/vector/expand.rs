@@ -5,11 +5,11 @@
 //! %0 = vector.outerproduct %a, %b, %c   =>   %0 = arith.addf %c, (arith.mulf (a0 a0 a1 a1), (b0 b1 b0 b1))
 //! ```
 
-use terrace_dialects::arith::{self, ArithBuilder, IntegerPredicate};
+use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::vector::*;
 use terrace_ir::pass::prelude::*;
 
-use super::build::{broadcast, ensure_modest, extract_all, pick, positions};
+use super::build::{broadcast, ensure_modest, extract_all, pick, positions, reinterpret};
 use super::{memory, reduce};
 use crate::conversion::{Replacement, replace_all, replacements, retype};
 
@@ -111,18 +111,4 @@ fn bitcast(b: &mut Builder, op: BitCastOp) -> Option<Values> {
     let integers = ty.with_element(b, to_bits);
     let result = FromElementsOp::build(b, &elements).returning(&[integers]).value();
     Some(smallvec![reinterpret(b, result, ty.element(b))])
-}
-
-/// The same bits as elements of another type, where one of the two is a signless integer.
-fn reinterpret(b: &mut Builder, vector: Value, element: Type) -> Value {
-    let (own, ty) = (vector.ty(b).element(b), vector.ty(b).with_element(b, element));
-    if own == element {
-        vector
-    } else if own.is_float(b) || element.is_float(b) {
-        b.convert::<arith::BitcastOp>(vector, ty)
-    } else if own == Type::INDEX || element == Type::INDEX {
-        b.resize(vector, ty, true)
-    } else {
-        b.convert::<terrace_ir::builtin::UnrealizedConversionCastOp>(vector, ty)
-    }
 }

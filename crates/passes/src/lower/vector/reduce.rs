@@ -1,12 +1,12 @@
 //! Products and reductions. Each step combines a whole accumulator, so the work stays in vectors
 //! and every element is still reduced in order.
 
-use terrace_dialects::arith::{ArithBuilder, AtomicKind, ExtFOp};
+use terrace_dialects::arith::{ArithBuilder, ExtFOp};
 use terrace_dialects::ub::PoisonOp;
 use terrace_dialects::vector::*;
 use terrace_ir::prelude::*;
 
-use super::build::{Position, extract, flatten, insert, ordinal, pick, positions, reshape};
+use super::build::{Position, extract, flatten, insert, ordinal, pick, positions, reinterpret, reshape};
 use super::expand::outer_mask;
 use crate::conversion::{Replacement, replacements};
 
@@ -87,7 +87,6 @@ fn reduce(
     start: Option<Value>,
 ) -> Option<Values> {
     let (element, mask) = (op.result(b).ty(b).element(b), outer_mask(b, op));
-    let (combine, multiply) = (kind.on(b, element), CombiningKind::Mul.on(b, element));
     let all: Vec<_> = (0..loops.space.len()).collect();
     let steps: Position =
         all.iter().map(|axis| if loops.kept.contains(axis) { 1 } else { loops.space[*axis] }).collect();
@@ -95,14 +94,23 @@ fn reduce(
     let mut total = start;
     for step in positions(&steps) {
         let sections: Values = factors.iter().map(|&(value, axes)| loops.section(b, value, axes, &step)).collect();
-        let term = sections.into_iter().reduce(|product, factor| multiply.build(b, product, factor))?;
-        let next = total.map_or(term, |total| combine.build(b, total, term));
+        let term = sections.into_iter().reduce(|product, factor| combine(b, CombiningKind::Mul, product, factor))?;
+        let next = total.map_or(term, |total| combine(b, kind, total, term));
         total = Some(mask.zip(total).map_or(next, |(mask, total)| {
             let is_active = loops.section(b, mask, &all, &step);
             b.select(is_active, next, total)
         }));
     }
     Some(smallvec![total?])
+}
+
+/// `arith` only takes integers that are signless.
+fn combine(b: &mut Builder, kind: CombiningKind, old: Value, new: Value) -> Value {
+    let element = old.ty(b).element(b);
+    let plain = element.width(b).filter(|_| element.is_integer(b)).map_or(element, |width| b.integer_type(width));
+    let [old, new] = [old, new].map(|value| reinterpret(b, value, plain));
+    let combined = kind.on(b, element).build(b, old, new);
+    reinterpret(b, combined, element)
 }
 
 fn promote(b: &mut Builder, value: Value, element: Type) -> Value {
@@ -114,7 +122,7 @@ fn promote(b: &mut Builder, value: Value, element: Type) -> Value {
 fn scan(b: &mut Builder, op: ScanOp) -> Option<Values> {
     let (source, initial, axis) = (op.source(b), op.initial_value(b), op.reduction_dim(b) as usize);
     let (shape, rest, element) = (source.ty(b).shape(b.ctx), initial.ty(b).shape(b.ctx), source.ty(b).element(b));
-    let (combine, count): (AtomicKind, i64) = (op.kind(b).on(b, element), rest.iter().product());
+    let count: i64 = rest.iter().product();
     let slice = |b: &mut Builder, index: i64| {
         let choose = |position: &[i64]| ordinal(shape, [&position[..axis], &[index], &position[axis..]].concat());
         let slice = pick(b, source, rest, choose);
@@ -126,7 +134,7 @@ fn scan(b: &mut Builder, op: ScanOp) -> Option<Values> {
     for index in 0..shape[axis] {
         if index > 0 {
             let next = slice(b, index - lag);
-            total = combine.build(b, total, next);
+            total = combine(b, op.kind(b), total, next);
         }
         rows = insert(b, total, rows, &[index]);
     }
