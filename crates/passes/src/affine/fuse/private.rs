@@ -98,6 +98,10 @@ impl Window {
 
     /// Makes `access` reach its place in `buffer`, which holds just this box.
     fn redirect(&self, ir: &mut Ir, access: &Access, buffer: Value) -> Option<()> {
+        // Upstream leaves each old subscript behind when it shifts them, for `canonicalize` to erase.
+        if self.corner.map.results.iter().any(|start| start.as_constant() != Some(0)) {
+            access.build_indices(&mut Builder::rewriting(ir, access.op));
+        }
         let mut moved = self.corner.clone();
         let subscripts = moved.import(access.subscripts.as_ref()?);
         for ((result, subscript), &size) in moved.map.results.iter_mut().zip(subscripts).zip(&self.shape) {

@@ -41,6 +41,7 @@ impl Fusion<'_> {
             graph.nest(ir, source).is_some()
                 && node.affine(memref, false).count() == 1
                 && stored.len() <= 1
+                && !graph.copied.contains(&(source, target))
                 && !graph.is_linked(ir, source, target, None)
                 && !graph.is_linked(ir, target, source, None)
                 && !stored.iter().any(is_updated)

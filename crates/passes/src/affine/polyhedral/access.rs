@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use terrace_dialects::affine::{AppliedMap, LoadOp, PrefetchOp, StoreOp, VectorLoadOp, VectorStoreOp};
+use terrace_dialects::affine::{AppliedMap, ApplyOp, LoadOp, PrefetchOp, StoreOp, VectorLoadOp, VectorStoreOp};
 use terrace_dialects::func::ReturnOp;
 use terrace_dialects::memref::{AllocOp, AllocaOp, DimOp, ViewLike};
 use terrace_ir::declare::Effect;
@@ -30,8 +30,8 @@ impl Access {
         if !is_write && !op.is::<LoadOp>(ir) && !op.is::<VectorLoadOp>(ir) {
             return None;
         }
-        let (&memref, indices) = op.operands(ir)[usize::from(is_write)..].split_first()?;
-        let subscripts = AppliedMap::new(op.attribute(ir, "map")?.as_affine_map(ir)?, indices).composed(ir, op);
+        let (memref, subscripts) =
+            (op.operands(ir)[usize::from(is_write)], written_subscripts(ir, op).composed(ir, op));
         Some(Self { op, memref: Some(memref), subscripts: Some(subscripts), is_write })
     }
 
@@ -71,6 +71,15 @@ impl Access {
     /// What an affine access loads or stores.
     pub fn value(&self, ir: &Ir) -> Value {
         if self.is_write { self.op.operands(ir)[0] } else { self.op.result(ir) }
+    }
+
+    /// A value for each subscript of an affine access.
+    pub fn build_indices(&self, b: &mut Builder) -> Values {
+        let AppliedMap { map, operands } = written_subscripts(b, self.op);
+        if map == AffineMap::identity(map.dims) {
+            return operands;
+        }
+        (0..map.results.len()).map(|at| ApplyOp::build(b, &operands).with("map", map.sub_map([at])).value()).collect()
     }
 
     /// How many elements an affine access spans in each of the last dimensions.
@@ -139,6 +148,11 @@ impl Memory {
 /// The allocation that `memref` is, or is a view of.
 pub fn allocation_of(ir: &Ir, memref: Value) -> Option<Operation> {
     Aliases::underlying(ir, memref).defining_op(ir).filter(|op| op.is::<AllocOp>(ir) || op.is::<AllocaOp>(ir))
+}
+
+fn written_subscripts(ir: &Ir, op: Operation) -> AppliedMap {
+    let map = op.attribute(ir, "map").and_then(|map| map.as_affine_map(ir)).expect("an affine access has a map");
+    AppliedMap::new(map, &op.operands(ir)[op.operands(ir).len() - map.inputs()..])
 }
 
 /// Whether `memref` is allocated when `other` already has its buffer.

@@ -1,5 +1,6 @@
 //! From polyhedra back to affine expressions: the values that a variable takes, in terms of others.
 
+use terrace_ir::affine::Operator;
 use terrace_ir::prelude::*;
 use terrace_polyhedra::{Bounds, Budget, Constraint, Linear, Polyhedron, Variable};
 
@@ -71,9 +72,10 @@ impl Space<'_, '_> {
         for form in essential_bounds(&shadow.unwrap_or_default(), variable) {
             let coefficient = form.coefficient(variable);
             let rest = form - Linear::from(variable) * coefficient;
-            match coefficient > 0 {
-                true => extent.lower.extend(express(&-rest, solution).map(|rest| rest.ceil_div(coefficient))),
-                false => extent.upper.extend(express(&rest, solution).map(|rest| rest.floor_div(-coefficient) + 1)),
+            match coefficient {
+                1 => extent.lower.extend(express(&-rest, solution)),
+                -1 => extent.upper.extend(express(&(rest + 1), solution)),
+                _ => {}
             }
         }
         extent
@@ -83,29 +85,48 @@ impl Space<'_, '_> {
     fn solve(&self, solution: &mut Solution) {
         let mut equations: Vec<_> =
             self.polyhedron.constraints().filter(|each| each.is_equality).map(|each| each.form).collect();
+        for (variable, _) in equations.iter().flat_map(Linear::terms) {
+            if !solution.contains_key(&variable) {
+                let Bounds { lower, upper } = self.bounds(&variable.into());
+                solution.extend(lower.filter(|_| lower == upper).map(|only| (variable, only.into())));
+            }
+        }
         loop {
             equations.sort_by_key(|form| form.terms().filter(|(variable, _)| !solution.contains_key(variable)).count());
             let mut unsolved = self.quotients.iter().filter(|(variable, ..)| !solution.contains_key(variable));
             let quotient = unsolved.find_map(|(variable, dividend, divisor)| {
                 Some((*variable, express(dividend, solution)?.floor_div(*divisor)))
             });
-            let found = quotient.or_else(|| equations.iter().find_map(|form| self.leading_digit(form, solution)));
+            let found = quotient.or_else(|| equations.iter().find_map(|form| self.last_digit(form, solution)));
             let Some((variable, expr)) = found else { return };
             solution.insert(variable, expr.simplified());
         }
     }
 
-    /// Solves `form == 0` for the unknown with the largest coefficient, if the other unknowns cannot
-    /// make up for a step of it. So `4 * i + j == n` with `0 <= j < 4` gives `i = n floordiv 4`.
-    fn leading_digit(&self, form: &Linear, solution: &Solution) -> Option<(Variable, AffineExpr)> {
-        let unknown = Linear::from_terms(form.terms().filter(|(variable, _)| !solution.contains_key(variable)), 0);
-        let (variable, coefficient) = unknown.terms().max_by_key(|(_, coefficient)| coefficient.unsigned_abs())?;
-        let (sign, base) = (coefficient.signum(), coefficient.checked_abs()?);
-        let others = &unknown * sign - Linear::from(variable) * base;
-        let Bounds { lower, upper } = self.bounds(&others);
-        let least =
-            lower.filter(|&lower| upper.and_then(|upper| upper.checked_sub(lower)).is_some_and(|span| span < base))?;
-        Some((variable, express(&((unknown - form) * sign - least), solution)?.floor_div(base)))
+    /// Solves `form == 0` for its only unknown, or for one that is the last digit of a given value.
+    /// So `4 * i + j == n` with `0 <= j < 4` gives `j = n mod 4`, and after that `i = n floordiv 4`.
+    fn last_digit(&self, form: &Linear, solution: &Solution) -> Option<(Variable, AffineExpr)> {
+        let unknown: Vec<_> = form.terms().filter(|(variable, _)| !solution.contains_key(variable)).collect();
+        let (variable, coefficient) = *unknown.iter().min_by_key(|(_, coefficient)| coefficient.unsigned_abs())?;
+        let (unit, rest) =
+            (coefficient.checked_abs()?, (Linear::from(variable) * coefficient - form) * coefficient.signum());
+        if unknown.len() == 1 {
+            return Some((variable, express(&rest, solution)?.floor_div(unit)));
+        }
+        let base = self.digit_base(&variable.into())?;
+        let period = base.checked_mul(unit)?;
+        let low =
+            Linear::from_terms(rest.terms().filter(|(_, coefficient)| coefficient % period != 0), rest.constant_term());
+        let number = express(&low, solution)?.floor_div(unit).simplified();
+        number.with_constant(Operator::FloorDiv).map_or(&number, |(dividend, _)| dividend).as_dim()?;
+        let is_digit = self.digit_base(&low).is_some_and(|limit| limit <= period);
+        Some((variable, if is_digit { number } else { number % base }))
+    }
+
+    /// A number that `form` is less than, if it is never negative.
+    fn digit_base(&self, form: &Linear) -> Option<i64> {
+        let Bounds { lower, upper } = self.bounds(form);
+        upper.filter(|_| lower >= Some(0))?.checked_add(1)
     }
 }
 

@@ -105,19 +105,9 @@ impl Widener<'_> {
 
     fn transfer(&mut self, b: &mut Builder, access: &Access) {
         let (op, value) = (access.op, access.value(b));
-        let (Some(memref), Some(map)) =
-            (access.memref, op.attribute(b, "map").and_then(|map| map.as_affine_map(b.ctx)))
-        else {
-            return;
-        };
+        let Some(memref) = access.memref else { return };
         let stored = access.is_write.then(|| self.vector(b, value));
-        let inputs = Values::from(split_operands(b, op).1);
-        let subscript = |position| ApplyOp::build(b, &inputs).with("map", map.sub_map([position])).value();
-        let indices = if map.is_identity() && map.symbols == 0 {
-            inputs.clone()
-        } else {
-            (0..map.results.len()).map(subscript).collect()
-        };
+        let indices = access.build_indices(b);
         let mut moving: Vec<_> =
             self.plan.axes_around(b, op).filter_map(|axis| Some((axis, *axis.moving.get(&op)?))).collect();
         let mut permutation = AffineMap::new(indices.len(), 0, self.plan.shape.iter().map(|_| 0.into()));
