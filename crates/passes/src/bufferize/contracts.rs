@@ -1,15 +1,19 @@
 //! What a function does with the buffers that it is given, and whose the buffers are that it returns.
 //!
 //! No signature changes for this. A function never frees an argument, and a result belongs to the
-//! caller unless it is the buffer of an argument or of an earlier result, which the caller can see.
+//! caller unless it is the buffer of an argument, an earlier result or a global, which the caller can see.
 
 use std::rc::Rc;
 
 use terrace_dialects::func::FuncOp;
+use terrace_dialects::memref::GetGlobalOp;
 use terrace_ir::prelude::*;
 
 use super::passing::{Calls, returns};
 use super::sharing::{Origin, Sharing};
+
+/// A result that may be one of more globals than this is not compared with them, and so never freed.
+const MAX_GLOBALS: usize = 64;
 
 /// How buffers pass between functions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +38,8 @@ pub struct Promise {
     /// The arguments and the earlier results whose buffer it may be.
     pub arguments: Vec<usize>,
     pub results: Vec<usize>,
+    /// The globals that it may be.
+    pub globals: Vec<GetGlobalOp>,
     /// Whether it is sure to be that of the one argument.
     pub is_argument: bool,
     /// Whether it is new whenever it is none of those.
@@ -65,7 +71,8 @@ pub fn analyse(ir: &Ir, root: Operation, convention: Convention) -> Vec<(FuncOp,
         };
         let analyses = functions.iter().map(analyse).collect();
         let is_honest = |contract: &Rc<Contract>| {
-            contract.kept.is_empty() && !contract.results.iter().any(|promise| promise.may_be_foreign)
+            contract.kept.is_empty()
+                && !contract.results.iter().any(|promise| promise.may_be_foreign || !promise.globals.is_empty())
         };
         if !contracts.trusts_recursion
             || contracts.calls.recursive.iter().filter_map(|function| contracts.known.get(function)).all(is_honest)
@@ -96,6 +103,7 @@ impl Contracts {
             Convention::AsWritten => Promise {
                 arguments: arguments.clone(),
                 results: results.iter().copied().take_while(|&earlier| earlier < position).collect(),
+                globals: Vec::new(),
                 is_argument: false,
                 may_be_new: is_trusted,
                 may_be_foreign: !is_trusted,
@@ -129,11 +137,14 @@ impl Contract {
             }
             let is_new =
                 !sharing.escapes(first) && returned.iter().all(|&value| *sharing.origin(value) == Origin::Allocated);
-            let may_be_foreign = !is_new && sharing.may_be_foreign(first);
+            let may_be_foreign =
+                !is_new && (sharing.may_be_foreign(first) || sharing.globals(first).len() > MAX_GLOBALS);
+            let globals = if is_new || may_be_foreign { Vec::new() } else { sharing.globals(first).to_vec() };
             let arguments = if is_new { Vec::new() } else { rivals.clone() };
             Promise {
                 arguments,
                 results,
+                globals,
                 is_argument: false,
                 may_be_new: !may_be_foreign && sharing.is_managed(first),
                 may_be_foreign,

@@ -2,6 +2,7 @@
 
 use terrace_dialects::bufferization::{CloneOp, MANUAL_DEALLOCATION};
 use terrace_dialects::func::{FuncOp, ReturnOp};
+use terrace_dialects::memref::GetGlobalOp;
 use terrace_dialects::{arith, memref, vector};
 use terrace_ir::Use;
 use terrace_ir::builtin::UnrealizedConversionCastOp;
@@ -25,8 +26,8 @@ pub enum Origin {
     Merged,
     /// It is one of several that exist already.
     Chosen,
-    /// A call gives it, and it is new unless it is one of these.
-    Returned(Values),
+    /// A call gives it, and it is new unless it is one of these memrefs or globals.
+    Returned(Values, Vec<GetGlobalOp>),
 }
 
 /// The analysis of one function. A *family* is a set of memrefs that may share buffers. The *base*
@@ -48,6 +49,8 @@ pub struct Sharing {
     /// The families with a new buffer, and those with a foreign one.
     fresh: HashSet<Value>,
     foreign: HashSet<Value>,
+    /// The globals that are in each family. They do not count as foreign, since a caller can recognise them.
+    globals: HashMap<Value, Vec<GetGlobalOp>>,
 }
 
 impl Sharing {
@@ -61,6 +64,13 @@ impl Sharing {
         sharing.find_bases(ir, sees_through);
         for set in [&mut sharing.escaped, &mut sharing.fresh, &mut sharing.foreign] {
             *set = set.iter().map(|&member| sharing.families.leader(member)).collect();
+        }
+        for (member, globals) in std::mem::take(&mut sharing.globals) {
+            sharing.globals.entry(sharing.families.leader(member)).or_default().extend(globals);
+        }
+        for globals in sharing.globals.values_mut() {
+            globals.sort_by_key(|global| global.symbol(ir));
+            globals.dedup_by_key(|global| global.symbol(ir));
         }
         sharing
     }
@@ -88,7 +98,12 @@ impl Sharing {
         self.fresh.contains(&self.families.leader(memref)) && !self.escapes(memref)
     }
 
-    /// Whether a buffer of this family may be neither an argument nor the function's to give away.
+    /// The globals that may be the buffer of a memref.
+    pub fn globals(&self, memref: Value) -> &[GetGlobalOp] {
+        self.globals.get(&self.families.leader(memref)).map_or(&[], |globals| globals)
+    }
+
+    /// Whether a buffer of this family may be neither an argument, nor a global, nor the function's to give away.
     pub fn may_be_foreign(&self, memref: Value) -> bool {
         self.foreign.contains(&self.families.leader(memref)) || self.escapes(memref)
     }
@@ -107,6 +122,9 @@ impl Sharing {
         let defined: Values = arguments.copied().chain(op.results(ir)).filter(is_memref).collect();
         if let Some(function) = op.cast::<FuncOp>(ir) {
             self.origins.extend(function.body(ir).arguments(ir).iter().map(|&argument| (argument, Origin::Argument)));
+        } else if let Some(global) = op.cast::<GetGlobalOp>(ir) {
+            self.origins.insert(op.result(ir), Origin::Foreign);
+            self.globals.insert(op.result(ir), vec![global]);
         } else if contracts.calls.callee(op).is_some() {
             self.visit_call(ir, op, contracts);
         } else {
@@ -151,11 +169,12 @@ impl Sharing {
             let earlier = promise.results.iter().map(|&position| call.results(ir).get(position));
             let rivals: Values = promise.arguments.iter().map(|&position| arguments[position]).chain(earlier).collect();
             let origin = match promise.may_be_new {
-                true if rivals.is_empty() => Origin::Allocated,
-                true => Origin::Returned(rivals.clone()),
+                true if rivals.is_empty() && promise.globals.is_empty() => Origin::Allocated,
+                true => Origin::Returned(rivals.clone(), promise.globals.clone()),
                 false => Origin::Chosen,
             };
-            rivals.into_iter().for_each(|rival| self.derive(rival, result, origin.clone()));
+            rivals.into_iter().for_each(|rival| self.derive(rival, result, Origin::Chosen));
+            self.globals.insert(result, promise.globals.clone());
             if !promise.is_argument {
                 self.sources.remove(&result);
             }

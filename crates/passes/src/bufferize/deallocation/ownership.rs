@@ -105,7 +105,11 @@ impl Owner<'_> {
             let owned = match self.sharing.origin(base) {
                 Origin::Allocated => Owned::Yes,
                 Origin::Merged => Owned::If(flags.next()?),
-                Origin::Returned(rivals) => release::is_none_of(b, base, rivals),
+                Origin::Returned(rivals, globals) => {
+                    let mut rivals = rivals.clone();
+                    rivals.extend(globals.iter().map(|&global| b.copy(*global, &mut Mapping::default()).result(b)));
+                    release::is_none_of(b, base, &rivals)
+                }
                 _ => return None,
             };
             Some(Held { base, owned })

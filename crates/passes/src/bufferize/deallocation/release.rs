@@ -69,7 +69,7 @@ pub fn settle(b: &mut Builder, sharing: &Sharing, held: &[Held], kept: &[Value])
     let (mut first_with, mut uncertain) = (HashMap::default(), HashMap::<Value, Vec<usize>>::default());
     for (position, &memref) in kept.iter().enumerate() {
         let base = sharing.base(memref);
-        let is_uncertain = matches!(sharing.origin(base), Origin::Merged | Origin::Chosen | Origin::Returned(_));
+        let is_uncertain = matches!(sharing.origin(base), Origin::Merged | Origin::Chosen | Origin::Returned(..));
         if *first_with.entry(base).or_insert(position) == position && is_uncertain && base.parent_region(b) == region {
             uncertain.entry(sharing.families.leader(base)).or_default().push(position);
         }

@@ -9,7 +9,7 @@ use terrace_ir::pass::prelude::*;
 
 use super::analysis::Analysis;
 use super::conflict::Conflict;
-use super::roles::{is_view, tensor_operands};
+use super::roles::tensor_operands;
 
 /// For each new tensor, the one that it stands in for, whose memory space it shares.
 pub type StandIns = HashMap<Value, Value>;
@@ -31,9 +31,9 @@ pub fn insert_copies(
             analysis.conflicts.get(&operand).filter(|_| analysis.options.converts(pass, operand.owner(pass)))?;
         let is_needed =
             analysis.roles.of(operand).reads && !(is_analysed && analysis.lineages.of(pass, operand).is_undefined);
-        Some((operand, *conflict, is_needed))
+        Some((operand, *conflict, is_needed, only_views(pass, analysis, operand)))
     };
-    for (operand, conflict, needs_elements) in operands.filter_map(describe).collect::<Vec<_>>() {
+    for (operand, conflict, needs_elements, only_views) in operands.filter_map(describe).collect::<Vec<_>>() {
         let op = operand.owner(pass);
         if !matches!(conflict, Conflict::Unexamined) {
             let (position, fate) =
@@ -41,7 +41,7 @@ pub fn insert_copies(
             pass.remark(op, format!("operand #{position} {fate}: {}", conflict.describe(pass, operand)));
         }
         // A view may be much smaller than its source.
-        if is_view(pass, op) && !op.result(pass).ty(pass).is_unranked(pass) {
+        if only_views {
             separate_result(pass, op, needs_elements, stand_ins)?;
             continue;
         }
@@ -74,6 +74,15 @@ pub fn annotate(ir: &mut Ir, analysis: &Analysis) {
             ir.set_attribute(op, "__inplace_operands_attr__", verdicts);
         }
     }
+}
+
+/// Whether an operation writes nothing, and gives one ranked tensor that is in the buffer of just this operand.
+fn only_views(ir: &Ir, analysis: &Analysis, operand: Use) -> bool {
+    let op = operand.owner(ir);
+    op.results(ir).len() == 1
+        && analysis.lineages.sources(op.result(ir)) == [operand]
+        && !op.result(ir).ty(ir).is_unranked(ir)
+        && tensor_operands(ir, op).into_iter().all(|other| !analysis.roles.of(other).writes)
 }
 
 fn separate_result(ir: &mut Ir, op: Operation, needs_elements: bool, stand_ins: &mut StandIns) -> Result {

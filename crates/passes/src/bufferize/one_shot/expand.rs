@@ -176,21 +176,17 @@ impl Rewriter<'_> {
     fn pad(&mut self, b: &mut Builder, op: tensor::PadOp) -> Result<Value> {
         let (source, ty, low, high) =
             (self.buffer(b, op.source(b)), op.result(b).ty(b), op.mixed_low(b), op.mixed_high(b));
-        let (mut inner, mut open) = (Mixed::new(), Values::new());
-        for (dimension, &size) in source.ty(b).shape(b.ir.ctx).iter().enumerate() {
-            let index = b.index(dimension as i64);
-            let asked = memref::DimOp::build(b, source, index).value();
-            inner.push(if size == DYNAMIC { asked.into() } else { FoldResult::index(b, size) });
-            if ty.shape(b)[dimension] == DYNAMIC {
-                let [own, before, after] = [0, 1, 2].map(AffineExpr::Symbol);
-                let total = b.evaluate(own + before + after, &[inner[dimension], low[dimension], high[dimension]]);
-                open.push(b.index_of(total));
-            }
+        let mut open = Values::new();
+        for (dimension, _) in ty.shape(b.ir.ctx).iter().enumerate().filter(|&(_, &size)| size == DYNAMIC) {
+            let (size, [own, before, after]) = (b.size(source, dimension), [0, 1, 2].map(AffineExpr::Symbol));
+            let total = b.evaluate(own + before + after, &[size, low[dimension], high[dimension]]);
+            open.push(b.index_of(total));
         }
         let is_plain_copy = low.iter().chain(&high).all(|amount| amount.as_integer(b) == Some(0));
         let filled = if is_plain_copy { self.allocate(b, *op, &open) } else { self.generate(b, *op, &open)? };
         let buffer = if filled.ty(b).is_tensor(b) { self.buffer(b, filled) } else { filled };
-        let slice = MixedSlice::contiguous(b, &low, &inner);
+        let sizes = b.sizes(source);
+        let slice = MixedSlice::contiguous(b, &low, &sizes);
         copy_into(b, source, buffer, &slice);
         Ok(buffer)
     }

@@ -138,5 +138,7 @@ impl Timeline {
 
 /// Whether `op` is known to enter at most one of its regions, once.
 fn runs_once(ir: &Ir, op: Operation) -> bool {
-    op.is::<vector::MaskOp>(ir) || !op.has(ir, Traits::LOOP) && flow::edges(ir, op).is_some()
+    op.is::<vector::MaskOp>(ir)
+        || op.is::<scf::InParallelOp>(ir)
+        || !op.has(ir, Traits::LOOP) && flow::edges(ir, op).is_some()
 }
