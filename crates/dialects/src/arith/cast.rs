@@ -22,7 +22,7 @@ type_constraints! {
 
 /// Declares operations that turn one operand into one result of the same shape.
 macro_rules! casts {
-    ($($(#[doc = $doc:expr])+ $view:ident = $name:literal($from:expr => $to:expr) $(($($attribute:tt)*) $syntax:literal)?, $example:literal, $meaning:expr, $verify:expr $(, $fold:ident [$($pattern:ident),*])?;)* and $($other:tt)*) => {
+    ($($(#[doc = $doc:expr])+ $view:ident = $name:literal($from:expr => $to:expr) $(($($attribute:tt)*) $syntax:literal)?, $example:literal, $meaning:expr, $verify:expr , $fold:expr $(, $pattern:ident)*;)* and $($other:tt)*) => {
         operations! {
             $($(#[doc = $doc])+
             $view = $name(input: one($from)) -> (result: one($to)) $(attributes($($attribute)*))? {
@@ -32,8 +32,8 @@ macro_rules! casts {
                 directives: [ROUNDING_MODE],
                 interfaces: [&Scalar($meaning)],
                 verify: |ir, op| verify_shape(ir, op).and_then(|()| $verify(ir, op)),
-                fold: |ir: &mut Ir, op| fold_constants(ir, op)$(.or_else(|| $fold(ir, op)))?,
-                canonicalize: [$($(pattern!($pattern)),*)?],
+                fold: |ir, op| fold::<Operation>(ir, op, $fold),
+                canonicalize: [$(pattern!($pattern)),*],
             })*
             $($other)*
         }
@@ -43,38 +43,38 @@ macro_rules! casts {
 casts! {
     /// Widens an integer, copying its sign.
     ExtSIOp = "arith.extsi"(FIXED_INTEGER_LIKE => FIXED_INTEGER_LIKE), "i8 to i32", |x| Ok(x.signed(0) as u128), verify_wider,
-        fold_extension [extend_with_zeros];
+        fold_extension, extend_with_zeros;
     /// Widens an integer with zeros.
-    ExtUIOp = "arith.extui"(FIXED_INTEGER_LIKE => FIXED_INTEGER_LIKE), "i8 to i32", |x| Ok(x.bits[0]), verify_wider, fold_extension [];
+    ExtUIOp = "arith.extui"(FIXED_INTEGER_LIKE => FIXED_INTEGER_LIKE), "i8 to i32", |x| Ok(x.bits[0]), verify_wider, fold_extension;
     /// Keeps the low bits of an integer.
     TruncIOp = "arith.trunci"(FIXED_INTEGER_LIKE => FIXED_INTEGER_LIKE)
         (overflow_flags "overflowFlags": default(Overflow, "#arith.overflow<none>")) "{ overflow$overflow_flags}",
         "i32 to i8", |x| meaning::wrapping(x, x.bits[0], Some(x.signed(0)), Some(x.bits[0])), verify_narrower,
-        fold_truncation [extend_less, shift_in_zeros];
+        fold_truncation, extend_less, shift_in_zeros;
     /// Widens a float, exactly.
     ExtFOp = "arith.extf"(FLOAT_LIKE => FLOAT_LIKE) (fastmath: optional(FastMath)) "{ fastmath$fastmath}",
-        "f32 to f64", meaning::widen_float, verify_wider, fold_float_extension [];
+        "f32 to f64", meaning::widen_float, verify_wider, fold_float_extension;
     /// Rounds a float to a narrower format.
     TruncFOp = "arith.truncf"(FLOAT_LIKE => FLOAT_LIKE)
         (rounding "roundingmode": optional(RoundingMode), fastmath: optional(FastMath)) "$rounding_mode(rounding){ fastmath$fastmath}",
-        "f64 to f32", narrow_float, verify_narrower, fold_float_truncation [convert_directly];
+        "f64 to f32", narrow_float, verify_narrower, fold_float_truncation, convert_directly;
     /// Converts a signed integer to the nearest float.
-    SIToFPOp = "arith.sitofp"(FIXED_INTEGER_LIKE => FLOAT_LIKE), "i32 to f32", |x| to_float(x, x.signed(0) < 0, x.signed(0).unsigned_abs()), |_, _| Ok(());
+    SIToFPOp = "arith.sitofp"(FIXED_INTEGER_LIKE => FLOAT_LIKE), "i32 to f32", |x| to_float(x, x.signed(0) < 0, x.signed(0).unsigned_abs()), |_, _| Ok(()), |_, _| None;
     /// Converts an unsigned integer to the nearest float.
-    UIToFPOp = "arith.uitofp"(FIXED_INTEGER_LIKE => FLOAT_LIKE), "i32 to f32", |x| to_float(x, false, x.bits[0]), |_, _| Ok(());
+    UIToFPOp = "arith.uitofp"(FIXED_INTEGER_LIKE => FLOAT_LIKE), "i32 to f32", |x| to_float(x, false, x.bits[0]), |_, _| Ok(()), |_, _| None;
     /// Converts a float to a signed integer, rounding towards zero. One out of range gives poison.
-    FPToSIOp = "arith.fptosi"(FLOAT_LIKE => FIXED_INTEGER_LIKE), "f32 to i32", |x| to_integer(x, true), |_, _| Ok(());
+    FPToSIOp = "arith.fptosi"(FLOAT_LIKE => FIXED_INTEGER_LIKE), "f32 to i32", |x| to_integer(x, true), |_, _| Ok(()), |_, _| None;
     /// Converts a float to an unsigned integer, rounding towards zero. One out of range gives poison.
-    FPToUIOp = "arith.fptoui"(FLOAT_LIKE => FIXED_INTEGER_LIKE), "f32 to i32", |x| to_integer(x, false), |_, _| Ok(());
+    FPToUIOp = "arith.fptoui"(FLOAT_LIKE => FIXED_INTEGER_LIKE), "f32 to i32", |x| to_integer(x, false), |_, _| Ok(()), |_, _| None;
     /// Converts between an index and a signed integer.
     IndexCastOp = "arith.index_cast"(INDEX_CASTABLE => INDEX_CASTABLE), "i32 to index", |x| Ok(x.signed(0) as u128), verify_one_index,
-        fold_index_cast [skip_extension];
+        fold_index_cast, skip_extension;
     /// Converts between an index and an unsigned integer.
     IndexCastUIOp = "arith.index_castui"(INDEX_CASTABLE => INDEX_CASTABLE), "i32 to index", |x| Ok(x.bits[0]), verify_one_index,
-        fold_index_cast [skip_extension];
+        fold_index_cast, skip_extension;
     /// Reads the same bits as another type.
     BitcastOp = "arith.bitcast"(BIT_CASTABLE => BIT_CASTABLE), "f32 to i32", |x| Ok(x.bits[0]), |ir, op| verify_width(ir, op, Ordering::Equal),
-        fold_bitcast [merge_bitcasts];
+        fold_bitcast, merge_bitcasts;
 
     and
 

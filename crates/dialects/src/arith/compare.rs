@@ -33,7 +33,7 @@ operations! {
         format: " $predicate, $lhs, $rhs$attributes : $type(lhs)",
         example: "%0 = arith.cmpi slt, %a, %b : i32",
         interfaces: [&Scalar(|x| Ok(CmpIOp(x.op).predicate(x.ir).holds_for(x).into()))],
-        fold: |ir: &mut Ir, op: CmpIOp| fold_constants(ir, *op).or_else(|| fold_comparison(ir, op)),
+        fold: |ir, op| fold(ir, op, fold_comparison),
         canonicalize: [pattern!(compare_before_widening)],
     }
 
@@ -46,7 +46,7 @@ operations! {
         format: " $predicate, $lhs, $rhs{ fastmath$fastmath}$attributes : $type(lhs)",
         example: "%0 = arith.cmpf olt, %a, %b : f32",
         interfaces: [&Scalar(|x| Ok(CmpFOp(x.op).predicate(x.ir).holds(x.ordering(0, 1)).into()))],
-        fold: |ir: &mut Ir, op: CmpFOp| scalar::fold_constants(ir, *op).or_else(|| fold_float_comparison(ir, op)),
+        fold: |ir, op| fold(ir, op, fold_float_comparison),
         canonicalize: [pattern!(compare_as_integers)],
     }
 

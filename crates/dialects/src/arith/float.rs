@@ -22,7 +22,7 @@ macro_rules! float_operations {
                 format: concat!(" $", stringify!($first), $(", $", stringify!($second),)? "{ fastmath$fastmath}$attributes : $type(result)"),
                 example: concat!("%0 = ", $name, " %", stringify!($first), $(", %", stringify!($second),)? " : f32"),
                 interfaces: [&Scalar($meaning)],
-                fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| $fold(ir, op)),
+                fold: |ir, op| fold::<Operation>(ir, op, $fold),
                 canonicalize: [$(pattern!($pattern))?],
             }
         )*}

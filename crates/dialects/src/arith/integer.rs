@@ -17,7 +17,7 @@ macro_rules! binary {
                 format: concat!(" $lhs, $rhs", $($syntax,)? "$attributes : $type(result)"),
                 example: concat!("%0 = ", $name, " %a, %b : i32"),
                 interfaces: [&Scalar($meaning)],
-                fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| $fold(ir, op)),
+                fold: |ir, op| fold::<Operation>(ir, op, $fold),
                 $($field: $value,)*
             })*
             $($other)*
@@ -89,7 +89,7 @@ binary! {
         example: "%sum, %overflow = arith.addui_extended %a, %b : i32, i1",
         result_name: |_, _, position| Some(["sum", "overflow"][position].into()),
         interfaces: [&Scalar(meaning::add_extended)],
-        fold: |ir: &mut Ir, op: AddUIExtendedOp| fold_constants(ir, *op).or_else(|| fold_extended_sum(ir, op)),
+        fold: |ir, op| fold(ir, op, fold_extended_sum),
         canonicalize: [pattern!(drop_unused_carry)],
     }
 
@@ -100,7 +100,7 @@ binary! {
         example: "%low, %high = arith.mulsi_extended %a, %b : i32",
         result_name: name_half,
         interfaces: [&Scalar(|x| meaning::multiply_extended(x, true))],
-        fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| fold_extended_product(ir, op)),
+        fold: |ir, op| fold(ir, op, fold_extended_product),
         canonicalize: [pattern!(drop_unused_high_half), pattern!(extend_sign_for_one)],
     }
 
@@ -111,7 +111,7 @@ binary! {
         example: "%low, %high = arith.mului_extended %a, %b : i32",
         result_name: name_half,
         interfaces: [&Scalar(|x| meaning::multiply_extended(x, false))],
-        fold: |ir: &mut Ir, op| fold_constants(ir, op).or_else(|| fold_extended_product(ir, op)),
+        fold: |ir, op| fold(ir, op, fold_extended_product),
         canonicalize: [pattern!(drop_unused_high_half)],
     }
 }

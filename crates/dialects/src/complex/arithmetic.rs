@@ -81,7 +81,7 @@ families! {
         /// Raises the first complex number to the power of the second.
         PowOp = "complex.pow", |_, z, w| meaning::power(z, w);
         /// Extends the arc tangent of a quotient to complex numbers.
-        Atan2Op = "complex.atan2", |_, y, x| meaning::atan2(y, x);
+        Atan2Op = "complex.atan2", meaning::atan2;
     }
 
     unary {

@@ -164,8 +164,9 @@ pub(super) fn power((a, b): Parts, (c, d): Parts) -> Parts {
 }
 
 /// `-i log((x + iy) / sqrt(x² + y²))`.
-pub(super) fn atan2((a, b): Parts, (c, d): Parts) -> Parts {
-    let (e, f) = rsqrt((c * c - d * d + (a * a - b * b), 2.0 * (c * d + a * b)));
-    let (real, angle) = log(((c - b) * e - (d + a) * f, (d + a) * e + (c - b) * f));
-    (angle, -real)
+pub(super) fn atan2(inputs: &Inputs, y: Parts, x: Parts) -> Parts {
+    let (r, times) = (rounding(inputs), |lhs, rhs| multiply(inputs, lhs, rhs));
+    let plus = |(a, b): Parts, (c, d): Parts| (r(r(a) + r(c)), r(r(b) + r(d)));
+    let radius = sqrt(plus(times(x, x), times(y, y)));
+    times((0.0, -1.0), log(divide(inputs, plus(x, times((0.0, 1.0), y)), radius)))
 }

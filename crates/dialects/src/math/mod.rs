@@ -10,7 +10,7 @@ pub use self::float::*;
 pub use self::integer::*;
 pub(crate) use self::meaning::fused_multiply_add;
 use crate::arith;
-use crate::scalar::{Inputs, fold_constants_if, fold_poison};
+use crate::scalar::{fold_constants_if, fold_poison};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
@@ -25,8 +25,6 @@ pub static DIALECT: Dialect = Dialect {
 /// Computes a function of constants or poison. As upstream has it, a number outside its domain is
 /// left for the run, whose NaN may be another than this one.
 fn fold_constants(ir: &mut Ir, op: Operation) -> Option<Folded> {
-    let is_new_nan =
-        |x: &Inputs, bits| x.result_type().is_float(ir) && x.result_kind().decode(bits).is_nan() && !x.is_nan(0);
     fold_poison(ir, op)
-        .or_else(|| fold_constants_if(ir, op, &|x, outcome| outcome.ok().filter(|&bits| !is_new_nan(x, bits))))
+        .or_else(|| fold_constants_if(ir, op, &|x, outcome| outcome.ok().filter(|&bits| !x.makes_nan(bits))))
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use terrace_ir::FloatKind;
+use terrace_ir::{FloatKind, Type};
 
 use super::{Inputs, Outcome, Undefined};
 
@@ -41,6 +41,13 @@ impl Inputs<'_, '_> {
     /// Whether a float operand is NaN.
     pub fn is_nan(&self, operand: usize) -> bool {
         self.float(operand).is_nan()
+    }
+
+    /// Whether a result with these bits is a NaN that came from no operand.
+    pub(crate) fn makes_nan(&self, result: u128) -> bool {
+        let is_nan = |ty: Type, bits| ty.float_kind(self.ir).is_some_and(|kind| kind.decode(bits).is_nan());
+        is_nan(self.result_type(), result)
+            && !self.bits.iter().enumerate().any(|(operand, &bits)| is_nan(self.ty(operand), bits))
     }
 
     /// Whether the sign of a float operand is set, as that of -0 is.

@@ -57,6 +57,7 @@ fn from_exponent(exponent: Term, holds_least_scale: bool) -> Term {
     bits.unless(exponent.equals(all_ones), nan)
 }
 
+/// A wider number must not be rounded up to the next power of two on its way to an `f32`.
 fn to_exponent(x: Term, is_wide: bool) -> Term {
     let single = match is_wide {
         true => x.derive(|b| {
@@ -65,12 +66,7 @@ fn to_exponent(x: Term, is_wide: bool) -> Term {
         }),
         false => x,
     };
-    let exponent = (single.bits() >> 23).convert::<TruncIOp>(Type::I8);
-    if is_wide {
-        exponent.unless(x.at_least(2_f64.powi(128)) | x.compare(FloatPredicate::Ole, -2_f64.powi(128)), -1)
-    } else {
-        exponent
-    }
+    (single.bits() >> 23).convert::<TruncIOp>(Type::I8)
 }
 
 /// Adding just under a half, and one more if the last kept bit is odd, rounds ties to even. A carry
@@ -89,10 +85,11 @@ fn from_four_bits(bits: Term) -> Term {
     unsigned | (bits & 8) << 28
 }
 
-/// Finds the last midpoint between two neighbours that the magnitude passes. A tie goes to the even one.
+/// Finds the last midpoint between two neighbours that the magnitude passes. A tie goes to the even
+/// one, and NaN, which the format lacks, to +0.
 fn to_four_bits(x: Term, nibble: Type) -> Term {
     let (bits, value) = (x.bits(), |code: i64| FloatKind::F4E2M1FN.decode(code as u128));
-    let is_negative = bits.below(0);
+    let is_negative = bits.below(0) & x.equals(x);
     let (magnitude, sign) = (x.unless(is_negative, -x), is_negative.convert::<ExtUIOp>(nibble) << 3);
     let code = (1..8).fold(sign.constant(0), |lower, code| {
         let middle = (value(code - 1) + value(code)) / 2.0;

@@ -17,11 +17,7 @@ pub fn fold_difference(ir: &mut Ir, op: Operation) -> Option<Folded> {
     if lhs == rhs {
         return filled(ir, lhs, 0).map(Folded::from);
     }
-    is_splat_of(ir, rhs, 0)
-        .then_some(lhs)
-        .or_else(|| other(operands_of::<AddIOp>(ir, lhs)?, rhs))
-        .or_else(|| operands_of::<SubIOp>(ir, rhs).filter(|&[whole, _]| whole == lhs).map(|[_, taken]| taken))
-        .map(Folded::from)
+    is_splat_of(ir, rhs, 0).then_some(lhs).or_else(|| other(operands_of::<AddIOp>(ir, lhs)?, rhs)).map(Folded::from)
 }
 
 pub fn fold_extended_sum(ir: &mut Ir, op: AddUIExtendedOp) -> Option<Folded> {

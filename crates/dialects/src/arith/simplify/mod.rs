@@ -9,6 +9,7 @@ mod float;
 mod multiplicative;
 mod select;
 
+use terrace_ir::declare::Wrap;
 use terrace_ir::prelude::*;
 use terrace_ir::truncate;
 
@@ -23,19 +24,28 @@ use super::meaning::{is_exact, overflow_flags};
 use super::*;
 use crate::scalar::{Undefined, fold_constants_if, fold_poison};
 
-/// Computes an operation on constants or poison. One that only breaks the promise of a flag gives
-/// what it would without the flag. As upstream has it, a `truncf` that rounds is left for the run.
-pub(super) fn fold_constants(ir: &mut Ir, op: Operation) -> Option<Folded> {
+/// Folds by computing constants, or else by `identities`, or else because an operand is poison.
+pub(super) fn fold<T: Wrap>(
+    ir: &mut Ir,
+    op: Operation,
+    identities: fn(&mut Ir, T) -> Option<Folded>,
+) -> Option<Folded> {
+    fold_constants(ir, op).or_else(|| identities(ir, T::wrap(op))).or_else(|| fold_poison(ir, op))
+}
+
+fn fold_constants(ir: &Ir, op: Operation) -> Option<Folded> {
     let has_promise = || is_exact(ir, op) || overflow_flags(ir, op) != Overflow::NONE;
-    fold_poison(ir, op).or_else(|| {
-        fold_constants_if(ir, op, &|x, outcome| match outcome {
-            Err(Undefined::Poison(bits)) if has_promise() => Some(bits),
-            Ok(bits) if op.is::<TruncFOp>(ir) => {
-                let narrow = x.result_kind().decode(bits);
-                (x.kind(0).encode(narrow) == x.bits[0] || narrow.is_nan() && x.is_nan(0)).then_some(bits)
-            }
-            _ => outcome.ok(),
-        })
+    fold_constants_if(ir, op, &|x, outcome| match outcome {
+        // What only breaks the promise of a flag gives what it would without the flag.
+        Err(Undefined::Poison(bits)) if has_promise() => Some(bits),
+        // The sign of a new NaN would depend on the processor that compiles.
+        Ok(bits) if op.has(ir, Traits::SAME_TYPE) && x.makes_nan(bits) => Some(x.result_kind().encode(f64::NAN.abs())),
+        // As upstream has it, a `truncf` that rounds is left for the run.
+        Ok(bits) if op.is::<TruncFOp>(ir) => {
+            let narrow = x.result_kind().decode(bits);
+            (x.kind(0).encode(narrow) == x.bits[0] || narrow.is_nan() && x.is_nan(0)).then_some(bits)
+        }
+        _ => outcome.ok(),
     })
 }
 
