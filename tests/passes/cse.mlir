@@ -39,3 +39,32 @@ func.func @branches(%c: i1, %a: i32) -> i32 {
   %1 = arith.muli %a, %a : i32
   return %1 : i32
 }
+
+// CHECK-LABEL: @masked
+// CHECK-COUNT-2: vector.reduction
+func.func @masked(%v: vector<4xf32>, %mask: vector<4xi1>) -> (f32, f32) {
+  %0 = vector.reduction <add>, %v : vector<4xf32> into f32
+  %1 = vector.mask %mask { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32
+  return %0, %1 : f32, f32
+}
+
+// CHECK-LABEL: @regions
+// CHECK: return %[[A:.*]], %[[A]], %{{.*}}_0
+func.func @regions(%x: index) -> (tensor<4xindex>, tensor<4xindex>, tensor<4xindex>) {
+  %0 = tensor.generate {
+  ^bb0(%i: index):
+    %d = arith.subi %i, %x : index
+    tensor.yield %d : index
+  } : tensor<4xindex>
+  %1 = tensor.generate {
+  ^bb0(%i: index):
+    %d = arith.subi %i, %x : index
+    tensor.yield %d : index
+  } : tensor<4xindex>
+  %2 = tensor.generate {
+  ^bb0(%i: index):
+    %d = arith.subi %x, %i : index
+    tensor.yield %d : index
+  } : tensor<4xindex>
+  return %0, %1, %2 : tensor<4xindex>, tensor<4xindex>, tensor<4xindex>
+}

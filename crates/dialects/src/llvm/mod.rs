@@ -1,5 +1,7 @@
 //! The `llvm` dialect: LLVM's instructions, as operations.
 
+mod loops;
+
 use terrace_ir::declare::prelude::*;
 
 /// The dialect.
@@ -7,11 +9,12 @@ pub static DIALECT: Dialect = Dialect {
     name: "llvm",
     summary: "LLVM's instructions, as operations.",
     operations: &[OPERATIONS],
+    attributes: loops::ATTRIBUTES,
     is_opaque: Some(|name| name.strip_prefix("!llvm.").is_none_or(|name| TYPES.contains(&name))),
     ..Dialect::EMPTY
 };
 
-/// These types, and all attributes, are kept as text.
+/// These types, and all other attributes, are kept as text.
 const TYPES: [&str; 11] =
     ["array", "func", "label", "metadata", "ppc_fp128", "ptr", "struct", "target", "token", "void", "x86_amx"];
 

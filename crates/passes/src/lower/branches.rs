@@ -113,9 +113,8 @@ fn rest_of_block(b: &mut Builder, op: Operation) -> Block {
 
 /// LLVM looks for a loop's annotations on the branch that leads back.
 fn annotate_latch(ir: &mut Ir, repeated: Operation, latch: Block) {
-    let is_for_llvm = |value: Attribute| value.display(ir.ctx).starts_with("#llvm.");
-    let entries = repeated.discardable_attributes(ir).iter().filter(|entry| is_for_llvm(entry.value));
-    for (entry, branch) in entries.zip(latch.last(ir).into_iter().cycle()).collect::<Vec<_>>() {
-        ir.set_attribute(branch, entry.name.as_str(ir.ctx), entry.value);
+    const NAME: &str = "llvm.loop_annotation";
+    if let (Some(annotation), Some(branch)) = (repeated.attribute(ir, NAME), latch.last(ir)) {
+        ir.set_attribute(branch, NAME, annotation);
     }
 }

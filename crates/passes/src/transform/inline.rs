@@ -61,22 +61,21 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
     let (steps, mut tables) = (simplifying_steps(pass)?, root.postorder(pass));
     let mut inliner = Inliner { budget: tables.len() + MAX_COPIED, ..Inliner::default() };
     tables.retain(|op| op.has(pass, Traits::SYMBOL_TABLE));
-    for table in tables {
-        let functions = callees_first(pass, table, &mut inliner.symbols);
-        for &function in &functions {
-            for _ in 0..pass.integer("max-iterations").max(1) {
-                steps.iter().try_for_each(|step| pass.run(step, *function))?;
-                inliner.summaries.remove(&function);
-                if !inliner.inline_calls(pass, function) {
-                    break;
-                }
+    let functions: Vec<_> =
+        tables.into_iter().flat_map(|table| callees_first(pass, table, &mut inliner.symbols)).collect();
+    for &function in &functions {
+        for _ in 0..pass.integer("max-iterations").max(1) {
+            steps.iter().try_for_each(|step| pass.run(step, *function))?;
+            if !inliner.inline_calls(pass, function) {
+                break;
             }
         }
-        let used: HashSet<_> = table.preorder(pass).flat_map(|op| op.referenced_symbols(pass)).collect();
-        for function in functions {
-            if is_discardable(pass, *function, is_hidden(pass, table)) && !used.contains(function.sym_name(pass)) {
-                pass.erase(function);
-            }
+    }
+    let used: HashSet<_> = root.preorder(pass).flat_map(|op| op.symbol_paths(pass)).flatten().copied().collect();
+    for function in functions {
+        let is_used = used.contains(&pass.identifier(function.sym_name(pass)));
+        if !is_used && is_discardable(pass, *function, is_hidden(pass, root)) {
+            pass.erase(function);
         }
     }
     Ok(())

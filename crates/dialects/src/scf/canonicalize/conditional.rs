@@ -87,7 +87,7 @@ pub fn propagate_condition(b: &mut Builder, op: IfOp) -> Option<()> {
     let condition = Some(op.condition(b)).filter(|value| !value.has_one_use(b) && value.constant(b).is_none())?;
     // One that is about to be merged is searched afterwards, and so only once.
     op.next(b).and_then(|next| agrees(b, op, next.cast(b)?)).is_none().then_some(())?;
-    let branches = [(op.then_region(b), true), (op.else_region(b), false)];
+    let branches = [(op.else_region(b), false), (op.then_region(b), true)];
     let assume = |(region, holds): (Region, bool)| {
         let inside = region.operations(b).flat_map(|child| child.preorder(b));
         let users = inside.filter(|user| user.operands(b).contains(&condition)).collect();

@@ -40,10 +40,14 @@ pub fn merge_nested_loops(b: &mut Builder, op: ParallelOp) -> Option<()> {
     Some(())
 }
 
-/// How many values a counter takes, given its lower bound, upper bound and step.
+/// How many values a counter takes, given its lower bound, upper bound and step. As with
+/// `scf.for`, a step that is not positive means none.
 pub fn trip_count(ir: &Ir, [lower, upper, step]: [FoldResult; 3]) -> Option<u64> {
     let read = |bound: FoldResult| bound.as_integer(ir).map(i128::from);
-    count_trips(if lower == upper { 0 } else { read(upper)? - read(lower)? }, read(step))
+    count_trips(
+        if lower == upper || read(step).is_some_and(|step| step <= 0) { 0 } else { read(upper)? - read(lower)? },
+        read(step),
+    )
 }
 
 /// Removes the `dropped` counters, each in favour of its `start`.

@@ -31,7 +31,7 @@ pub fn assume_comparison(b: &mut Builder, op: WhileOp) -> Option<()> {
     }
     let decide = |other: CmpIOp| {
         let holds = other.predicate(b) == predicate;
-        let outcome = Builder::rewriting(b, other).splat(Type::I1, holds.into());
+        let outcome = b.splat(Type::I1, holds.into());
         b.replace(other, &[outcome]);
     };
     repeats.into_iter().map(decide).last()
