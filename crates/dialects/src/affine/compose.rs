@@ -127,7 +127,7 @@ fn place(values: &mut Values, value: Value) -> usize {
 
 /// Whether the operands of `op` that come from operations like it are computed before it. In a
 /// graph region or an unreachable block they could form a ring, and composition would never end.
-pub(super) fn is_founded(ir: &Ir, op: Operation) -> bool {
+pub(crate) fn is_founded(ir: &Ir, op: Operation) -> bool {
     let mut sources = op.operands(ir).iter().filter_map(|operand| operand.defining_op(ir));
     sources.all(|source| source.name(ir) != op.name(ir) || precedes(ir, source, op))
 }

@@ -23,6 +23,7 @@ pub use self::apply::{ApplyOp, MaxOp, MinOp};
 pub use self::branch::{IfOp, YieldOp};
 pub use self::builder::AffineBuilder;
 pub use self::compose::AppliedMap;
+pub(crate) use self::compose::is_founded;
 pub use self::dma::{DmaPlace, DmaStartOp, DmaWaitOp};
 pub use self::linearize::{DelinearizeIndexOp, Extent, LinearizeIndexOp};
 pub use self::loops::ForOp;

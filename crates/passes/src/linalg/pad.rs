@@ -10,8 +10,8 @@
 use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::linalg::LinalgBuilder;
 use terrace_dialects::scf::ScfBuilder;
-use terrace_dialects::shaped::{MixedSlice, ShapeBuilder};
-use terrace_dialects::tensor::{EmptyOp, ExtractOp, GenerateOp, PadOp, YieldOp};
+use terrace_dialects::shaped::{Mixed, MixedSlice, ShapeBuilder, split_mixed};
+use terrace_dialects::tensor::{EmptyOp, ExtractOp, GenerateOp, PadOp, YieldOp, with_shape};
 use terrace_ir::pass::prelude::*;
 
 use crate::conversion::{legalize, replacements};
@@ -35,6 +35,25 @@ pub(super) fn insert_at(b: &mut Builder, source: Value, dest: Value, offsets: &[
     b.insert_slice(source, dest, &MixedSlice::contiguous(b, offsets, &sizes))
 }
 
+/// Pads `source` to `shape` by the low and the high `amounts`, with the constant padding of `old`.
+pub(super) fn pad_like(b: &mut Builder, old: PadOp, source: Value, amounts: &[Mixed; 2], shape: &[i64]) -> Value {
+    let padding = hoisted_padding(b, old).expect("the padding is constant");
+    let [(low, static_low), (high, static_high)] = amounts.each_ref().map(|amounts| split_mixed(b, amounts));
+    let (ty, nofold) = (with_shape(b, source.ty(b), shape), old.nofold(b).then_some(Attribute::UNIT));
+    let draft = PadOp::build(b, source, &low, &high).returning(&[ty]).with_some("nofold", nofold);
+    let draft = draft.with("static_low", &static_low[..]).with("static_high", &static_high[..]);
+    draft.region(&vec![Type::INDEX; shape.len()], |b, _| _ = YieldOp::build(b, padding).finish()).value()
+}
+
+/// The constant padding of `op`, made available outside it.
+fn hoisted_padding(b: &mut Builder, op: PadOp) -> Option<Value> {
+    let padding = op.constant_padding(b)?;
+    if padding.is_defined_inside(b, op) {
+        b.ir.move_to(padding.defining_op(b)?, InsertionPoint::before(op));
+    }
+    Some(padding)
+}
+
 fn decompose(b: &mut Builder, op: PadOp) -> Option<Values> {
     let (source, ty, body) = (op.source(b), op.result(b).ty(b), op.region(b).entry(b)?);
     let [low, high] = op.known_amounts(b);
@@ -52,11 +71,9 @@ fn decompose(b: &mut Builder, op: PadOp) -> Option<Values> {
         return Some(smallvec![choose_each_element(b, op, body, &sizes)]);
     }
     let background = match op.constant_padding(b) {
-        Some(value) => {
+        Some(_) => {
             let empty = EmptyOp::build(b, &sizes).returning(&[ty]).value();
-            if let Some(constant) = value.defining_op(b).filter(|_| value.is_defined_inside(b, op)) {
-                b.ir.move_to(constant, b.point);
-            }
+            let value = hoisted_padding(b, op)?;
             b.fill(value, empty)
         }
         None => {

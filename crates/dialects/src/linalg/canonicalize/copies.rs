@@ -2,6 +2,7 @@
 
 use terrace_ir::prelude::*;
 
+use crate::affine::is_founded;
 use crate::linalg::{BroadcastOp, LinalgBuilder, LinalgOp, TransposeOp, dim_list, unused_dims};
 use crate::shaped::ShapeBuilder;
 
@@ -42,7 +43,7 @@ pub(crate) fn fold_transpose(ir: &mut Ir, op: TransposeOp) -> Option<Folded> {
 
 /// Two transposes make one.
 pub(crate) fn compose_transposes(b: &mut Builder, op: TransposeOp) -> Option<()> {
-    let first = op.input(b).defined_by::<TransposeOp>(b).filter(|&first| first != op)?;
+    let first = op.input(b).defined_by::<TransposeOp>(b).filter(|&first| is_founded(b, *first))?;
     let order: Vec<_> = op.permutation(b).iter().map(|&dimension| first.permutation(b)[dimension as usize]).collect();
     b.ir.set_operand_group(op, "input", &[first.input(b)]);
     b.set_attribute(op, "permutation", &order[..]);
@@ -51,7 +52,7 @@ pub(crate) fn compose_transposes(b: &mut Builder, op: TransposeOp) -> Option<()>
 
 /// Two broadcasts make one.
 pub(crate) fn compose_broadcasts(b: &mut Builder, op: BroadcastOp) -> Option<()> {
-    let first = op.input(b).defined_by::<BroadcastOp>(b).filter(|&first| first != op)?;
+    let first = op.input(b).defined_by::<BroadcastOp>(b).filter(|&first| is_founded(b, *first))?;
     let added = unused_dims(&first.input_map(b).compose(&op.input_map(b)));
     b.ir.set_operand_group(op, "input", &[first.input(b)]);
     b.set_attribute(op, "dimensions", &added[..]);

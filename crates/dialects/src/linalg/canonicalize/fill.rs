@@ -7,7 +7,7 @@
 
 use terrace_ir::prelude::*;
 
-use crate::affine::AffineBuilder;
+use crate::affine::{AffineBuilder, is_founded};
 use crate::linalg::{FillOp, LinalgBuilder, LinalgOp, PackOp};
 use crate::shaped::{Mixed, ShapeBuilder, Slice, replace_with_cast};
 use crate::tensor::{ConcatOp, ExtractOp, InsertSliceOp, PadOp};
@@ -23,6 +23,11 @@ impl FillOp {
         self.outputs(ir)[0]
     }
 
+    /// The fill whose result `value` is, unless following its output could lead round in a ring.
+    fn giving(ir: &Ir, value: Value) -> Option<Self> {
+        value.defined_by::<Self>(ir).filter(|&fill| is_founded(ir, *fill))
+    }
+
     fn has_value(self, ir: &Ir, value: Value) -> bool {
         FoldResult::of(ir, self.value(ir)) == FoldResult::of(ir, value)
     }
@@ -30,7 +35,7 @@ impl FillOp {
 
 /// For `tensor.expand_shape` and `tensor.collapse_shape`.
 pub fn fill_after_reshape(b: &mut Builder, op: Operation) -> Option<()> {
-    let fill = op.operands(b).first()?.defined_by::<FillOp>(b)?;
+    let fill = FillOp::giving(b, *op.operands(b).first()?)?;
     let mut mapping = Mapping::default();
     mapping.insert(fill.result(b), fill.output(b));
     let output = b.copy(op, &mut mapping).result(b);
@@ -39,7 +44,7 @@ pub fn fill_after_reshape(b: &mut Builder, op: Operation) -> Option<()> {
 
 /// Joining tensors that are filled with one value fills the whole.
 pub fn fill_after_concat(b: &mut Builder, op: ConcatOp) -> Option<()> {
-    let first = op.inputs(b).first()?.defined_by::<FillOp>(b)?;
+    let first = FillOp::giving(b, *op.inputs(b).first()?)?;
     let output =
         |input: &Value| Some(input.defined_by::<FillOp>(b).filter(|fill| fill.has_value(b, first.value(b)))?.output(b));
     let outputs: Values = op.inputs(b).iter().map(output).collect::<Option<_>>()?;
@@ -72,7 +77,7 @@ pub fn fill_after_copy(b: &mut Builder, op: LinalgOp) -> Option<()> {
 
 /// A copy overwrites all that was filled.
 pub fn skip_fill_before_copy(b: &mut Builder, op: LinalgOp) -> Option<()> {
-    let output = op.outputs(b).first()?.defined_by::<FillOp>(b)?.output(b);
+    let output = FillOp::giving(b, *op.outputs(b).first()?)?.output(b);
     b.set_operand_group(op, "outputs", &[output]);
     Some(())
 }
@@ -91,8 +96,8 @@ pub fn insert_unpadded_into_fill(b: &mut Builder, op: Operation) -> Option<()> {
     let (source, padding, low) = (pad.source(b), pad.constant_padding(b)?, pad.mixed_low(b));
     let mut background = op.dest(b);
     while let Some(earlier) = background.defined_by::<InsertSliceOp>(b) {
-        background =
-            are_apart(earlier.slice(b), op.slice(b)).then(|| earlier.dest(b)).filter(|&dest| dest != op.dest(b))?;
+        let is_skipped = are_apart(earlier.slice(b), op.slice(b)) && is_founded(b, *earlier);
+        background = is_skipped.then(|| earlier.dest(b))?;
     }
     if !background.defined_by::<FillOp>(b)?.has_value(b, padding) || pad.crops(b) || source.ty(b).shape(b).contains(&0)
     {

@@ -3,6 +3,7 @@
 use terrace_ir::prelude::*;
 
 use super::sizes::learn;
+use crate::affine::is_founded;
 use crate::linalg::{PackOp, Tiling, UnPackOp};
 use crate::shaped::{ShapeBuilder, kept, set_result_type};
 use crate::tensor::{self, ExtractSliceOp};
@@ -46,7 +47,8 @@ pub(crate) fn drop_unused_padding(b: &mut Builder, op: PackOp) -> Option<()> {
 
 /// Only the shape of the destination matters, so what was written there need not be computed.
 pub(crate) fn unpack_into_origin(b: &mut Builder, op: UnPackOp) -> Option<()> {
-    let origin = tensor::destination_of(b, op.dest(b)).filter(|&origin| origin != op.dest(b))?;
+    let origin = tensor::destination_of(b, op.dest(b))?;
+    op.dest(b).defining_op(b).filter(|&writer| is_founded(b, writer))?;
     (origin.ty(b) == op.dest(b).ty(b)).then(|| b.set_operand_group(op, "dest", &[origin]))
 }
 

@@ -10,7 +10,7 @@ use terrace_ir::prelude::*;
 
 use crate::linalg::structured::shape;
 use crate::linalg::{IndexOp, LinalgOp};
-use crate::shaped::{ShapeBuilder, could_be_equal, set_result_type};
+use crate::shaped::{ShapeBuilder, could_be_equal, replace_with_cast, set_result_type};
 use crate::{memref, tensor};
 
 /// Looks through the casts of its operands, and gives a loop's size to every dimension that it subscripts.
@@ -28,7 +28,8 @@ pub fn move_cast_into_linalg(b: &mut Builder, cast: tensor::CastOp) -> Option<()
         return None;
     }
     let position = op.inputs(b).len() + result.position(b);
-    refine(&mut Builder::rewriting(b, op), op, Some((position, ty)))
+    refine(&mut Builder::rewriting(b, op), op, Some((position, ty)))?;
+    replace_with_cast(b, cast, result)
 }
 
 /// Looks through casts of buffers, unless the sizes that they hide contradict each other.

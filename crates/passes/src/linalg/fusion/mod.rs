@@ -10,6 +10,7 @@ mod constants;
 mod operands;
 mod producer;
 mod reshapes;
+mod swaps;
 
 use terrace_dialects::linalg::GenericOp;
 use terrace_dialects::linalg::canonicalize::sizes;
@@ -38,6 +39,9 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
     ];
     let mut patterns = with_all(PatternSet::default(), GenericOp::DECLARATION, &on_generic)
         .with(tensor::ExpandShapeOp::DECLARATION, pattern!(reshapes::expand_producer))
+        .with(tensor::ExpandShapeOp::DECLARATION, pattern!(swaps::expand_before_pad))
+        .with(tensor::ExpandShapeOp::DECLARATION, pattern!(swaps::expand_before_collapse))
+        .with(tensor::PadOp::DECLARATION, pattern!(swaps::pad_before_collapse))
         .with(tensor::CastOp::DECLARATION, pattern!(sizes::move_cast_into_linalg));
     for pattern in [
         pattern!(reshapes::expand_consumer),

@@ -22,7 +22,8 @@ pub fn overwrite_empty(b: &mut Builder, op: GenericOp) -> Option<()> {
         {
             let sizes = b.dynamic_sizes(output.value);
             let empty = EmptyOp::build(b, &sizes).returning(&[ty]).value();
-            changed = Some(b.set_operand(op, nest.inputs.len() + position, empty));
+            b.set_operand(op, nest.inputs.len() + position, empty);
+            changed = Some(());
         }
     }
     changed

@@ -23,7 +23,7 @@ pub fn expand_consumer(b: &mut Builder, op: LinalgOp) -> Option<()> {
     };
     let (position, collapse) = op.inputs(b).iter().enumerate().find_map(collapse)?;
     let (source, groups) = (collapse.source(b), collapse.groups(b));
-    let nest = expandable(b, op, position, source, &groups)?;
+    let nest = expandable(b, op, source, &groups)?;
     let sizes = b.sizes(source);
     expand(b, nest, position, Some(source), &groups, &sizes)
 }
@@ -37,22 +37,27 @@ pub fn expand_producer(b: &mut Builder, op: ExpandShapeOp) -> Option<()> {
         return None;
     }
     let position = producer.inputs(b).len() + source.position(b);
-    let (nest, sizes) = (expandable(b, producer, position, op.result(b), &groups)?, op.mixed_output_shape(b));
-    let known = |(size, &number)| if number == DYNAMIC { size } else { FoldResult::index(b, number) };
-    let sizes: Mixed = sizes.into_iter().zip(op.result(b).ty(b).shape(b)).map(known).collect();
+    let (nest, sizes) = (expandable(b, producer, op.result(b), &groups)?, result_sizes(b, op));
     expand(&mut b.standing_for(producer), nest, position, None, &groups, &sizes)
 }
 
-/// The parts of `op`, if its loops can be split so that the operand at `position` is like `expanded`.
-fn expandable(ir: &Ir, op: LinalgOp, position: usize, expanded: Value, groups: &[Vec<usize>]) -> Option<Nest> {
+/// The sizes of the result, each of which is a number exactly if the type has it.
+pub fn result_sizes(b: &mut Builder, op: ExpandShapeOp) -> Mixed {
+    let sizes = op.mixed_output_shape(b).into_iter().zip(op.result(b).ty(b).shape(b.ir.ctx));
+    sizes
+        .map(|(size, &number)| if number == DYNAMIC { b.index_of(size).into() } else { FoldResult::index(b, number) })
+        .collect()
+}
+
+/// The parts of `op`, if its loops can be split as `groups` make `expanded` of one of its operands.
+fn expandable(ir: &Ir, op: LinalgOp, expanded: Value, groups: &[Vec<usize>]) -> Option<Nest> {
     let nest = Nest::of(ir, op).filter(|_| op.has_pure_tensor_semantics(ir))?;
     let ranges = op.static_loop_ranges(ir);
     let agrees = |operand: &Operand| {
         let is_plain = operand.map.is_projected_permutation() && operand.value.ty(ir).encoding(ir).is_none();
         is_plain && operand.map.permute(&ranges).is_some_and(|sizes| sizes == operand.shape(ir))
     };
-    let splits = expanded.ty(ir).rank(ir) > groups.len() && position < op.operands(ir).len();
-    (splits && nest.operands().all(agrees)).then_some(nest)
+    (expanded.ty(ir).rank(ir) > groups.len() && nest.operands().all(agrees)).then_some(nest)
 }
 
 /// Splits the loops that subscript the operand at `position` into `groups` with these `sizes`.
@@ -123,7 +128,7 @@ fn linear_index(b: &mut Builder, loops: &[usize], sizes: &[FoldResult]) -> Value
 }
 
 /// Groups of these lengths that count up from 0.
-fn consecutive(lengths: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+pub fn consecutive(lengths: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
     let mut numbers = 0..;
-    lengths.map(|length| numbers.by_ref().take(length).collect()).collect()
+    lengths.into_iter().map(|length| numbers.by_ref().take(length).collect()).collect()
 }

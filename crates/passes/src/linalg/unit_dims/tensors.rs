@@ -1,14 +1,16 @@
 //! The dimensions of size 1 in paddings and slices.
 
-use terrace_dialects::shaped::{Mixed, ShapeBuilder, are_all, kept, split_mixed};
-use terrace_dialects::tensor::{ExtractSliceOp, PadOp, ParallelInsertSliceOp, YieldOp, with_shape};
+use terrace_dialects::shaped::{Mixed, ShapeBuilder, are_all, kept};
+use terrace_dialects::tensor::{ExtractSliceOp, PadOp, ParallelInsertSliceOp, with_shape};
 use terrace_ir::prelude::*;
 
 use super::squeeze::{Strategy, unsqueeze};
+use crate::linalg::pad::pad_like;
 
 /// Pads without the dimensions of size 1 to which nothing is added.
 pub fn drop_unit_padding(b: &mut Builder, op: PadOp, strategy: Strategy) -> Option<()> {
-    let (source, result, padding) = (op.source(b), op.result(b), op.constant_padding(b)?);
+    op.constant_padding(b)?;
+    let (source, result) = (op.source(b), op.result(b));
     let ([low, high], ty) = (op.known_amounts(b), result.ty(b));
     let is_unit = |dimension: usize| {
         let sizes = [source, result].map(|tensor| tensor.ty(b).shape(b)[dimension]);
@@ -18,16 +20,9 @@ pub fn drop_unit_padding(b: &mut Builder, op: PadOp, strategy: Strategy) -> Opti
     if !dropped.contains(&true) || ![source, result].into_iter().all(|tensor| Strategy::applies_to(b, tensor)) {
         return None;
     }
-    if let Some(constant) = padding.defining_op(b).filter(|_| padding.is_defined_inside(b, op)) {
-        b.ir.move_to(constant, b.point);
-    }
-    let [(low, static_low), (high, static_high)] = [low, high].map(|amounts| split_mixed(b, &kept(&amounts, &dropped)));
-    let (squeezed, nofold) = (strategy.squeeze(b, source, &dropped), op.nofold(b).then_some(Attribute::UNIT));
-    let smaller = with_shape(b, ty, &kept(ty.shape(b), &dropped));
-    let draft = PadOp::build(b, squeezed, &low, &high).returning(&[smaller]).with_some("nofold", nofold);
-    let draft = draft.with("static_low", &static_low[..]).with("static_high", &static_high[..]);
+    let squeezed = strategy.squeeze(b, source, &dropped);
     let padded =
-        draft.region(&vec![Type::INDEX; static_low.len()], |b, _| _ = YieldOp::build(b, padding).finish()).value();
+        pad_like(b, op, squeezed, &[low, high].map(|amounts| kept(&amounts, &dropped)), &kept(ty.shape(b), &dropped));
     let mut model = result;
     if strategy == Strategy::Slices {
         let mut sizes = b.sizes(padded).into_iter();
