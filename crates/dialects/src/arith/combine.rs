@@ -1,5 +1,7 @@
 //! What each way of combining two values computes, for reductions and atomic updates.
 
+use terrace_ir::declare::Declaration;
+use terrace_ir::declare::classes::Enumeration;
 use terrace_ir::prelude::*;
 use terrace_ir::{sign_extend, truncate};
 
@@ -53,9 +55,14 @@ impl AtomicKind {
         truncate(bits, width)
     }
 
-    /// Builds the operation that combines two values.
-    pub fn build(self, b: &mut Builder, old: Value, new: Value) -> Value {
-        let declaration = match self {
+    /// The kind that `op` computes, if it is one.
+    pub fn of(ir: &Ir, op: Operation) -> Option<Self> {
+        let mut kinds = Self::CASES.iter().map(|&(kind, _)| kind);
+        kinds.find(|kind| kind.declaration().is_some_and(|own| std::ptr::eq(own, op.declaration(ir))))
+    }
+
+    fn declaration(self) -> Option<&'static Declaration> {
+        Some(match self {
             Self::AddF => AddFOp::DECLARATION,
             Self::MulF => MulFOp::DECLARATION,
             Self::MaximumF => MaximumFOp::DECLARATION,
@@ -71,8 +78,13 @@ impl AtomicKind {
             Self::MinS => MinSIOp::DECLARATION,
             Self::MaxU => MaxUIOp::DECLARATION,
             Self::MinU => MinUIOp::DECLARATION,
-            Self::Assign => return new,
-        };
+            Self::Assign => return None,
+        })
+    }
+
+    /// Builds the operation that combines two values.
+    pub fn build(self, b: &mut Builder, old: Value, new: Value) -> Value {
+        let Some(declaration) = self.declaration() else { return new };
         let state = OperationState::new(b.ctx.operation(declaration), b.location);
         b.insert(&OperationState { operands: smallvec![old, new], result_types: smallvec![old.ty(b)], ..state })
             .result(b)

@@ -8,8 +8,8 @@
 //! ```
 
 use terrace_dialects::affine::{ForOp, IfOp, ParallelOp};
-use terrace_dialects::arith::{self, AtomicKind};
-use terrace_ir::declare::{Declaration, Effect};
+use terrace_dialects::arith::AtomicKind;
+use terrace_ir::declare::Effect;
 use terrace_ir::pass::prelude::*;
 
 use super::polyhedral::{Access, Memory, Verdict, carried_by};
@@ -83,27 +83,9 @@ fn run(pass: &mut PassContext, function: Operation) -> Result {
 
 fn reduction(ir: &Ir, old: Value, new: Value) -> Option<Reduction> {
     let combiner = new.defining_op(ir).filter(|_| old.has_one_use(ir) && new.has_one_use(ir))?;
-    let kind = KINDS.iter().find(|(declaration, _)| std::ptr::eq(*declaration, combiner.declaration(ir)))?.1;
+    let kind = AtomicKind::of(ir, combiner)?;
     Some(Reduction { kind, combiner, contribution: 1 - combiner.operands(ir).iter().position(|&value| value == old)? })
 }
-
-static KINDS: [(&Declaration, AtomicKind); 15] = [
-    (arith::AddFOp::DECLARATION, AtomicKind::AddF),
-    (arith::MulFOp::DECLARATION, AtomicKind::MulF),
-    (arith::MaximumFOp::DECLARATION, AtomicKind::MaximumF),
-    (arith::MinimumFOp::DECLARATION, AtomicKind::MinimumF),
-    (arith::MaxNumFOp::DECLARATION, AtomicKind::MaxNumF),
-    (arith::MinNumFOp::DECLARATION, AtomicKind::MinNumF),
-    (arith::AddIOp::DECLARATION, AtomicKind::AddI),
-    (arith::MulIOp::DECLARATION, AtomicKind::MulI),
-    (arith::AndIOp::DECLARATION, AtomicKind::AndI),
-    (arith::OrIOp::DECLARATION, AtomicKind::OrI),
-    (arith::XOrIOp::DECLARATION, AtomicKind::XOrI),
-    (arith::MaxSIOp::DECLARATION, AtomicKind::MaxS),
-    (arith::MinSIOp::DECLARATION, AtomicKind::MinS),
-    (arith::MaxUIOp::DECLARATION, AtomicKind::MaxU),
-    (arith::MinUIOp::DECLARATION, AtomicKind::MinU),
-];
 
 /// Whether the verifier of `affine.parallel` accepts a reduction.
 fn is_expressible(ir: &Ir, reduction: &Reduction) -> bool {

@@ -5,7 +5,7 @@ pub(crate) mod digits;
 mod jam;
 mod normalize;
 mod simplify;
-mod trips;
+pub(crate) mod trips;
 mod unroll;
 
 use terrace_ir::pass::Family;

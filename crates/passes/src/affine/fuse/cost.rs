@@ -8,27 +8,34 @@ use super::slice::Slice;
 use crate::affine::polyhedral::{Access, Verdict, constant_trip_count, element_bytes, may_depend};
 
 impl Fusion<'_> {
-    /// Checks that `slice` is worth what it costs. `shared` are the accesses of the source that it was cut for.
-    pub(super) fn check_cost(
+    /// What `accept` makes of the deepest slice that can be `cut` and is worth its cost, from the
+    /// depth `limit` outward. `shared` are the accesses of the source that the slices are cut for.
+    pub(super) fn deepest<T>(
         &self,
         ir: &Ir,
-        slice: &Slice,
-        [source, target]: [usize; 2],
-        shared: &[&Access],
-    ) -> Verdict {
-        let (ours, theirs) = (&self.graph.nodes[source].accesses, &self.graph.nodes[target].accesses);
+        nodes: [usize; 2],
+        (shared, limit): (&[&Access], usize),
+        cut: &dyn Fn(usize) -> Verdict<Slice>,
+        accept: &dyn Fn(Slice) -> Verdict<T>,
+    ) -> Verdict<T> {
+        let [ours, theirs] = nodes.map(|node| &self.graph.nodes[node].accesses[..]);
         let tolerance = if self.has_cycle(ir, ours) { Some(0.0) } else { self.tolerance };
-        let Some(tolerance) = tolerance else { return Ok(()) };
-        let extra =
-            extra_work(ir, slice, ours, theirs).ok_or("a trip count is not a constant, so the cost is not known")?;
-        if extra > tolerance * (1.0 + f64::from(f32::EPSILON)) {
-            return Err(format!("that would add {:.0}% to the work", extra * 100.0));
+        let compares_depths = shared.len() == 1 && self.tolerance.is_some();
+        if compares_depths && !is_measurable(ir, shared[0], ours.iter().chain(theirs)) {
+            return Err("the memory that it would save is not known".into());
         }
-        let ([only], Some(_)) = (shared, self.tolerance) else { return Ok(()) };
-        let mut affine = ours.iter().chain(theirs).filter(|access| access.subscripts.is_some());
-        let is_measurable = affine.all(|access| access.memref.and_then(|memref| element_bytes(ir, memref)).is_some())
-            && only.memref.is_some_and(|memref| memref.ty(ir).layout(ir).is_none());
-        is_measurable.then_some(()).ok_or_else(|| "the memory that it would save is not known".into())
+        let mut verdict = Err("no loop of the other holds all that it would serve".into());
+        for depth in (1..=limit).rev() {
+            verdict = match cut(depth).map(|slice| (check_work(ir, &slice, [ours, theirs], tolerance), slice)) {
+                Ok((Ok(()), slice)) => accept(slice),
+                Ok((Err(reason), _)) if !compares_depths => return Err(reason),
+                Ok((Err(reason), _)) | Err(reason) => Err(reason),
+            };
+            if verdict.is_ok() {
+                break;
+            }
+        }
+        verdict
     }
 
     /// Whether some affine access of a nest depends on itself, directly or through others.
@@ -49,6 +56,22 @@ impl Fusion<'_> {
     }
 }
 
+/// Whether the model can tell how many bytes `shared` and the affine ones of `accesses` reach.
+fn is_measurable<'a>(ir: &Ir, shared: &Access, accesses: impl Iterator<Item = &'a Access>) -> bool {
+    let mut memrefs = accesses.filter(|access| access.subscripts.is_some()).filter_map(|access| access.memref);
+    memrefs.all(|memref| element_bytes(ir, memref).is_some())
+        && shared.memref.is_some_and(|memref| memref.ty(ir).layout(ir).is_none())
+}
+
+fn check_work(ir: &Ir, slice: &Slice, [ours, theirs]: [&[Access]; 2], tolerance: Option<f64>) -> Verdict {
+    let Some(tolerance) = tolerance else { return Ok(()) };
+    let extra =
+        extra_work(ir, slice, ours, theirs).ok_or("a trip count is not a constant, so the cost is not known")?;
+    // Rounding must not reject a fraction that equals the tolerance.
+    let is_tolerated = extra <= tolerance * (1.0 + f64::from(f32::EPSILON));
+    is_tolerated.then_some(()).ok_or_else(|| format!("that would add {:.0}% to the work", extra * 100.0))
+}
+
 /// The fraction by which fusing `slice` adds to the work of the two nests.
 fn extra_work(ir: &Ir, slice: &Slice, ours: &[Access], theirs: &[Access]) -> Option<f64> {
     let whole = |repeated| constant_trip_count(ir, repeated);
@@ -67,12 +90,10 @@ fn extra_work(ir: &Ir, slice: &Slice, ours: &[Access], theirs: &[Access]) -> Opt
             && host.contains(ir, load.op)
             && ours.iter().any(|store| store.is_write && store.memref == load.memref)
     };
-    let change = |repeated: ForOp| match repeated == host {
-        true => slice_work,
-        false => {
-            -(theirs.iter().filter(|load| load.op.parent_op(ir) == Some(*repeated)).filter(is_forwarded).count() as f64)
-        }
+    let saved = |repeated: ForOp| {
+        theirs.iter().filter(|load| load.op.parent_op(ir) == Some(*repeated)).filter(is_forwarded).count()
     };
+    let change = |repeated| if repeated == host { slice_work } else { -(saved(repeated) as f64) };
     let before = work(ir, slice.source, &whole, &|_| 0.0)? + work(ir, slice.target, &whole, &|_| 0.0)?;
     Some(work(ir, slice.target, &whole, &change)? / before.max(1.0) - 1.0)
 }

@@ -1,12 +1,11 @@
 //! Puts a copy of a slice into its host.
 
-use terrace_dialects::affine::{AppliedMap, ApplyOp, ForOp};
-use terrace_dialects::arith::ArithBuilder;
-use terrace_dialects::func::FuncOp;
+use terrace_dialects::affine::ForOp;
 use terrace_ir::prelude::*;
 
 use super::slice::Slice;
-use crate::affine::polyhedral::{bounds_of, set_bounds};
+use crate::affine::polyhedral::set_bounds;
+use crate::restructure::trips::promote_single_iteration;
 
 impl Slice {
     /// Inserts the copy on the side of the host's body where the source was.
@@ -23,9 +22,7 @@ impl Slice {
         for range in &self.ranges {
             let copy = copy_of(ir, range.repeated);
             set_bounds(ir, copy, self.bounds(range).map(|bound| bound.canonical(ir, *copy)));
-            if range.trip_count(ir) == Some(1) {
-                inline_only_iteration(&mut Builder::rewriting(ir, copy), copy);
-            }
+            promote_single_iteration(ir, copy);
         }
         if let Some((merged, partner)) = self.merged {
             let copy = copy_of(ir, merged);
@@ -37,20 +34,6 @@ impl Slice {
 /// The start or the end of a body.
 fn edge(ir: &Ir, body: Block, is_start: bool) -> InsertionPoint {
     if is_start { InsertionPoint::at_start(ir, body) } else { InsertionPoint::before_terminator(ir, body) }
-}
-
-fn inline_only_iteration(b: &mut Builder, repeated: ForOp) {
-    let ([AppliedMap { map, operands }, _], counter) = (bounds_of(b, repeated), repeated.induction_variable(b));
-    let entry = repeated.enclosing::<FuncOp>(b).and_then(|function| function.regions(b)[0].entry(b));
-    let value = match map.as_constant() {
-        _ if counter.is_unused(b) => counter,
-        Some(constant) => b.at(entry.map_or(b.point, |entry| InsertionPoint::at_start(b, entry))).index(constant),
-        None if map.is_identity() => operands[0],
-        None => ApplyOp::build(b, &operands).with("map", map).value(),
-    };
-    let (body, point) = (repeated.body(b), b.point);
-    b.inline_body(body, point, &[value]);
-    b.erase(repeated);
 }
 
 /// Makes one loop of two independent ones with the same bounds. What was between them follows it.

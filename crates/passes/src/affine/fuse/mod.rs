@@ -95,11 +95,6 @@ impl Fusion<'_> {
     }
 }
 
-/// The first `attempt` that succeeds, from the depth `limit` outward, or why the outermost fails.
-fn deepest<T>(limit: usize, attempt: &dyn Fn(usize) -> Verdict<T>) -> Verdict<T> {
-    (1..limit).rev().fold(attempt(limit), |best, depth| best.or_else(|_| attempt(depth)))
-}
-
 fn run(pass: &mut PassContext, root: Operation) -> Result {
     let memory = Memory::around(pass, root);
     for op in root.postorder(pass) {

@@ -5,7 +5,7 @@ use terrace_dialects::memref::AllocOp;
 use terrace_ir::prelude::*;
 
 use super::Fusion;
-use super::slice::Slice;
+use super::slice::{Slice, loops_within};
 use crate::affine::polyhedral::{
     Access, Extent, Instance, Space, ancestor_in, constant_difference, element_bytes, is_overwritten_before,
     loops_around, may_depend,
@@ -21,15 +21,9 @@ impl Fusion<'_> {
     /// Replaces `memref` in the host of a `slice` that is in place, from the first store to it on,
     /// unless some value would then be lost. Nothing after the target may need what it stores there.
     /// `is_blank` says that the memref holds nothing else.
-    pub(super) fn privatize(
-        &mut self,
-        ir: &mut Ir,
-        slice: &Slice,
-        depth: usize,
-        memref: Value,
-        is_blank: bool,
-    ) -> Option<()> {
+    pub(super) fn privatize(&mut self, ir: &mut Ir, slice: &Slice, memref: Value, is_blank: bool) -> Option<()> {
         let (body, target) = (slice.host.body(ir), slice.target);
+        let depth = loops_within(ir, target, slice.anchor(ir)).len();
         let mut accesses = Access::ordered_within(ir, target);
         accesses.retain(|access| self.memory.may_alias(ir, access.memref, Some(memref)));
         accesses.iter().all(|access| access.is_affine_on(memref) && slice.host.contains(ir, access.op)).then_some(())?;

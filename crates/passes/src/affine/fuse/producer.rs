@@ -3,10 +3,10 @@
 use terrace_dialects::affine::{ForOp, PrefetchOp};
 use terrace_ir::prelude::*;
 
+use super::Fusion;
 use super::interchange::sink_sequential_loops;
 use super::legality::Fate;
 use super::slice::{Slice, loops_within};
-use super::{Fusion, deepest};
 use crate::affine::polyhedral::{
     Access, Verdict, allocation_of, ancestor_in, carried_by, check_size, is_overwritten_before, loops_around,
 };
@@ -49,14 +49,14 @@ impl Fusion<'_> {
 
     fn fuse_producer(&mut self, ir: &mut Ir, nodes @ [source, target]: [usize; 2], nests: [ForOp; 2]) -> Verdict {
         let point = self.graph.meeting_point(ir, source, target)?;
-        let (slice, depth, fate) = self.choose_slice(ir, nodes, nests)?;
+        let (slice, fate) = self.choose_slice(ir, nodes, nests)?;
         let mut private = self.passed(source, target);
         private.retain(|&mut memref| self.may_be_private(ir, nodes, memref, fate));
         let private: Vec<_> = private.into_iter().map(|memref| (memref, self.is_blank(ir, nests, memref))).collect();
         self.graph.pass_on_copies(ir, source, target);
         slice.insert(ir);
         ir.move_to(slice.target, InsertionPoint::before(point));
-        private.into_iter().for_each(|(memref, is_blank)| _ = self.privatize(ir, &slice, depth, memref, is_blank));
+        private.into_iter().for_each(|(memref, is_blank)| _ = self.privatize(ir, &slice, memref, is_blank));
         match fate {
             Fate::Kept => _ = self.graph.copied.insert((source, target)),
             Fate::Moved | Fate::Pruned => ir.erase(slice.source),
@@ -65,13 +65,9 @@ impl Fusion<'_> {
         Ok(())
     }
 
-    /// The deepest slice that is legal and worth its cost, its depth, and what becomes of the source.
-    fn choose_slice(
-        &self,
-        ir: &Ir,
-        nodes @ [source, target]: [usize; 2],
-        nests: [ForOp; 2],
-    ) -> Verdict<(Slice, usize, Fate)> {
+    /// The deepest slice that is legal and worth its cost, and what becomes of the source.
+    fn choose_slice(&self, ir: &Ir, nodes: [usize; 2], nests: [ForOp; 2]) -> Verdict<(Slice, Fate)> {
+        let [source, target] = nodes;
         let [ours, theirs] = nodes.map(|node| &self.graph.nodes[node].accesses);
         [ours, theirs].into_iter().try_for_each(|accesses| check_size(accesses))?;
         let passed = self.passed(source, target);
@@ -82,23 +78,17 @@ impl Fusion<'_> {
         let consuming: Vec<_> = theirs.iter().filter(|access| is_passed(access)).cloned().collect();
         let is_needed = self.graph.dependents(ir, source, None).any(|node| node != target)
             || ours.iter().any(|access| access.is_write && access.memref.is_none_or(|memref| self.escapes(ir, memref)));
-        let attempt = |depth| {
+        let cut = |depth| {
             let mut slice = Slice::new(ir, nests, &stores, &using, depth)?;
             slice.keep_whole_from(|repeated| !repeated.initial(ir).is_empty());
-            slice.check_range(ir)?;
-            self.check_cost(ir, &slice, nodes, &producing)?;
-            let fate = if slice.is_complete(ir) {
-                Fate::Moved
-            } else if is_needed {
-                Fate::Kept
-            } else {
-                Fate::Pruned
-            };
-            slice.check_source(ir, self.memory, ours, fate)?;
-            slice.check_target(ir, self.memory, ours, theirs)?;
-            Ok((slice, depth, fate))
+            slice.check_range(ir).map(|()| slice)
         };
-        deepest(self.deepest_host(ir, nests[1], &consuming)?, &attempt)
+        let fate_if_partial = if is_needed { Fate::Kept } else { Fate::Pruned };
+        self.deepest(ir, nodes, (&producing, self.deepest_host(ir, nests[1], &consuming)?), &cut, &|slice| {
+            let fate = if slice.is_complete(ir) { Fate::Moved } else { fate_if_partial };
+            slice.check_source(ir, self.memory, ours, fate)?;
+            slice.check_target(ir, self.memory, ours, theirs).map(|()| (slice, fate))
+        })
     }
 
     /// How many loops of `target` hold all of `consuming`, and carry no dependence among those.

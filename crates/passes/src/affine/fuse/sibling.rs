@@ -3,9 +3,9 @@
 use terrace_dialects::affine::ForOp;
 use terrace_ir::prelude::*;
 
+use super::Fusion;
 use super::legality::Fate;
 use super::slice::{Range, Slice, loops_within};
-use super::{Fusion, deepest};
 use crate::affine::parallelize::check_parallel;
 use crate::affine::polyhedral::{Access, Verdict, ancestor_in, bounds_of, check_size};
 
@@ -65,12 +65,14 @@ impl Fusion<'_> {
         nodes.into_iter().try_for_each(|node| check_size(&self.graph.nodes[node].accesses))?;
         let [ours, theirs]: [Vec<&Access>; 2] =
             nodes.map(|node| self.graph.nodes[node].affine(memref, false).collect());
-        let slice = deepest(loops_within(ir, nests[1], theirs[0].op).len(), &|depth| {
+        let cut = |depth| {
             let mut slice = Slice::new(ir, nests, &ours, &theirs, depth)?;
             self.merge_reduction(ir, &mut slice);
             slice.keep_whole_from(|repeated| check_parallel(ir, self.memory, repeated, false).is_err());
-            slice.check_range(ir)?;
-            self.check_cost(ir, &slice, nodes, &ours)?;
+            slice.check_range(ir).map(|()| slice)
+        };
+        let limit = loops_within(ir, nests[1], theirs[0].op).len();
+        let slice = self.deepest(ir, nodes, (&ours, limit), &cut, &|slice| {
             slice.check_source(ir, self.memory, &self.graph.nodes[source].accesses, Fate::Moved).map(|()| slice)
         })?;
         if !slice.is_complete(ir) {

@@ -3,6 +3,7 @@
 
 mod access;
 mod dependence;
+mod meeting;
 mod nest;
 mod range;
 mod space;
