@@ -14,6 +14,8 @@ mod unit_dims;
 
 use terrace_ir::pass::Family;
 
+pub(crate) use self::shapes::resolve_size;
+
 /// The passes.
 pub const FAMILY: Family = Family {
     title: "Linalg",

@@ -1,6 +1,7 @@
 //! Upstream's passes on buffers and on views of them, and on slices of tensors.
 
 mod alias;
+mod dims;
 mod expand;
 mod mem2reg;
 mod metadata;
@@ -12,6 +13,7 @@ mod window;
 use terrace_ir::pass::prelude::*;
 
 pub use self::alias::FOLD_MEMREF_ALIAS_OPS;
+pub use self::dims::{RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS, RESOLVE_SHAPED_TYPE_RESULT_DIMS};
 pub use self::expand::{EXPAND_REALLOC, MEMREF_EXPAND};
 pub use self::mem2reg::MEM2REG;
 pub use self::metadata::EXPAND_STRIDED_METADATA;
@@ -31,6 +33,8 @@ pub const FAMILY: Family = Family {
         &MEM2REG,
         &SROA,
         &FOLD_TENSOR_SUBSET_OPS,
+        &RESOLVE_SHAPED_TYPE_RESULT_DIMS,
+        &RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS,
     ],
 };
 
