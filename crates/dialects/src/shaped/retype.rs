@@ -51,6 +51,8 @@ pub(crate) fn inline_constant_sizes(b: &mut Builder, op: Operation, group: &str,
     let mut entries = MixedList::new(old.shape(b), &sizes).entries(b);
     inline_constants(b, &mut entries, |size| size >= 0);
     let (values, shape) = Some(split_mixed(b, &entries)).filter(|(values, _)| *values != sizes)?;
+    // Sizes whose product overflows would give types that a reshape cannot describe.
+    shape.iter().filter(|&&size| size != DYNAMIC).try_fold(1_i64, |count, &size| count.checked_mul(size))?;
     let ty = match old.is_tensor(b) {
         true => tensor::with_shape(b, old, &shape),
         false => b.memref_type_with(&shape, old.element(b), old.layout(b), old.memory_space(b)),

@@ -103,6 +103,9 @@ impl Driver<'_, '_, '_> {
 
     fn work(&mut self, max_rewrites: usize) -> bool {
         let (mut changed, mut rewrites, mut parents) = (false, 0, Vec::new());
+        // In a graph region or an unreachable block, values may form a ring, and an operation that
+        // looks through the definition of its operand would go round it forever.
+        let (mut times_changed, limit) = (HashMap::<Operation, usize>::default(), self.worklist.len() + MIN_CHANGES);
         while rewrites < max_rewrites {
             // What surrounds a change is looked at again too. That can take as long as its
             // contents, so it waits until they have settled.
@@ -112,7 +115,13 @@ impl Driver<'_, '_, '_> {
             let Some(op) = self.worklist.pop() else { break };
             self.queued.remove(op);
             let Some(parent) = op.parent_op(self.ir) else { continue };
+            if times_changed.get(&op) == Some(&limit) {
+                continue;
+            }
             let Some(name) = self.rewrite(op) else { continue };
+            if op.parent_block(self.ir).is_some() {
+                *times_changed.entry(op).or_default() += 1;
+            }
             changed = true;
             rewrites += usize::from(name != FOLD && name != ERASE);
             if let Some(listener) = &mut self.listener {
@@ -157,6 +166,9 @@ impl Driver<'_, '_, '_> {
         patterns.find(|pattern| (pattern.rewrite)(&mut b.at(b.point), op).is_some()).map(|pattern| pattern.name)
     }
 }
+
+/// How often one operation may change in a round, besides once for each other operation.
+const MIN_CHANGES: usize = 256;
 
 const FOLD: &str = "fold";
 const ERASE: &str = "erase_dead_operation";

@@ -52,10 +52,13 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
 
 fn resolve_tensor_size(b: &mut Builder, op: tensor::DimOp) -> Option<()> {
     let (source, dimension) = (op.source(b), op.dimension(b)?);
-    let size = match (origin_of(b, source), source.defined_by::<tensor::ConcatOp>(b)) {
-        (Some(origin), _) => (origin != source).then(|| b.size(origin, dimension))?,
-        (_, Some(concat)) => joined_size(b, concat, dimension),
-        _ => given_sizes(b, source)?[dimension],
+    if let Some(origin) = origin_of(b, source) {
+        return (origin != source && origin.ty(b).rank(b) > dimension)
+            .then(|| b.set_operand_group(op, "source", &[origin]));
+    }
+    let size = match source.defined_by::<tensor::ConcatOp>(b) {
+        Some(concat) => joined_size(b, concat, dimension),
+        None => given_sizes(b, source)?[dimension],
     };
     replace_by_size(b, *op, size)
 }

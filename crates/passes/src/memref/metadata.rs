@@ -41,8 +41,9 @@ fn reinterpret_view(b: &mut Builder, op: Operation) -> Option<()> {
     let is_negative = |number: i64| number < 0 && number != DYNAMIC;
     ty.strides_and_offset(b).filter(|&(_, offset)| !is_negative(offset))?;
     let (base, mut layout) = parts_of(b, op)?;
-    for entry in layout.offsets.iter_mut().chain(&mut layout.sizes) {
-        if entry.as_integer(b).is_some_and(i64::is_negative) {
+    let extents = layout.offsets.iter_mut().chain(&mut layout.sizes).map(|entry| (entry, 0));
+    for (entry, least) in extents.chain(layout.strides.iter_mut().map(|entry| (entry, DYNAMIC + 1))) {
+        if entry.as_integer(b).is_some_and(|number| number < least) {
             *entry = b.index_of(*entry).into();
         }
     }
