@@ -3,8 +3,9 @@
 use terrace_ir::prelude::*;
 
 use super::{ToBufferOp, ToTensorOp};
+use crate::arith::ArithBuilder;
 use crate::memref;
-use crate::shaped::{ShapeBuilder, refines};
+use crate::shaped::refines;
 
 /// Builds the operations that stand at the edge of bufferized code.
 pub trait BufferizationBuilder {
@@ -30,12 +31,15 @@ impl BufferizationBuilder for Builder<'_, '_> {
     fn copy_of(&mut self, buffer: Value, ty: Type, alignment: Option<i64>) -> Value {
         let shape = ty.shape(self.ir.ctx);
         let row_major = self.memref_type_with(shape, ty.element(self), None, ty.memory_space(self));
-        let sizes: Values =
-            (0..shape.len()).filter(|&at| shape[at] == DYNAMIC).map(|at| self.dim(buffer, at)).collect();
+        let size = |dimension: usize| {
+            let index = self.index(dimension as i64);
+            memref::DimOp::build(self, buffer, index).value()
+        };
+        let sizes: Values = (0..shape.len()).filter(|&dimension| shape[dimension] == DYNAMIC).map(size).collect();
         // A layout that row-major order does not fit is allocated as it is, with 1 for what it leaves open.
         let allocated = if is_sure_cast(self, row_major, ty) { row_major } else { ty };
         let symbols = allocated.layout_map(self).map_or(0, |map| map.symbols);
-        let symbols: Values = (0..symbols).map(|_| crate::arith::ArithBuilder::index(self, 1)).collect();
+        let symbols: Values = (0..symbols).map(|_| self.index(1)).collect();
         let new = memref::AllocOp::build(self, &sizes, &symbols)
             .with_some("alignment", alignment)
             .returning(&[allocated])

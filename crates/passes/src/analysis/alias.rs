@@ -1,7 +1,7 @@
 //! Whether two memrefs may share elements.
 
 use terrace_dialects::func::FuncOp;
-use terrace_dialects::memref::{AllocOp, AllocaOp, GetGlobalOp, SubViewOp, ViewLike};
+use terrace_dialects::memref::{AllocOp, AllocaOp, GetGlobalOp, SubViewOp, viewed};
 use terrace_ir::pass::PassContext;
 use terrace_ir::prelude::*;
 
@@ -51,11 +51,8 @@ impl Aliases {
     }
 
     /// The memref that `memref` is a view of, through any number of views.
-    pub fn underlying(ir: &Ir, mut memref: Value) -> Value {
-        while let Some(view) = memref.defining_op(ir).filter(|op| op.interface::<ViewLike>(ir).is_some()) {
-            memref = view.operands(ir)[0];
-        }
-        memref
+    pub fn underlying(ir: &Ir, memref: Value) -> Value {
+        viewed(ir, memref)
     }
 
     /// Whether the buffer of `memref` has no other name when it is first defined.

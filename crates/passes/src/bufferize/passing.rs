@@ -1,8 +1,8 @@
 //! How values travel: into and out of regions, along branches, and through calls.
 
 use terrace_dialects::func::{CallOp, FuncOp, ReturnOp};
-use terrace_dialects::{flow, vector};
-use terrace_ir::prelude::*;
+use terrace_dialects::{flow, scf, vector};
+use terrace_ir::pass::prelude::*;
 use terrace_ir::{ControlFlowGraph, SymbolTables, Use};
 
 /// Each operand that `op`, or a terminator of its regions, passes to a block argument or a result.
@@ -23,6 +23,16 @@ pub fn passed(ir: &Ir, op: Operation) -> Vec<(Use, Value)> {
         pass(end, 0, &op.results(ir).to_values());
     }
     pairs
+}
+
+/// Whether [`flow::edges`] describes the regions of `op`. This does not visit them if there may be many.
+pub fn has_edges(ir: &Ir, op: Operation) -> bool {
+    op.is::<scf::ExecuteRegionOp>(ir) || op.is::<scf::IndexSwitchOp>(ir) || flow::edges(ir, op).is_some()
+}
+
+/// Whether `op` enters at most one of its regions, once.
+pub fn is_conditional(ir: &Ir, op: Operation) -> bool {
+    !op.has(ir, Traits::LOOP) && has_edges(ir, op)
 }
 
 /// Every operand of `op`, as a list that borrows nothing.

@@ -7,11 +7,12 @@
 //! }                                 }
 //! ```
 
-use terrace_dialects::{flow, memref};
+use terrace_dialects::memref;
 use terrace_ir::ControlFlowGraph;
 use terrace_ir::pass::prelude::*;
 
 use super::contracts::{Convention, analyse};
+use super::passing::{has_edges, is_conditional};
 use super::sharing::Sharing;
 
 /// The pass that leaves conditionals.
@@ -110,7 +111,7 @@ fn hoist_from_branches(pass: &mut PassContext, Allocation { op, aliases, graphs 
 
 fn hoist_from_loops(pass: &mut PassContext, Allocation { op, aliases, .. }: Allocation) {
     while let Some(parent) =
-        op.parent_op(pass).filter(|parent| parent.has(pass, Traits::LOOP) && flow::edges(pass, *parent).is_some())
+        op.parent_op(pass).filter(|parent| parent.has(pass, Traits::LOOP) && has_edges(pass, *parent))
     {
         let is_local = |alias: &Value| {
             alias.is_defined_inside(pass, parent)
@@ -163,10 +164,6 @@ fn bit_count(ctx: &Context, ty: Type) -> Option<i64> {
         None if ty.is_shaped(ctx) => ty.element_count(ctx)?.checked_mul(bit_count(ctx, ty.element(ctx))?),
         None => ty.width(ctx).map(i64::from),
     }
-}
-
-fn is_conditional(ir: &Ir, op: Operation) -> bool {
-    !op.has(ir, Traits::LOOP) && flow::edges(ir, op).is_some()
 }
 
 fn has_cycle(graph: &ControlFlowGraph) -> bool {

@@ -17,7 +17,11 @@ use crate::bufferize::sharing::{Origin, Sharing};
 /// Frees the managed buffers of a function.
 pub fn insert_releases(ir: &mut Ir, function: FuncOp, sharing: &Sharing, convention: Convention) {
     // Nothing can be passed along a branch that is not known.
-    let is_opaque = |op: Operation| !op.successors(ir).is_empty() && op.successor_operand_range(ir, 0).is_none();
+    let is_opaque = |op: Operation| {
+        let is_branch =
+            op.parent_region(ir).is_some_and(|region| region.only_block(ir).is_none()) && op.next(ir).is_none();
+        is_branch && !op.has(ir, Traits::TERMINATOR)
+    };
     if function.preorder(ir).any(is_opaque) {
         return;
     }
@@ -58,6 +62,8 @@ impl Owner<'_> {
                 let last = self.liveness.last_user(block, family).filter(|last| !last.is_before(ir, op));
                 match outlasting.contains(&family) || self.convention == Convention::OwnedResults {
                     true => lasting.push(buffer),
+                    // Nothing comes after the regions of a terminator.
+                    false if last == Some(end) && !end.regions(ir).is_empty() => {}
                     false => {
                         due.entry(last.map_or(op, |last| following(ir, &operations, last))).or_default().push(buffer)
                     }
@@ -178,8 +184,7 @@ fn pass_flags(b: &mut Builder, op: Operation, flags: &[Owned]) {
 fn add_results(b: &mut Builder, op: Operation, flags: Operation) {
     let (mut state, count) = (op.state(b), op.results(b).len());
     state.result_types.extend(flags.result_types(b));
-    state.regions = op.regions(b).to_vec().into_iter().map(|region| b.take_region(region)).collect();
-    let results = b.insert(&state).results(b).to_values();
+    let results = b.rebuild(op, state).results(b).to_values();
     b.replace(op, &results[..count]);
     b.replace(flags, &results[count..]);
 }

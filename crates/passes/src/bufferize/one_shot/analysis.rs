@@ -114,10 +114,7 @@ impl<'a> Analysis<'a> {
     fn lease(&self, ir: &Ir, operand: Use) -> Lease {
         let op = operand.owner(ir);
         // Nothing tells how long the buffer that `to_buffer` gives is read for.
-        let last = op
-            .parent_block(ir)
-            .and_then(|block| block.last(ir))
-            .filter(|_| op.cast::<ToBufferOp>(ir).is_some_and(|op| op.read_only(ir)));
+        let last = op.parent_block(ir).and_then(|block| block.last(ir)).filter(|_| op.is::<ToBufferOp>(ir));
         let (birth, end) = (self.timeline.birth(ir, operand.value(ir)), self.timeline.span(last.unwrap_or(op)).end);
         let cycle = self.timeline.repetition(ir, op, self.lineages.of(ir, operand).written_at);
         let mut lease = Lease::new(operand, birth, cycle.as_ref().map_or(end, |cycle| cycle.end));

@@ -15,15 +15,7 @@ use super::roles::tensor_operands;
 pub type StandIns = HashMap<Value, Value>;
 
 /// Inserts the copies, each with a remark.
-///
-/// # Errors
-/// If a tensor of unknown rank needs one.
-pub fn insert_copies(
-    pass: &mut PassContext,
-    analysis: &Analysis,
-    is_analysed: bool,
-    stand_ins: &mut StandIns,
-) -> Result {
+pub fn insert_copies(pass: &mut PassContext, analysis: &Analysis, is_analysed: bool, stand_ins: &mut StandIns) {
     // What is known of an operand is known of the tensor that it uses now, so that is asked first.
     let operands = analysis.timeline.postorder.iter().flat_map(|&op| tensor_operands(pass, op));
     let describe = |operand: Use| {
@@ -42,12 +34,12 @@ pub fn insert_copies(
         }
         // A view may be much smaller than its source.
         if only_views {
-            separate_result(pass, op, needs_elements, stand_ins)?;
+            separate_result(pass, op, needs_elements, stand_ins);
             continue;
         }
         let mask = op.parent_op(pass).filter(|parent| parent.is::<vector::MaskOp>(pass));
         let (original, b) = (operand.value(pass), &mut Builder::rewriting(pass, mask.unwrap_or(op)));
-        let copy = stand_in(b, op, original, needs_elements, stand_ins)?;
+        let copy = stand_in(b, original, needs_elements, stand_ins);
         b.set_use(operand, copy);
     }
     for &op in analysis.timeline.postorder.iter().filter(|_| is_analysed) {
@@ -56,10 +48,9 @@ pub fn insert_copies(
             && analysis.options.converts(pass, op)
         {
             pass.remark(op, "the buffer is copied: without `restrict`, something else may change it");
-            separate_result(pass, op, true, stand_ins)?;
+            separate_result(pass, op, true, stand_ins);
         }
     }
-    Ok(())
 }
 
 /// Marks each operand as in place or not.
@@ -85,27 +76,21 @@ fn only_views(ir: &Ir, analysis: &Analysis, operand: Use) -> bool {
         && tensor_operands(ir, op).into_iter().all(|other| !analysis.roles.of(other).writes)
 }
 
-fn separate_result(ir: &mut Ir, op: Operation, needs_elements: bool, stand_ins: &mut StandIns) -> Result {
+fn separate_result(ir: &mut Ir, op: Operation, needs_elements: bool, stand_ins: &mut StandIns) {
     let (result, after) = (op.result(ir), InsertionPoint::after(ir, op));
     let uses: Vec<_> = result.uses(ir).filter(|operand| !operand.owner(ir).is::<tensor::DimOp>(ir)).collect();
-    let copy = stand_in(&mut Builder::rewriting(ir, op).at(after), op, result, needs_elements, stand_ins)?;
+    let copy = stand_in(&mut Builder::rewriting(ir, op).at(after), result, needs_elements, stand_ins);
     uses.into_iter().for_each(|operand| ir.set_use(operand, copy));
-    Ok(())
 }
 
-fn stand_in(
-    b: &mut Builder,
-    user: Operation,
-    original: Value,
-    needs_elements: bool,
-    stand_ins: &mut StandIns,
-) -> Result<Value> {
+fn stand_in(b: &mut Builder, original: Value, needs_elements: bool, stand_ins: &mut StandIns) -> Value {
     let ty = original.ty(b);
-    ensure!(b, user, !ty.is_unranked(b), "needs a copy of a `{}`, which cannot be made without a rank", ty.display(b));
+    // Without a rank there is no other way to say the sizes.
+    let needs_elements = needs_elements || ty.is_unranked(b);
     let sizes = if needs_elements { Values::new() } else { dynamic_sizes(b, original) };
     let copy = AllocTensorOp::build(b, &sizes, needs_elements.then_some(original), None).returning(&[ty]).value();
     stand_ins.insert(copy, original);
-    Ok(copy)
+    copy
 }
 
 fn dynamic_sizes(b: &mut Builder, tensor: Value) -> Values {

@@ -3,7 +3,7 @@
 use terrace_dialects::affine::AffineBuilder;
 use terrace_dialects::arith::ArithBuilder;
 use terrace_dialects::bufferization::{self, BufferizationBuilder};
-use terrace_dialects::shaped::{Mixed, MixedSlice, ShapeBuilder};
+use terrace_dialects::shaped::{Mixed, MixedSlice, ShapeBuilder, inline_constants};
 use terrace_dialects::{arith, linalg, memref, scf, tensor};
 use terrace_ir::declare::Declaration;
 use terrace_ir::prelude::*;
@@ -106,7 +106,10 @@ impl Rewriter<'_> {
             return self.allocate(b, op, &sizes);
         };
         let (original, ty) = (self.buffer(b, original), self.types.of(b, op.result(b)));
-        b.copy_of(original, ty, self.types.options.alignment)
+        match ty.is_unranked(b) {
+            true => bufferization::CloneOp::build(b, original).returning(&[ty]).value(),
+            false => b.copy_of(original, ty, self.types.options.alignment),
+        }
     }
 
     fn constant(&mut self, b: &mut Builder, op: arith::ConstantOp) -> Result<Value> {
@@ -152,15 +155,12 @@ impl Rewriter<'_> {
         let (along, ty) = (op.dim(b) as usize, op.result(b).ty(b));
         let inputs: Values = op.inputs(b).to_vec().into_iter().map(|input| self.buffer(b, input)).collect();
         let add = |b: &mut Builder, x, y| b.evaluate(AffineExpr::Symbol(0) + AffineExpr::Symbol(1), &[x, y]);
+        let measured = if ty.shape(b)[along] == DYNAMIC { &inputs[..] } else { &[] };
+        let lengths: Mixed = measured.iter().map(|&input| b.size(input, along)).collect();
+        let total = lengths.into_iter().reduce(|sum, length| add(b, sum, length));
         let mut open = Values::new();
-        for dimension in
-            (0..ty.rank(b)).filter(|&dimension| ty.shape(b.ir.ctx)[dimension] == DYNAMIC).collect::<Vec<_>>()
-        {
-            let parts: Mixed = inputs[..if dimension == along { inputs.len() } else { 1 }]
-                .iter()
-                .map(|&input| b.size(input, dimension))
-                .collect();
-            let size = parts[1..].iter().fold(parts[0], |sum, &part| add(b, sum, part));
+        for (dimension, _) in ty.shape(b.ir.ctx).iter().enumerate().filter(|&(_, &size)| size == DYNAMIC) {
+            let size = total.filter(|_| dimension == along).unwrap_or_else(|| b.size(inputs[0], dimension));
             open.push(b.index_of(size));
         }
         let (buffer, zero) = (self.allocate(b, *op, &open), FoldResult::index(b, 0));
@@ -174,16 +174,18 @@ impl Rewriter<'_> {
     }
 
     fn pad(&mut self, b: &mut Builder, op: tensor::PadOp) -> Result<Value> {
-        let (source, ty, low, high) =
-            (self.buffer(b, op.source(b)), op.result(b).ty(b), op.mixed_low(b), op.mixed_high(b));
+        let (source, ty) = (self.buffer(b, op.source(b)), op.result(b).ty(b));
+        let (mut low, high) = (op.mixed_low(b), op.mixed_high(b));
+        inline_constants(b, &mut low, |amount| amount >= 0);
+        let crops = op.static_low(b).iter().chain(op.static_high(b)).any(|&amount| amount < 0 && amount != DYNAMIC);
+        ensure!(b, op, !crops, "cannot be bufferized with a negative amount of padding");
         let mut open = Values::new();
         for (dimension, _) in ty.shape(b.ir.ctx).iter().enumerate().filter(|&(_, &size)| size == DYNAMIC) {
             let (size, [own, before, after]) = (b.size(source, dimension), [0, 1, 2].map(AffineExpr::Symbol));
             let total = b.evaluate(own + before + after, &[size, low[dimension], high[dimension]]);
             open.push(b.index_of(total));
         }
-        let is_plain_copy = low.iter().chain(&high).all(|amount| amount.as_integer(b) == Some(0));
-        let filled = if is_plain_copy { self.allocate(b, *op, &open) } else { self.generate(b, *op, &open)? };
+        let filled = self.generate(b, *op, &open)?;
         let buffer = if filled.ty(b).is_tensor(b) { self.buffer(b, filled) } else { filled };
         let sizes = b.sizes(source);
         let slice = MixedSlice::contiguous(b, &low, &sizes);
@@ -218,7 +220,10 @@ impl Rewriter<'_> {
 /// Copies `source` to a slice of `dest`, which must have strides.
 fn copy_into(b: &mut Builder, source: Value, dest: Value, slice: &MixedSlice) -> Option<()> {
     let ty = slice_type(b, dest.ty(b), slice, source.ty(b))?;
-    let view = b.slice_as(dest, slice, ty);
-    memref::CopyOp::build(b, source, view).finish();
+    // Only an empty slice can start past the end.
+    if slice.is_inside(b, dest.ty(b)) {
+        let view = b.slice_as(dest, slice, ty);
+        memref::CopyOp::build(b, source, view).finish();
+    }
     Some(())
 }

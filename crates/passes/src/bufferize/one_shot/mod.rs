@@ -83,7 +83,7 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
         };
         match only_analyses {
             true => copies::annotate(pass, &analysis),
-            false => copies::insert_copies(pass, &analysis, is_analysed, &mut stand_ins)?,
+            false => copies::insert_copies(pass, &analysis, is_analysed, &mut stand_ins),
         }
     }
     if only_analyses { Ok(()) } else { convert(pass, &units, options, calls, &stand_ins) }

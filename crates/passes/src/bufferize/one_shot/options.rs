@@ -1,9 +1,11 @@
 //! The options of `one-shot-bufferize`, and which operations it converts.
 
 use terrace_dialects::linalg::LinalgOp;
-use terrace_dialects::{arith, bufferization, flow, func, linalg, scf, tensor, vector};
+use terrace_dialects::{arith, bufferization, func, linalg, scf, tensor, vector};
 use terrace_ir::declare::Declaration;
 use terrace_ir::pass::prelude::*;
+
+use crate::bufferize::passing::has_edges;
 
 const LAYOUTS: OptionKind =
     OptionKind::Choice(&["infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"]);
@@ -108,7 +110,7 @@ impl Options {
             _ => {
                 CONVERTIBLE.iter().any(|&known| std::ptr::eq(known, op.declaration(ir)))
                     || LinalgOp::of(ir, op).is_some()
-                    || flow::edges(ir, op).is_some()
+                    || has_edges(ir, op)
             }
         };
         is_known && self.includes(ir, op)

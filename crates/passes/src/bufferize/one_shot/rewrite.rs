@@ -170,8 +170,7 @@ fn replace(b: &mut Builder, op: Operation, values: &[Value]) {
 fn drop_tensor_results(b: &mut Builder, op: Operation, buffers: &[Value]) {
     let mut state = op.state(b);
     state.result_types.retain(|ty| !ty.is_tensor(b));
-    state.regions = op.regions(b).to_vec().into_iter().map(|region| b.take_region(region)).collect();
-    let (mut kept, mut buffers) = (b.insert(&state).results(b), buffers.iter().copied());
+    let (mut kept, mut buffers) = (b.rebuild(op, state).results(b), buffers.iter().copied());
     let values: Values =
         op.results(b).filter_map(|old| if old.ty(b).is_tensor(b) { buffers.next() } else { kept.next() }).collect();
     replace(b, op, &values);

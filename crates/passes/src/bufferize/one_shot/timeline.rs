@@ -4,10 +4,10 @@
 use std::ops::Range;
 
 use terrace_dialects::func::FuncOp;
-use terrace_dialects::{flow, scf, vector};
-use terrace_ir::pass::prelude::*;
+use terrace_dialects::{scf, vector};
+use terrace_ir::prelude::*;
 
-use crate::bufferize::passing::ordered_blocks;
+use crate::bufferize::passing::{is_conditional, ordered_blocks};
 
 /// A moment. 0 is before the function is called.
 pub type Time = u32;
@@ -138,7 +138,5 @@ impl Timeline {
 
 /// Whether `op` is known to enter at most one of its regions, once.
 fn runs_once(ir: &Ir, op: Operation) -> bool {
-    op.is::<vector::MaskOp>(ir)
-        || op.is::<scf::InParallelOp>(ir)
-        || !op.has(ir, Traits::LOOP) && flow::edges(ir, op).is_some()
+    op.is::<vector::MaskOp>(ir) || op.is::<scf::InParallelOp>(ir) || is_conditional(ir, op)
 }
