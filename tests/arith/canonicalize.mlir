@@ -123,3 +123,16 @@ func.func @a_dynamic_shape_has_no_zero(%x: tensor<?xi32>) -> tensor<?xi32> {
   %0 = arith.subi %x, %x : tensor<?xi32>
   return %0 : tensor<?xi32>
 }
+
+// A module's body is a graph, so its operations may feed themselves.
+// CHECK-LABEL: module @cycles
+// CHECK: arith.addi
+// CHECK: arith.select
+module @cycles {
+  %true = arith.constant true
+  %0 = arith.addi %1, %true : i1
+  %1 = arith.addi %0, %true : i1
+  %2 = arith.xori %2, %true : i1
+  %3 = arith.select %2, %0, %3 : i1
+  vector.print %3 : i1
+}

@@ -52,15 +52,17 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
     ];
     let formats: Vec<_> = options.into_iter().filter(|(name, _)| pass.flag(name)).map(|(_, kind)| kind).collect();
     let is_cast = |ir: &Ir, op: Operation| op.is::<ExtFOp>(ir) || op.is::<TruncFOp>(ir);
-    let needs_constants = |ir: &Ir, op: Operation| match is_cast(ir, op) {
+    let needs_shape = |ir: &Ir, op: Operation| match is_cast(ir, op) {
         true => small_floats::format(ir, op).is_some_and(|format| formats.contains(&format)),
+        // These need a cast, which no unranked tensor has.
+        false if op.is::<MaximumFOp>(ir) || op.is::<MinimumFOp>(ir) => op.result(ir).ty(ir).is_unranked(ir),
         false => op.is::<CeilDivSIOp>(ir) || op.is::<CeilDivUIOp>(ir) || op.is::<FloorDivSIOp>(ir),
     };
-    legalize(pass, root, REPLACEMENTS, &|ir, op| match needs_constants(ir, op) {
+    legalize(pass, root, REPLACEMENTS, &|ir, op| match needs_shape(ir, op) {
         true => !can_have_constants(ir, op),
         false => is_cast(ir, op),
     })?;
-    let left: Vec<_> = root.preorder(pass).filter(|&op| needs_constants(pass, op)).collect();
+    let left: Vec<_> = root.preorder(pass).filter(|&op| needs_shape(pass, op)).collect();
     left.into_iter().for_each(|op| pass.remark(op, NO_CONSTANTS));
     Ok(())
 }

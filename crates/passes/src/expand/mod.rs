@@ -34,4 +34,4 @@ fn can_have_constants(ir: &Ir, op: Operation) -> bool {
         .all(|ty| (!ty.is_shaped(ir) || ty.has_static_shape(ir)) && matches!(ty.element(ir).width(ir), Some(1..=128)))
 }
 
-const NO_CONSTANTS: &str = "not expanded: its formula needs constants, so a static shape and 1 to 128 bits";
+const NO_CONSTANTS: &str = "not expanded: its formula needs a static shape, and elements of 1 to 128 bits";

@@ -58,8 +58,8 @@ fn negated_if(negates: bool, value: i128) -> i128 {
 /// around is kept unless the new constant has itself wrapped.
 pub fn merge_offsets(b: &mut Builder, op: Operation) -> Option<()> {
     let outer = Offset::of(b, op)?;
-    let first = outer.value.defining_op(b)?;
-    let inner = Offset::of(b, first)?;
+    let first = definition(b, outer.value)?;
+    let inner = Offset::of(b, first).filter(|inner| inner.value != op.result(b))?;
     // Two subtractions stay one, as upstream has it.
     let (value, negates, subtracts) = (inner.value, outer.negates != inner.negates, outer.subtracts && inner.subtracts);
     let width = width(b, value);
@@ -91,7 +91,7 @@ pub fn subtract_negated_term(b: &mut Builder, op: AddIOp) -> Option<()> {
 
 /// `(a - b) - a` becomes `0 - b`.
 pub fn cancel_minuend(b: &mut Builder, op: SubIOp) -> Option<()> {
-    let inner = op.lhs(b).defined_by::<SubIOp>(b).filter(|inner| inner.lhs(b) == op.rhs(b))?;
+    let inner = producer::<SubIOp>(b, op.lhs(b)).filter(|inner| inner.lhs(b) == op.rhs(b))?;
     let (taken, flags) = (inner.rhs(b), shared_flags(b, *op, *inner));
     let zero = b.constant(filled(b, taken, 0)?);
     let negated = SubIOp::build(b, zero, taken).with("overflowFlags", flags).folded();

@@ -57,7 +57,7 @@ pub fn widen_after_bitwise(b: &mut Builder, op: Operation) -> Option<()> {
 
 /// `not (a < b)` becomes `a >= b`.
 pub fn invert_comparison(b: &mut Builder, op: XOrIOp) -> Option<()> {
-    let comparison = complemented(b, op.result(b))?.defined_by::<CmpIOp>(b)?;
+    let comparison = producer::<CmpIOp>(b, complemented(b, op.result(b))?)?;
     let inverted = b.cmpi(comparison.predicate(b).inverted(), comparison.lhs(b), comparison.rhs(b));
     replace(b, op, inverted)
 }

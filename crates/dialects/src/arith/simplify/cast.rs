@@ -7,7 +7,6 @@ fn cast_from(ir: &mut Ir, op: Operation, input: Value) -> Option<Folded> {
     if input.ty(ir) == op.result(ir).ty(ir) {
         return Some(input.into());
     }
-    // In a graph region a cast may feed itself.
     (op.operands(ir) != [input]).then(|| {
         ir.set_operands(op, &[input]);
         Folded::InPlace
@@ -21,11 +20,14 @@ fn input(ir: &Ir, op: Operation) -> Value {
 
 /// The input of the cast that `op` takes, if that is of the same kind.
 fn repeated_input(ir: &Ir, op: Operation) -> Option<Value> {
-    input(ir, op).defining_op(ir).filter(|inner| inner.name(ir) == op.name(ir)).map(|inner| input(ir, inner))
+    definition(ir, input(ir, op)).filter(|inner| inner.name(ir) == op.name(ir)).map(|inner| input(ir, inner))
 }
 
 pub fn fold_extension(ir: &mut Ir, op: Operation) -> Option<Folded> {
-    cast_from(ir, op, repeated_input(ir, op)?)
+    match width(ir, input(ir, op)) {
+        0 => filled(ir, op.result(ir), 0).map(Folded::from),
+        _ => cast_from(ir, op, repeated_input(ir, op)?),
+    }
 }
 
 pub fn fold_bitcast(ir: &mut Ir, op: Operation) -> Option<Folded> {
@@ -52,7 +54,7 @@ pub fn fold_truncation(ir: &mut Ir, op: Operation) -> Option<Folded> {
 
 /// Undoing a rounding needs the leave of both casts.
 pub fn fold_float_extension(ir: &mut Ir, op: Operation) -> Option<Folded> {
-    let inner = input(ir, op).defined_by::<TruncFOp>(ir)?;
+    let inner = producer::<TruncFOp>(ir, input(ir, op))?;
     let may_contract = [op, *inner].iter().all(|&cast| FastMath::of(ir, cast).contains(FastMath::CONTRACT));
     (may_contract && inner.input(ir).ty(ir) == op.result(ir).ty(ir)).then(|| inner.input(ir).into())
 }
@@ -94,7 +96,7 @@ pub fn extend_less(b: &mut Builder, op: TruncIOp) -> Option<()> {
 
 /// `trunci(shrsi(x, n))` becomes `trunci(shrui(x, n))`, if it drops just the bits that are shifted in.
 pub fn shift_in_zeros(b: &mut Builder, op: TruncIOp) -> Option<()> {
-    let (shift, dropped) = (op.input(b).defined_by::<ShRSIOp>(b)?, width(b, op.input(b)) - width(b, op.result(b)));
+    let (shift, dropped) = (producer::<ShRSIOp>(b, op.input(b))?, width(b, op.input(b)) - width(b, op.result(b)));
     let [value, amount] =
         Some(shift.operand_array(b)).filter(|&[_, amount]| splat(b, amount) == Some(dropped.into()))?;
     let (exact, flags) = (shift.is_exact(b).then_some(Attribute::UNIT), kept_flags(op.overflow_flags(b), false, true));

@@ -72,14 +72,27 @@ fn filled(ir: &Ir, like: Value, bits: u128) -> Option<Attribute> {
     is_possible.then(|| ir.splat_attribute(ty, bits))
 }
 
+/// The operation that defines `value`. In a graph region that may be part of a cycle, which a rewrite
+/// would follow for ever, so one that uses a later value is not looked into.
+fn definition(ir: &Ir, value: Value) -> Option<Operation> {
+    let op = value.defining_op(ir)?;
+    let is_later = |other: Operation| other.parent_block(ir) == op.parent_block(ir) && !other.is_before(ir, op);
+    (!op.operands(ir).iter().any(|operand| operand.defining_op(ir).is_some_and(is_later))).then_some(op)
+}
+
+/// The `T` that is the [`definition`] of `value`.
+fn producer<T: View>(ir: &Ir, value: Value) -> Option<T> {
+    value.defined_by::<T>(ir).filter(|_| definition(ir, value).is_some())
+}
+
 /// The operands of the `T` that defines `value`.
 fn operands_of<T: View>(ir: &Ir, value: Value) -> Option<[Value; 2]> {
-    Some(value.defined_by::<T>(ir)?.into().operand_array(ir))
+    Some(producer::<T>(ir, value)?.into().operand_array(ir))
 }
 
 /// The only operand of the `T` that defines `value`.
 fn input_of<T: View>(ir: &Ir, value: Value) -> Option<Value> {
-    value.defined_by::<T>(ir)?.into().operands(ir).first().copied()
+    producer::<T>(ir, value)?.into().operands(ir).first().copied()
 }
 
 /// Of `[a, b]`, the one that is not `known`, if the other is.
@@ -121,7 +134,8 @@ fn kept_flags(flags: Overflow, signed: bool, unsigned: bool) -> Overflow {
     Overflow(flags.0 & ((i64::from(signed) * Overflow::SIGNED.0) | (i64::from(unsigned) * Overflow::UNSIGNED.0)))
 }
 
+/// Replaces `op`, unless it is part of a cycle and has folded to its own result.
 fn replace(b: &mut Builder, op: impl Into<Operation>, value: Value) -> Option<()> {
-    b.replace(op.into(), &[value]);
-    Some(())
+    let op = op.into();
+    (value != op.result(b)).then(|| b.replace(op, &[value]))
 }

@@ -30,7 +30,7 @@ pub fn fold_quotient(ir: &mut Ir, op: Operation) -> Option<Folded> {
 pub fn fold_quotient_of_product(ir: &mut Ir, op: Operation, reading: Overflow) -> Option<Folded> {
     let [lhs, rhs] = op.operand_array(ir);
     fold_quotient(ir, op).or_else(|| {
-        let product = lhs.defined_by::<MulIOp>(ir).filter(|product| product.overflow_flags(ir).contains(reading))?;
+        let product = producer::<MulIOp>(ir, lhs).filter(|product| product.overflow_flags(ir).contains(reading))?;
         other(product.operand_array(ir), rhs).map(Folded::from)
     })
 }
@@ -41,7 +41,7 @@ pub fn fold_remainder(ir: &mut Ir, op: Operation) -> Option<Folded> {
 
 /// `(x * 2) * 3` becomes `x * 6`.
 pub fn merge_factors(b: &mut Builder, op: MulIOp) -> Option<()> {
-    let inner = op.lhs(b).defined_by::<MulIOp>(b)?;
+    let inner = producer::<MulIOp>(b, op.lhs(b))?;
     let (value, first, second) = (inner.lhs(b), splat(b, inner.rhs(b))?, splat(b, op.rhs(b))?);
     let (factor, signed) = (first.wrapping_mul(second), |bits| sign_extend(bits, width(b, value)));
     // If the unsigned factor wraps, only zero could be multiplied by it.

@@ -12,8 +12,7 @@ pub fn fold_selection(ir: &mut Ir, op: SelectOp) -> Option<Folded> {
         None if as_poison(ir, yes).is_some() => no,
         None if yes.ty(ir) == condition.ty(ir) && is_splat_of(ir, yes, 1) && is_splat_of(ir, no, 0) => condition,
         // Choosing between two values by whether they are equal always gives the same one.
-        None => match condition
-            .defined_by::<CmpIOp>(ir)
+        None => match producer::<CmpIOp>(ir, condition)
             .filter(|test| other(test.operand_array(ir), yes) == Some(no))?
             .predicate(ir)
         {
@@ -28,8 +27,7 @@ pub fn fold_selection(ir: &mut Ir, op: SelectOp) -> Option<Folded> {
 /// A selection inside another on the same condition is already decided.
 pub fn skip_decided_selection(b: &mut Builder, op: SelectOp) -> Option<()> {
     let [condition, yes, no] = op.operand_array(b);
-    let inner =
-        |value: Value| value.defined_by::<SelectOp>(b).filter(|&inner| inner != op && inner.condition(b) == condition);
+    let inner = |value: Value| producer::<SelectOp>(b, value).filter(|&inner| inner.condition(b) == condition);
     let decided = [
         condition,
         inner(yes).map_or(yes, |inner| inner.true_value(b)),
