@@ -18,7 +18,26 @@ pub(super) fn merge_into_only_predecessor(b: &mut Builder, op: BranchOp) -> Opti
 
 /// A branch to a block that only jumps on goes straight to where that leads.
 pub(super) fn skip_empty_successors(b: &mut Builder, op: Operation) -> Option<()> {
-    (0..op.successors(b).len()).filter_map(|index| skip_empty_blocks(b, op, index)).last()
+    let count = op.successors(b).len();
+    let skip = |index| {
+        let (dest, passed) = (op.successors(b)[index], Values::from(op.successor_operands(b, index)));
+        final_target(b, dest, &passed).map(|target| retarget(b, op, index, target))
+    };
+    (0..count).filter_map(skip).last()
+}
+
+/// The same for all the cases of a switch at once, since changing one would move the operands of the rest.
+pub(super) fn skip_empty_cases(b: &mut Builder, op: SwitchOp) -> Option<()> {
+    let (flag, mut targets) = (op.flag(b), op.case_targets(b));
+    targets.push((0, op.default_dest(b), op.default_arguments(b).into()));
+    let skip = |(_, dest, passed): &mut (_, Block, Values)| {
+        final_target(b, *dest, passed).map(|target| (*dest, *passed) = target)
+    };
+    targets.iter_mut().filter_map(skip).last()?;
+    let (_, default, arguments) = targets.pop()?;
+    b.switch(flag, default, &arguments, &targets);
+    b.erase(op);
+    Some(())
 }
 
 pub(super) fn take_known_branch(b: &mut Builder, op: CondBranchOp) -> Option<()> {
@@ -118,25 +137,32 @@ fn drop_cases(b: &mut Builder, op: SwitchOp, is_needless: &dyn Fn(&(u128, Block,
     })
 }
 
-/// Shortens the whole chain of jumps behind successor `index`, so that no other branch walks it again.
-fn skip_empty_blocks(ir: &mut Ir, op: Operation, index: usize) -> Option<()> {
+/// Where a branch to `dest` ends up, if that block only jumps on. The whole chain of jumps is
+/// shortened, so that no other branch walks it again.
+fn final_target(ir: &mut Ir, dest: Block, passed: &[Value]) -> Option<(Block, Values)> {
     let only_jump = |block: Block| {
         let jump = block.first(ir)?.cast::<BranchOp>(ir)?;
         block.arguments(ir).iter().all(|argument| argument.users(ir).all(|user| user == *jump)).then_some(jump)
     };
-    let (first, mut chain, mut seen) = (only_jump(op.successors(ir)[index])?, vec![(op, index)], HashSet::default());
+    let (first, mut chain, mut seen) = (only_jump(dest)?, Vec::new(), HashSet::default());
     for jump in std::iter::successors(Some(first), |jump| only_jump(jump.dest(ir))) {
         // Blocks that only jump to each other in a ring must be left as they are.
-        seen.insert(jump).then(|| chain.push((*jump, 0)))?;
+        seen.insert(jump).then(|| chain.push(jump))?;
     }
     for link in chain.windows(2).rev() {
-        let ((branch, index), (jump, _), mut mapping) = (link[0], link[1], Mapping::default());
-        mapping.extend(branch.successors(ir)[index].arguments(ir), branch.successor_operands(ir, index));
-        let (dest, arguments) = (jump.successors(ir)[0], mapping.values(jump.operands(ir)));
-        ir.set_successor(branch, index, dest);
-        if arguments[..] != *branch.successor_operands(ir, index) {
-            ir.set_successor_operands(branch, index, &arguments);
-        }
+        retarget(ir, *link[0], 0, target_given(ir, link[1], link[0].arguments(ir)));
     }
-    Some(())
+    Some(target_given(ir, first, passed))
+}
+
+/// Where `jump` leads, and with what, when its block is given `passed`.
+fn target_given(ir: &Ir, jump: BranchOp, passed: &[Value]) -> (Block, Values) {
+    let mut mapping = Mapping::default();
+    mapping.extend(jump.parent_block(ir).map_or(&[], |block| block.arguments(ir)), passed);
+    (jump.dest(ir), mapping.values(jump.arguments(ir)))
+}
+
+fn retarget(ir: &mut Ir, branch: Operation, index: usize, (dest, passed): (Block, Values)) {
+    ir.set_successor(branch, index, dest);
+    ir.set_successor_operands(branch, index, &passed);
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use terrace_ir::declare::prelude::*;
 
-use super::canonicalize::{drop_default_cases, propagate_case, skip_empty_successors, take_known_case};
+use super::canonicalize::{drop_default_cases, propagate_case, skip_empty_cases, take_known_case};
 
 operations! {
     /// Jumps to the block whose case equals an integer, or else to a default block.
@@ -19,7 +19,7 @@ operations! {
         successor_operands: |ir, op, index| passed_range(ir, SwitchOp(op), index),
         set_successor_operands: |ir, op, index, values| set_passed(ir, SwitchOp(op), index, values),
         verify: verify,
-        canonicalize: [pattern!(take_known_case), pattern!(drop_default_cases), pattern!(skip_empty_successors), pattern!(propagate_case)],
+        canonicalize: [pattern!(take_known_case), pattern!(drop_default_cases), pattern!(skip_empty_cases), pattern!(propagate_case)],
     }
 }
 

@@ -4,7 +4,7 @@ use super::merge::merge_blocks;
 use super::regions::{erase_unneeded, erase_unreachable};
 use super::{PatternSet, fold};
 use crate::declare::Traits;
-use crate::{Attribute, Block, Builder, EntitySet, HashMap, InsertionPoint, Ir, Operation, Region, Type};
+use crate::{Attribute, Block, Builder, EntitySet, HashMap, InsertionPoint, Ir, Location, Operation, Region, Type};
 
 /// Is told of each pattern or fold that fires, by name, with the IR just after it.
 pub type Listener<'a> = &'a mut dyn FnMut(&Ir, &str, Operation);
@@ -67,6 +67,7 @@ struct Driver<'a, 'l, 'c> {
 
 impl Driver<'_, '_, '_> {
     /// Queues everything, and on the way gathers the constants, one of each, at the start of their function.
+    /// One that is merged, or leaves its block, no longer stands for a place in the source.
     /// Returns the regions that have several blocks.
     fn gather(&mut self, top_down: bool) -> Vec<Region> {
         let ir = &mut *self.ir;
@@ -83,11 +84,16 @@ impl Driver<'_, '_, '_> {
                     *known.entry((home, op.declaration(ir).address(), value, op.result(ir).ty(ir))).or_insert(op);
                 if first != op {
                     ir.replace(op, &[first.result(ir)]);
+                    ir.set_location(first, Location::UNKNOWN);
                     return false;
                 }
                 let is_gathered =
                     |previous: Operation| Some(previous) == last_gathered || previous.has(ir, Traits::CONSTANT);
-                if op.parent_block(ir) != Some(home) || !op.previous(ir).is_none_or(is_gathered) {
+                let is_hoisted = op.parent_block(ir) != Some(home);
+                if is_hoisted {
+                    ir.set_location(op, Location::UNKNOWN);
+                }
+                if is_hoisted || !op.previous(ir).is_none_or(is_gathered) {
                     ir.move_to(op, InsertionPoint::at_start(ir, home));
                 }
                 last_gathered = Some(op);

@@ -133,7 +133,7 @@ impl<'c> Summary<'c> {
         let (mut summary, mut pending) = (Self::default(), vec![(*function, 0)]);
         while let Some((op, depth)) = pending.pop() {
             pending.extend(op.children(ir).map(|child| (child, depth + 1)));
-            summary.size += 1;
+            summary.size += usize::from(depth > 0);
             summary.depth = summary.depth.max(depth);
             summary.callees.extend(op.cast::<CallOp>(ir).map(|call| call.callee(ir)));
             summary.has_affine |= is_affine(ir, op);
@@ -146,7 +146,7 @@ impl<'c> Summary<'c> {
 impl<'c> Inliner<'c> {
     /// Returns whether any call was inlined.
     fn inline_calls(&mut self, pass: &mut PassContext<'_, 'c>, caller: FuncOp) -> bool {
-        let (size, mut changed) = (caller.preorder(pass).count(), false);
+        let (size, mut changed) = (caller.preorder(pass).skip(1).count(), false);
         // From the last call to the first, so that splitting a block moves each operation only once.
         for call in caller.find_all::<CallOp>(pass).into_iter().rev() {
             let callee = self.symbols.lookup(pass, *call, call.callee(pass)).and_then(|op| op.cast::<FuncOp>(pass));
