@@ -87,12 +87,12 @@ impl Driver<'_, '_, '_> {
                     ir.set_location(first, Location::UNKNOWN);
                     return false;
                 }
-                let is_gathered =
-                    |previous: Operation| Some(previous) == last_gathered || previous.has(ir, Traits::CONSTANT);
                 let is_hoisted = op.parent_block(ir) != Some(home);
                 if is_hoisted {
                     ir.set_location(op, Location::UNKNOWN);
                 }
+                let is_gathered =
+                    |previous: Operation| Some(previous) == last_gathered || previous.has(ir, Traits::CONSTANT);
                 if is_hoisted || !op.previous(ir).is_none_or(is_gathered) {
                     ir.move_to(op, InsertionPoint::at_start(ir, home));
                 }
