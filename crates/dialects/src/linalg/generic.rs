@@ -92,6 +92,8 @@ fn print(p: &mut Printer, op: LinalgOp) {
     let value = |name| if name == ITERATOR_TYPES { Some(words) } else { op.attribute(ir, name) };
     p.text(" ").dictionary(LEADING.into_iter().filter_map(|name| Some((name, value(name)?))));
     print_operands(p, op);
+    // With no operands in between, the body would be read as a second dictionary.
+    p.text_if(op.operands(ir).is_empty(), " {}");
     p.text_if(!op.discardable_attributes(ir).is_empty(), " attrs = ").attributes(op, &LEADING);
     p.text(" ").region(GenericOp(*op).region(ir), RegionStyle::FULL);
     print_results(p, op);

@@ -20,7 +20,7 @@ pub(crate) fn erase_identity(b: &mut Builder, op: LinalgOp) -> Option<()> {
         let source = op.operands(b)[value.argument_of(b).filter(|&block| block == body).map(|_| value.position(b))?];
         let (from, to) = (source.ty(b), output.ty(b));
         let can_cast = from.is_tensor(b) && from.encoding(b) == to.encoding(b) && from.has_compatible_shape(b, to);
-        (source == output || can_cast).then_some(source)
+        ((source == output || can_cast) && source.defining_op(b) != Some(*op)).then_some(source)
     };
     let sources: Values = body.yielded(b).iter().zip(op.outputs(b)).map(source).collect::<Option<_>>()?;
     let results: Values =
@@ -32,7 +32,7 @@ pub(crate) fn erase_identity(b: &mut Builder, op: LinalgOp) -> Option<()> {
 /// A copy of something onto itself changes nothing.
 pub(crate) fn erase_self_copy(b: &mut Builder, op: LinalgOp) -> Option<()> {
     let results = Values::from(&op.inputs(b)[..op.results(b).len()]);
-    (op.inputs(b) == op.outputs(b)).then(|| b.replace(op, &results))
+    (op.inputs(b) == op.outputs(b) && !op.results(b).eq(op.inputs(b).iter().copied())).then(|| b.replace(op, &results))
 }
 
 /// A transpose that keeps the order gives its input.

@@ -134,5 +134,6 @@ fn are_inverses(ir: &Ir, pack: PackOp, unpack: UnPackOp) -> bool {
         let known = |&tile| if let FoldResult::Value(value) = tile { FoldResult::of(ir, value) } else { tile };
         (order, tiling.inner_dims_pos.to_vec(), tiling.tiles().entries(ir).iter().map(known).collect::<Vec<_>>())
     };
-    pack.padding_value(ir).is_none() && layout(pack.tiling(ir)) == layout(unpack.tiling(ir))
+    let is_ring = pack.source(ir) == unpack.result(ir) && unpack.source(ir) == pack.result(ir);
+    !is_ring && pack.padding_value(ir).is_none() && layout(pack.tiling(ir)) == layout(unpack.tiling(ir))
 }
