@@ -13,6 +13,7 @@ use terrace_dialects::affine::{ForOp, IfOp, ParallelOp};
 use terrace_ir::pass::prelude::*;
 
 use super::polyhedral::{Access, Memory, Verdict, dependence, is_sure_to_run};
+use crate::transform::may_overreach;
 
 /// The pass.
 pub static LOOP_INVARIANT_CODE_MOTION: Pass = Pass {
@@ -58,5 +59,7 @@ fn check_motion(ir: &Ir, memory: &Memory, op: Operation, accesses: &[Access], lo
             return Err(dependence(ir, other, &own, "may be broken"));
         }
     }
-    (loop_runs || op.is_pure(ir)).then_some(()).ok_or_else(|| "the loop may not run at all".into())
+    (loop_runs || op.is_pure(ir) && !may_overreach(ir, op))
+        .then_some(())
+        .ok_or_else(|| "the loop may not run at all".into())
 }

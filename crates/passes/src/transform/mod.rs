@@ -18,6 +18,7 @@ pub use self::casts::RECONCILE_UNREALIZED_CASTS;
 pub use self::cse::CSE;
 pub use self::duplicates::DUPLICATE_FUNCTION_ELIMINATION;
 pub use self::hoist::LOOP_INVARIANT_CODE_MOTION;
+pub(crate) use self::hoist::may_overreach;
 pub use self::inline::INLINE;
 pub use self::locations::STRIP_DEBUGINFO;
 pub use self::sink::CONTROL_FLOW_SINK;

@@ -1,13 +1,10 @@
 //! Loop nests over buffers and views of them, with dependences, sums, conditions, empty loops and
 //! now and then an access out of bounds.
 
-use crate::text::Program;
-
-/// Generated inputs give every `?`, and each scalar integer, this value.
-const SIZE: i64 = 24;
+use crate::text::{Program, SIZE};
 
 struct Nest<'a> {
-    p: &'a mut Program,
+    p: &'a Program,
     element: &'static str,
     /// Each memref's name, type and rank.
     buffers: Vec<(String, String, usize)>,
@@ -15,7 +12,7 @@ struct Nest<'a> {
     values: Vec<String>,
 }
 
-pub fn program(p: &mut Program) {
+pub fn program(p: &Program) {
     let element = p.pick(&["f32", "f64", "i32", "i64"]);
     let types = [
         format!("memref<{SIZE}x{element}>"),
@@ -56,11 +53,11 @@ impl Nest<'_> {
 
     /// Counters stay within `3..SIZE - 3`, so that small offsets from them are in bounds.
     fn repeat(&mut self) {
-        let bound = |nest: &mut Self, usual: i64| match nest.p.random.u8(..6) {
+        let bound = |nest: &mut Self, usual: i64| match nest.p.random().u8(..6) {
             0 if !nest.counters.is_empty() => nest.p.pick(&nest.counters),
             1 => nest.offset("%n", usual - SIZE),
             2 => {
-                let value = nest.p.random.i64(3..SIZE - 3);
+                let value = nest.p.random().i64(3..SIZE - 3);
                 nest.p.constant(value, "index")
             }
             _ => nest.p.constant(usual, "index"),
@@ -86,8 +83,8 @@ impl Nest<'_> {
     }
 
     fn block(&mut self) {
-        for _ in 0..self.p.random.u8(1..3) {
-            match self.p.random.u8(..10) {
+        for _ in 0..self.p.random().u8(1..3) {
+            match self.p.random().u8(..10) {
                 0..4 if self.counters.len() < 3 => self.repeat(),
                 4 => self.branch(),
                 _ => self.assignment(),
@@ -100,7 +97,8 @@ impl Nest<'_> {
             (self.p.pick(&self.counters), self.index(true), self.p.pick(&["slt", "sge", "eq", "ne", "ult"]));
         let (condition, visible) =
             (self.p.value(format!("arith.cmpi {predicate}, {counter}, {other} : index")), self.values.len());
-        for line in [format!("scf.if {condition} {{"), "} else {".into()].into_iter().take(self.p.random.usize(1..3)) {
+        for line in [format!("scf.if {condition} {{"), "} else {".into()].into_iter().take(self.p.random().usize(1..3))
+        {
             self.p.line(line);
             self.assignment();
             self.values.truncate(visible);
@@ -110,7 +108,7 @@ impl Nest<'_> {
 
     fn assignment(&mut self) {
         let target = self.place();
-        let first = if self.p.random.bool() { target.clone() } else { self.place() };
+        let first = if self.p.random().bool() { target.clone() } else { self.place() };
         let (first, second) = (self.p.value(format!("memref.load {first}")), self.place());
         let second = self.p.value(format!("memref.load {second}"));
         self.values.push(second);
@@ -137,15 +135,15 @@ impl Nest<'_> {
     }
 
     fn index(&mut self, is_last: bool) -> String {
-        let counter = if is_last && self.p.random.bool() {
+        let counter = if is_last && self.p.random().bool() {
             self.counters[self.counters.len() - 1].clone()
         } else {
             self.p.pick(&self.counters)
         };
-        let (near, far) = (self.p.random.i64(-3..=3), self.p.pick(&[-4, 4, 9]));
-        match self.p.random.u8(..120) {
-            0 => self.offset(&counter, far),
-            1..8 => self.p.value(format!("arith.subi %n, {counter} : index")),
+        let (near, far) = (self.p.random().i64(-3..=3), self.p.pick(&[-4, 4, 9]));
+        match self.p.random().u8(..120) {
+            _ if self.p.risks(120) => self.offset(&counter, far),
+            0..8 => self.p.value(format!("arith.subi %n, {counter} : index")),
             8..14 => self.p.constant(near + 5, "index"),
             14..20 => {
                 let (three, operation) =

@@ -1,77 +1,138 @@
-//! Seeded random programs give the same results, output and traps on every engine, whatever passes
-//! ran first. `TERRACE_SEEDS=0..100000` chooses other seeds.
+//! Seeded random programs give the same results, output and traps on every engine, whatever passes ran first.
+//!
+//! Each seed is one program. `TERRACE_SEEDS=0..100000` chooses other seeds, and `TERRACE_FAMILY=vectors`
+//! keeps only those of one [family](families).
 
+mod affine;
 mod arithmetic;
+mod families;
 mod graphs;
 mod loops;
+mod regions;
+mod tensors;
 mod text;
+mod vectors;
+mod views;
 
 use std::sync::{Arc, Mutex};
+use std::{env, panic, thread};
 
+use terrace::check::Check;
 use terrace::host::{Array, Element};
 use terrace::ir::pass::PassManager;
-use terrace::{Engine, Kernel, Module, Source};
+use terrace::passes::{REGISTRY, lower, optimize};
+use terrace::{Engine, Kernel, Module, Source, parse_pipeline};
 
-use self::text::Program;
-
-const PASSES: [&str; 5] =
-    ["canonicalize", "cse", "loop-invariant-code-motion", "lower-affine", "lower-affine, convert-scf-to-cf"];
-
-#[test]
-fn arithmetic_agrees() {
-    compare_all(arithmetic::program);
-}
-
-#[test]
-fn loop_nests_agree() {
-    compare_all(loops::program);
-}
-
-#[test]
-fn control_flow_graphs_agree() {
-    compare_all(graphs::program);
-}
-
-fn compare_all(generate: fn(&mut Program)) {
-    let seeds = std::env::var("TERRACE_SEEDS").unwrap_or("0..60".into());
-    let (first, end) = seeds.split_once("..").expect("a range of seeds");
-    let (seeds, mut finished) = (first.parse::<u64>().unwrap()..end.parse().unwrap(), 0);
-    for seed in seeds.clone() {
-        let mut program = Program::new(seed);
-        generate(&mut program);
-        let pipeline: Vec<_> = (0..program.random.usize(0..3)).map(|_| program.pick(&PASSES)).collect();
-        let expected = run(&program.text, "", Engine::Interpreter);
-        for engine in [Engine::Interpreter, Engine::Wasm, Engine::Native] {
-            // The user's passes may erase an unused operation that would have trapped.
-            let pipeline = if expected.1.is_ok() { pipeline.join(",") } else { String::new() };
-            assert_eq!(
-                run(&program.text, &pipeline, engine),
-                expected,
-                "seed {seed}, {engine:?}, `{pipeline}`:\n{}",
-                program.text
-            );
-        }
-        finished += usize::from(expected.1.is_ok());
-    }
-    assert!(2 * finished >= seeds.count(), "most programs should run to their end");
-}
+use self::families::{BUFFERIZE, COMMON, FAMILIES, Family, LEFT_OUT};
+use self::text::{Program, SIZE};
 
 /// What a run printed, and then its arrays or its trap.
-fn run(text: &str, pipeline: &str, engine: Engine) -> (String, Result<Vec<String>, String>) {
-    let (ctx, printed) = (terrace::context(), Arc::new(Mutex::new(String::new())));
-    let mut module =
-        Module::parse(&ctx, Source::new("random.mlir", text)).unwrap_or_else(|errors| panic!("{}\n{text}", errors[0]));
+type Answer = (String, Result<Vec<String>, String>);
+
+#[test]
+fn engines_agree_after_any_pipeline() {
+    let (range, wanted) = (env::var("TERRACE_SEEDS").unwrap_or("0..320".into()), env::var("TERRACE_FAMILY").ok());
+    let (first, end) = range.split_once("..").expect("a range of seeds");
+    let (seeds, failed) = (Mutex::new(first.parse::<u64>().unwrap()..end.parse().unwrap()), Mutex::new(Vec::new()));
+    let next = || seeds.lock().unwrap().next();
+    let work = || {
+        while let Some(seed) = next() {
+            let family = &FAMILIES[seed as usize % FAMILIES.len()];
+            if wanted.as_ref().is_none_or(|name| name == family.name) && !passes(family, seed) {
+                failed.lock().unwrap().push(seed);
+            }
+        }
+    };
+    thread::scope(|scope| {
+        (0..thread::available_parallelism().map_or(1, usize::from)).for_each(|_| drop(scope.spawn(work)))
+    });
+    assert_eq!(failed.into_inner().unwrap(), [0; 0], "these seeds failed");
+}
+
+#[test]
+fn every_pass_is_in_some_pipeline() {
+    let steps = FAMILIES.iter().flat_map(|family| family.steps).chain(COMMON).chain(LEFT_OUT).copied();
+    let steps = steps.chain([BUFFERIZE, "symbol-dce, reconcile-unrealized-casts, lower-quant-ops, decompose-linalg, free-buffers, convert-bufferization-to-memref, convert-linalg-to-loops, expand-complex"]);
+    let mut covered: Vec<_> = steps.flat_map(|step| step.split([',', ' ', '{'])).collect();
+    covered.extend([lower::FAMILY, optimize::FAMILY].iter().flat_map(|family| family.passes).map(|pass| pass.name));
+    let missing: Vec<_> = REGISTRY.passes().map(|pass| pass.name).filter(|name| !covered.contains(name)).collect();
+    assert_eq!(missing, [""; 0], "each needs a place in `families.rs`");
+}
+
+/// Tries the program of one seed, and shows it if it fails.
+fn passes(family: &Family, seed: u64) -> bool {
+    let program = Program::new(seed);
+    (family.generate)(&program);
+    let step = |_| program.pick(program.pick(&[COMMON, family.steps, family.steps])).replace("BUFFERIZE", BUFFERIZE);
+    let steps: Vec<_> = (0..program.random().u8(0..=5)).map(step).collect();
+    let (text, may_stop) = (program.text.take(), program.may_stop.get());
+    let outcome = panic::catch_unwind(|| compare(&text, &steps, may_stop)).unwrap_or(Err("it panics".into()));
+    let report = |failure| {
+        eprintln!("seed {seed} of {}: {failure}\n// --pass-pipeline='{}'\n{text}", family.name, steps.join(", "))
+    };
+    outcome.map_err(report).is_ok()
+}
+
+fn compare(text: &str, steps: &[String], may_stop: bool) -> Result<(), String> {
+    let ctx = terrace::context();
+    let input = Module::parse(&ctx, Source::new("random.mlir", text)).map_err(|errors| errors[0].to_string())?;
+    let (inputs, expected) = run(&input, Engine::Interpreter)?;
+    let (module, pipeline) = match &expected.1 {
+        Ok(_) => transform(input.clone(), steps)?,
+        // The user's passes may erase an unused operation that would have trapped.
+        Err(_) if may_stop => (input.clone(), String::new()),
+        Err(trap) => return Err(format!("the input stops: {trap}")),
+    };
+    for engine in [Engine::Interpreter, Engine::Wasm, Engine::Native]
+        .into_iter()
+        .take(if env::var("FZI").is_ok() { 1 } else { 3 })
+        .skip(pipeline.is_empty().into())
+    {
+        let (_, answer) = run(&module, engine)?;
+        if answer != expected {
+            let check = Check { entry: None, pipeline: &parse_pipeline(&pipeline).unwrap(), engine, inputs: &inputs };
+            let culprit = check.run(input).ok().and_then(|mut stages| stages.pop()).map(|stage| stage.to_string());
+            return Err(format!("{}\n{engine:?} gives {answer:?}\nand not {expected:?}", culprit.unwrap_or_default()));
+        }
+    }
+    Ok(())
+}
+
+/// Runs steps until a pass refuses the program. Gives the result, and the pipeline that made it.
+fn transform<'c>(mut module: Module<'c>, steps: &[String]) -> Result<(Module<'c>, String), String> {
+    let mut done = Vec::new();
+    for step in parse_pipeline(&steps.join(",")).unwrap().steps.iter().map(ToString::to_string) {
+        let (mut next, mut manager) = (module.clone(), PassManager { verify_each: false, ..PassManager::default() });
+        if next.transform(&parse_pipeline(&step).unwrap(), &mut manager).is_err() {
+            break;
+        }
+        terrace::ir::verify(&next.ir, next.root)
+            .map_err(|errors| format!("`{step}` leaves invalid IR: {}", errors[0]))?;
+        if next.ir.revision() != module.ir.revision() {
+            done.push(step);
+        }
+        module = next;
+    }
+    Ok((module, done.join(",")))
+}
+
+/// The generated inputs, and the answer for them.
+fn run(module: &Module, engine: Engine) -> Result<(Vec<Array>, Answer), String> {
+    let printed = Arc::new(Mutex::new(String::new()));
     let sink = printed.clone();
-    let transformed = module.transform(&terrace::parse_pipeline(pipeline).unwrap(), &mut PassManager::default());
-    let kernel = transformed
-        .and_then(|()| Kernel::compile(module, None, engine, Arc::new(move |text| *sink.lock().unwrap() += text)));
-    let mut kernel = kernel.unwrap_or_else(|error| panic!("{engine:?}, `{pipeline}`: {error}\n{text}"));
-    let outputs = kernel.call(&kernel.signature().generate(1).unwrap());
-    let arrays = outputs.map(|outputs| outputs.results.iter().chain(&outputs.arguments).map(exact_text).collect());
-    (printed.lock().unwrap().clone(), arrays.map_err(|error| error.to_string()))
+    let kernel = Kernel::compile(module.clone(), None, engine, Arc::new(move |text| *sink.lock().unwrap() += text));
+    let mut kernel = kernel.map_err(|error| format!("{engine:?} refuses it: {error}"))?;
+    let mut inputs = kernel.signature().generate(1)?;
+    for input in inputs.iter_mut().filter(|input| input.shape.is_empty() && input.element == Element::I64) {
+        input.bytes = SIZE.to_le_bytes().into();
+    }
+    let arrays =
+        kernel.call(&inputs).map(|outputs| outputs.results.iter().chain(&outputs.arguments).map(exact_text).collect());
+    Ok((inputs, (printed.lock().unwrap().clone(), arrays.map_err(|error| error.to_string()))))
 }
 
 /// Every element, in text that tells all numbers apart but not the payloads of NaNs.
 fn exact_text(array: &Array) -> String {
-    (0..array.count()).map(|position| Element::text(array.element, array.bits(position)) + " ").collect()
+    let elements = (0..array.count()).map(|position| Element::text(array.element, array.bits(position)) + " ");
+    format!("{:?} {}", array.shape, elements.collect::<String>())
 }

@@ -1,0 +1,365 @@
+//! Tensors that are sliced, reshaped, computed with linalg, and carried through loops, branches and
+//! calls. Old values are read again after new ones are made from them, which is what bufferization must get right.
+
+use crate::text::{Program, at, count, list, projection, shaped, vector};
+
+/// Integers wrap, so that any order of sums and products gives the same bits.
+const ELEMENT: &str = "i32";
+
+#[derive(Clone)]
+struct Tensor {
+    name: String,
+    sizes: Vec<i64>,
+    /// Whether its type has `?` for each size.
+    is_dynamic: bool,
+}
+
+struct Pool<'a> {
+    p: &'a Program,
+    values: Vec<Tensor>,
+    depth: usize,
+}
+
+pub fn program(p: &Program) {
+    let mut pool = Pool { p, values: Vec::new(), depth: 0 };
+    p.function("@main(%n: index)", || {
+        (0..p.random().u8(2..7)).for_each(|_| pool.step());
+        let shown = pool.values.iter().rev().enumerate().filter(|(age, _)| *age == 0 || p.one_in(4));
+        shown.map(|(_, tensor)| (tensor.name.clone(), tensor.ty())).collect()
+    });
+}
+
+impl Tensor {
+    fn ty(&self) -> String {
+        shaped(
+            "tensor",
+            self.sizes.iter().map(|size| if self.is_dynamic { "?".into() } else { size.to_string() }),
+            ELEMENT,
+        )
+    }
+
+    fn typed(&self) -> String {
+        format!("{} : {}", self.name, self.ty())
+    }
+
+    fn resized(&self, sizes: &[i64]) -> Self {
+        Self { sizes: sizes.into(), ..self.clone() }
+    }
+
+    /// Its sizes, as the operands of an operation that makes it.
+    fn extents(&self, p: &Program) -> String {
+        if self.is_dynamic { p.indices(&self.sizes) } else { list(&self.sizes) }
+    }
+}
+
+/// The `ins` and `outs` of a structured operation whose last operand is its destination.
+fn operands(tensors: &[Tensor]) -> String {
+    let (out, ins) = tensors.split_last().unwrap();
+    let (names, types) = (list(ins.iter().map(|own| &own.name)), list(ins.iter().map(Tensor::ty)));
+    format!("ins({names} : {types}) outs({})", out.typed())
+}
+
+impl Pool<'_> {
+    /// Adds an operation whose result has the type of `like`.
+    fn add(&mut self, like: &Tensor, text: String) -> Tensor {
+        let tensor = Tensor { name: self.p.value(text), ..like.clone() };
+        self.values.push(tensor.clone());
+        tensor
+    }
+
+    fn step(&mut self) {
+        let x = match &self.values[..] {
+            [.., latest] if self.p.one_in(2) => latest.clone(),
+            [_, ..] if !self.p.one_in(6) => self.p.pick(&self.values),
+            _ => self.get(&self.p.sizes()),
+        };
+        match self.p.random().u8(..11) {
+            0..3 if self.depth < 2 => self.nest(&x),
+            3 => self.reshape(&x),
+            4..6 => self.generic(&x),
+            6..8 => self.named(&x),
+            _ => self.slice(&x),
+        };
+    }
+
+    fn scalar(&self) -> String {
+        if self.values.is_empty() || self.p.one_in(2) {
+            return self.p.constant(self.p.random().i32(-9..99), ELEMENT);
+        }
+        let x = self.p.pick(&self.values);
+        self.p.value(format!("tensor.extract {}[{}] : {}", x.name, self.position(&x), x.ty()))
+    }
+
+    fn position(&self, x: &Tensor) -> String {
+        list(x.sizes.iter().map(|&size| self.p.index(self.p.random().i64(0..size))))
+    }
+
+    fn get(&mut self, sizes: &[i64]) -> Tensor {
+        let (p, known): (_, Vec<_>) = (self.p, self.values.iter().filter(|own| own.sizes == sizes).cloned().collect());
+        if !known.is_empty() && !p.one_in(4) {
+            return known[known.len() - 1 - p.pick(&[0, p.random().usize(..known.len())])].clone();
+        }
+        let x = Tensor { name: String::new(), sizes: sizes.into(), is_dynamic: false };
+        let text = match p.random().u8(..5) {
+            0 => format!("tensor.splat {} : {}", self.scalar(), x.ty()),
+            1 if count(sizes) < 5 => {
+                format!("tensor.from_elements {} : {}", list((0..count(sizes)).map(|_| self.scalar())), x.ty())
+            }
+            2 => {
+                let x = self.empty(sizes);
+                return self.add(
+                    &x,
+                    format!("linalg.fill ins({} : {ELEMENT}) outs({}) -> {}", self.scalar(), x.typed(), x.ty()),
+                );
+            }
+            _ if sizes.is_empty() => format!("arith.constant dense<7> : {}", x.ty()),
+            _ => {
+                self.values.push(Tensor {
+                    name: p.dense("tensor", sizes, ELEMENT, || p.random().i32(-9..99).to_string()),
+                    ..x
+                });
+                return self.values[self.values.len() - 1].clone();
+            }
+        };
+        self.add(&x, text)
+    }
+
+    /// A value of just the type of `like`.
+    fn get_like(&mut self, like: &Tensor) -> Tensor {
+        let x = self.get(&like.sizes);
+        if x.ty() == like.ty() { x } else { self.add(like, format!("tensor.cast {} to {}", x.typed(), like.ty())) }
+    }
+
+    fn empty(&self, sizes: &[i64]) -> Tensor {
+        let x = Tensor { name: String::new(), sizes: sizes.into(), is_dynamic: self.p.one_in(3) };
+        let extents = if x.is_dynamic { self.p.indices(sizes) } else { String::new() };
+        Tensor { name: self.p.value(format!("tensor.empty({extents}) : {}", x.ty())), ..x }
+    }
+
+    /// A destination that is written all over.
+    fn destination(&mut self, sizes: &[i64]) -> Tensor {
+        if self.p.one_in(2) { self.empty(sizes) } else { self.get(sizes) }
+    }
+
+    fn slice(&mut self, x: &Tensor) -> Tensor {
+        let (p, rank) = (self.p, x.sizes.len());
+        let sizes: Vec<_> = x.sizes.iter().map(|&size| p.pick(&[size, p.random().i64(1..=size)])).collect();
+        let steps: Vec<_> =
+            (0..rank).map(|own| if 2 * sizes[own] - 1 <= x.sizes[own] { p.pick(&[1, 1, 2]) } else { 1 }).collect();
+        let offsets: Vec<_> =
+            (0..rank).map(|own| p.random().i64(0..x.sizes[own] - (sizes[own] - 1) * steps[own])).collect();
+        let part = Tensor { is_dynamic: p.one_in(3), ..x.resized(&sizes) };
+        let place = format!("{}[{}] [{}] [{}]", x.name, p.mixed(&offsets), part.extents(p), list(&steps));
+        let is_reduced = !part.is_dynamic && p.one_in(2);
+        let part = part.resized(&sizes.iter().copied().filter(|&size| size > 1 || !is_reduced).collect::<Vec<_>>());
+        let extract = format!("tensor.extract_slice {place} : {} to {}", x.ty(), part.ty());
+        let text = match p.random().u8(..7) {
+            0 => return self.add(&part, extract),
+            1 => format!("tensor.insert {} into {}[{}] : {}", self.scalar(), x.name, self.position(x), x.ty()),
+            2 if rank > 0 => {
+                let ([from, to], ty) = ([(); 2].map(|()| self.position(x)), vector(&sizes[rank - 1..], ELEMENT));
+                let source = self.get(&x.sizes);
+                let read = p.value(format!(
+                    "vector.transfer_read {}[{from}], {} : {}, {ty}",
+                    source.name,
+                    self.scalar(),
+                    source.ty()
+                ));
+                format!("vector.transfer_write {read}, {}[{to}] : {ty}, {}", x.name, x.ty())
+            }
+            choice => {
+                if choice > 3 {
+                    let extracted = self.add(&part, extract);
+                    self.generic(&extracted);
+                }
+                format!(
+                    "tensor.insert_slice {} into {place} : {} into {}",
+                    self.get_like(&part).name,
+                    part.ty(),
+                    x.ty()
+                )
+            }
+        };
+        self.add(x, text)
+    }
+
+    fn reshape(&mut self, x: &Tensor) -> Tensor {
+        let (p, rank, source) = (self.p, x.sizes.len(), x.typed());
+        let groups = |rank: usize| format!("[[0, 1]{}]", (2..rank).map(|own| format!(", [{own}]")).collect::<String>());
+        match (p.random().u8(..5), &x.sizes[..]) {
+            (0, [first, second, rest @ ..]) => {
+                let y = x.resized(&[&[first * second], rest].concat());
+                self.add(&y, format!("tensor.collapse_shape {} {} : {} into {}", x.name, groups(rank), x.ty(), y.ty()))
+            }
+            (0 | 1, [first, rest @ ..]) if rank < 4 => {
+                let factor = p.pick(&(1..=*first).filter(|factor| first % factor == 0).collect::<Vec<_>>());
+                let y = x.resized(&[&[factor, first / factor], rest].concat());
+                let shape = format!("{} output_shape [{}]", groups(rank + 1), y.extents(p));
+                self.add(&y, format!("tensor.expand_shape {} {shape} : {} into {}", x.name, x.ty(), y.ty()))
+            }
+            (2, [_, ..]) if count(&x.sizes) < 40 => {
+                let [low, high]: [Vec<_>; 2] = [(); 2].map(|()| (0..rank).map(|_| p.pick(&[0, 0, 1, 2])).collect());
+                let y = x.resized(&(0..rank).map(|own| low[own] + x.sizes[own] + high[own]).collect::<Vec<_>>());
+                let [low, high] = [low, high].map(|own| if x.is_dynamic { p.mixed(&own) } else { list(own) });
+                let arguments = list((0..rank).map(|_| p.name() + ": index"));
+                let body = format!("^bb0({arguments}):\ntensor.yield {} : {ELEMENT}", self.scalar());
+                self.add(
+                    &y,
+                    format!("tensor.pad {} low[{low}] high[{high}] {{\n{body}\n}} : {} to {}", x.name, x.ty(), y.ty()),
+                )
+            }
+            (3, [first, rest @ ..]) if count(&x.sizes) < 40 => {
+                let (other, y) = (self.get_like(x), x.resized(&[&[2 * first], rest].concat()));
+                self.add(
+                    &y,
+                    format!("tensor.concat dim(0) {}, {} : ({2}, {2}) -> {3}", x.name, other.name, x.ty(), y.ty()),
+                )
+            }
+            _ => {
+                let y = Tensor { is_dynamic: !x.is_dynamic, ..x.clone() };
+                self.add(&y, format!("tensor.cast {source} to {}", y.ty()))
+            }
+        }
+    }
+
+    fn generic(&mut self, x: &Tensor) -> Tensor {
+        let (p, rank) = (self.p, x.sizes.len());
+        let all: Vec<_> = (0..rank).collect();
+        let some =
+            || if p.one_in(3) { p.permutation(rank).split_off(p.random().usize(..=rank.min(1))) } else { all.clone() };
+        let (kept, [a, b, old]) = ([all.clone(), some(), some()], [(); 3].map(|()| p.name()));
+        let accumulates = kept[2].len() < rank || p.one_in(3);
+        let (other, sizes) = (self.get(&at(&x.sizes, &kept[1])), at(&x.sizes, &kept[2]));
+        let out = if accumulates { self.get(&sizes) } else { self.destination(&sizes) };
+        let iterators: Vec<_> =
+            (0..rank).map(|own| if kept[2].contains(&own) { "parallel" } else { "reduction" }).collect();
+        let traits = format!(
+            "indexing_maps = [{}], iterator_types = {iterators:?}",
+            list(kept.iter().map(|own| projection(rank, own)))
+        );
+        let operands = operands(&[x.clone(), other, out.clone()]);
+        let result = self.add(&out, format!("linalg.generic {{{traits}}} {operands} {{"));
+        p.line(format!("^bb0({a}: {ELEMENT}, {b}: {ELEMENT}, {old}: {ELEMENT}):"));
+        let combine =
+            |operations, x: &str, y: &str| p.value(format!("arith.{} {x}, {y} : {ELEMENT}", p.word(operations)));
+        let mut value = if p.one_in(5) { a } else { combine("addi muli muli subi", &a, &b) };
+        if rank > 0 && p.one_in(4) {
+            let index = p.value(format!("linalg.index {} : index", p.random().usize(..rank)));
+            value = combine("subi", &value, &p.value(format!("arith.index_cast {index} : index to {ELEMENT}")));
+        }
+        if accumulates {
+            value = combine("addi addi maxsi", &old, &value);
+        }
+        p.line(format!("linalg.yield {value} : {ELEMENT}\n}} -> {}", out.ty()));
+        result
+    }
+
+    fn named(&mut self, x: &Tensor) -> Tensor {
+        let (p, order, extra) = (self.p, self.p.permutation(x.sizes.len()), self.p.random().i64(1..4));
+        let (name, other, out, rest) = match (p.random().u8(..9), &x.sizes[..]) {
+            (0 | 1, &[rows, inner]) => ("matmul", Some(vec![inner, extra]), self.get(&[rows, extra]), None),
+            (2, &[rows, inner]) => ("matvec", Some(vec![inner]), self.get(&[rows]), None),
+            (0, &[length]) => ("dot", Some(vec![length]), self.get(&[]), None),
+            (1 | 2, &[length]) if extra <= length => {
+                ("conv_1d", Some(vec![extra]), self.get(&[length - extra + 1]), None)
+            }
+            (0 | 1, &[batch, rows, inner]) => {
+                ("batch_matmul", Some(vec![batch, inner, extra]), self.get(&[batch, rows, extra]), None)
+            }
+            (3, [_, ..]) => (
+                "transpose",
+                None,
+                self.get_like(&x.resized(&at(&x.sizes, &order))),
+                Some(format!("permutation = {order:?}")),
+            ),
+            (4, [_] | []) => (
+                "broadcast",
+                None,
+                self.get_like(&x.resized(&[&[extra], &x.sizes[..]].concat())),
+                Some("dimensions = [0]".into()),
+            ),
+            (5, [_, rest @ ..]) => {
+                ("reduce { arith.addi }", None, self.get_like(&x.resized(rest)), Some("dimensions = [0]".into()))
+            }
+            (6, _) => {
+                let other = self.get_like(x);
+                return self.add(x, format!("arith.{} {}, {}", p.word("addi subi"), other.name, x.typed()));
+            }
+            (7, _) => ("copy", None, self.destination(&x.sizes), None),
+            _ => (p.word("add sub mul max"), Some(x.sizes.clone()), self.destination(&x.sizes), None),
+        };
+        let tensors: Vec<_> =
+            [x.clone()].into_iter().chain(other.map(|sizes| self.get(&sizes))).chain([out.clone()]).collect();
+        self.add(&out, format!("linalg.{name} {} {}", operands(&tensors), rest.unwrap_or(format!("-> {}", out.ty()))))
+    }
+
+    /// Some operations in a region that has these arguments, and then values of the types of `results`.
+    fn region(&mut self, arguments: &[Tensor], results: &[Tensor]) -> Vec<Tensor> {
+        let mut inner = Pool { p: self.p, values: [&self.values, arguments].concat(), depth: self.depth + 1 };
+        (0..self.p.random().u8(0..3)).for_each(|_| inner.step());
+        results.iter().map(|like| inner.get_like(like)).collect()
+    }
+
+    fn nest(&mut self, x: &Tensor) -> Tensor {
+        let p = self.p;
+        let firsts: Vec<_> = [x.clone()].into_iter().chain(p.one_in(2).then(|| self.get_like(x))).collect();
+        let names = |tensors: &[Tensor]| list(tensors.iter().map(|own| &own.name));
+        let arguments: Vec<_> = firsts.iter().map(|own| Tensor { name: p.name(), ..own.clone() }).collect();
+        let (types, count) = (list(firsts.iter().map(Tensor::ty)), firsts.len());
+        let results = match p.random().u8(..6) {
+            0 if !x.sizes.is_empty() && !x.is_dynamic => vec![self.rows(x)],
+            1 => {
+                let results = p.values(count, format!("scf.if {} -> ({types}) {{", p.condition()));
+                for end in ["} else {", "}"] {
+                    p.line(format!("scf.yield {} : {types}\n{end}", names(&self.region(&[], &firsts))));
+                }
+                results
+            }
+            2 => {
+                let callee = p.name().replace('%', "@");
+                p.function(
+                    &format!("private {callee}(%n: index, {})", list(arguments.iter().map(Tensor::typed))),
+                    || {
+                        let results = Pool { values: Vec::new(), ..*self }.region(&arguments, &firsts);
+                        results.iter().map(|own| (own.name.clone(), own.ty())).collect()
+                    },
+                );
+                p.values(count, format!("func.call {callee}(%n, {}) : (index, {types}) -> ({types})", names(&firsts)))
+            }
+            _ => {
+                let carried =
+                    list(arguments.iter().zip(&firsts).map(|(own, first)| format!("{} = {}", own.name, first.name)));
+                let range =
+                    format!("{} = {} to {} step {}", p.name(), p.index(0), p.index(p.random().i64(0..4)), p.index(1));
+                let results = p.values(count, format!("scf.for {range} iter_args({carried}) -> ({types}) {{"));
+                p.line(format!("scf.yield {} : {types}\n}}", names(&self.region(&arguments, &firsts))));
+                results
+            }
+        };
+        self.values.extend(results.into_iter().map(|name| Tensor { name, ..x.clone() }));
+        self.values[self.values.len() - 1].clone()
+    }
+
+    /// An `scf.forall` that replaces each row.
+    fn rows(&mut self, x: &Tensor) -> String {
+        let (p, rest, [counter, shared]) = (self.p, &x.sizes[1..], [(); 2].map(|()| self.p.name()));
+        let place =
+            format!("[{counter}{}] {:?} {:?}", ", 0".repeat(rest.len()), [&[1], rest].concat(), vec![1; x.sizes.len()]);
+        let result = p.value(format!(
+            "scf.forall ({counter}) in ({}) shared_outs({shared} = {}) -> {} {{",
+            x.sizes[0],
+            x.name,
+            x.ty()
+        ));
+        let (row, source) = (x.resized(rest), p.pick(&[&shared, &x.name]));
+        let row = [Tensor {
+            name: p.value(format!("tensor.extract_slice {source}{place} : {} to {}", x.ty(), row.ty())),
+            ..row
+        }];
+        let new = self.region(&row, &row).remove(0);
+        let insertion =
+            format!("tensor.parallel_insert_slice {} into {shared}{place} : {} into {}", new.name, new.ty(), x.ty());
+        p.line(format!("scf.forall.in_parallel {{\n{insertion}\n}}\n}}"));
+        result
+    }
+}
