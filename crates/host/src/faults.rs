@@ -4,6 +4,8 @@
 pub const INDEX_OUT_OF_BOUNDS: &str = "index {} is out of bounds for a dimension of size {}";
 /// A vector access outside its buffer.
 pub const VECTOR_OUT_OF_BOUNDS: &str = "this vector access reaches outside its buffer";
+/// A DMA outside its buffer.
+pub const TRANSFER_OUT_OF_BOUNDS: &str = "this transfer reaches outside its buffer";
 /// A view that is not within what it is a view of.
 pub const VIEW_OUT_OF_BOUNDS: &str = "this view reaches outside its source";
 /// A cast, copy or reshape between shapes or layouts that turn out to differ.

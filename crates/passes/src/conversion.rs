@@ -2,7 +2,7 @@
 //! converting every value to others of simpler types.
 
 use terrace_dialects::arith::{ArithBuilder, ConstantOp, SelectOp};
-use terrace_dialects::func::FuncOp;
+use terrace_dialects::func::{self, FuncOp};
 use terrace_ir::declare::{Declaration, OperationMap, Traits};
 use terrace_ir::prelude::*;
 use terrace_ir::{ControlFlowGraph, Error, SecondaryMap};
@@ -126,6 +126,11 @@ pub fn convert(ir: &mut Ir, root: Operation, conversion: &mut dyn Conversion) ->
     Ok(())
 }
 
+/// Whether `op` only passes values on, so that their types may change without a rule for it.
+pub fn forwards(ir: &Ir, op: Operation) -> bool {
+    op.has(ir, Traits::FORWARDS) || op.is::<func::ConstantOp>(ir) || op.is::<func::CallIndirectOp>(ir)
+}
+
 struct Driver<'a> {
     conversion: &'a mut dyn Conversion,
     parts: Parts,
@@ -136,11 +141,19 @@ struct Driver<'a> {
 
 impl Driver<'_> {
     fn types(&self, ctx: &Context, types: &[Type]) -> Types {
-        types.iter().flat_map(|&ty| self.conversion.parts(ctx, ty).unwrap_or_else(|| smallvec![ty])).collect()
+        types.iter().flat_map(|&ty| self.parts_of(ctx, ty).unwrap_or_else(|| smallvec![ty])).collect()
+    }
+
+    fn parts_of(&self, ctx: &Context, ty: Type) -> Option<Types> {
+        self.conversion.parts(ctx, ty).or_else(|| {
+            let (inputs, results) = ty.as_function(ctx)?;
+            let converted = ctx.function_type(&self.types(ctx, inputs), &self.types(ctx, results));
+            (converted != ty).then(|| smallvec![converted])
+        })
     }
 
     fn changes(&self, ir: &Ir, value: Value) -> bool {
-        self.conversion.parts(ir, value.ty(ir)).is_some()
+        self.parts_of(ir, value.ty(ir)).is_some()
     }
 
     /// Visits blocks in an order in which definitions come before their uses, and drops those that cannot be reached.
@@ -193,7 +206,7 @@ impl Driver<'_> {
             }
             return self.regions(b, op);
         };
-        if !op.has(b, Traits::FORWARDS) {
+        if !forwards(b, op) {
             return Err(unsupported(b, op, changed.ty(b)));
         }
         let new = self.forwarder(b, op);

@@ -220,7 +220,7 @@ impl Format {
         let (ctx, text) = (terrace_dialects::context(), text.replace('T', self.name));
         let (mut ir, module) = parse_module(&ctx, Source::new("math.mlir", &text)).expect("the text is valid");
         if expands {
-            let pipeline = Pipeline::parse("expand-math, canonicalize", terrace_passes::ALL)?;
+            let pipeline = Pipeline::parse("expand-math, simplify", &terrace_passes::REGISTRY)?;
             PassManager::default().run(&mut ir, module, &pipeline)?;
             assert!(print(&ir, module, &PrintOptions::default()).lines().all(is_expanded), "`{body}` is left");
         }

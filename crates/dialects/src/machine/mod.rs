@@ -35,11 +35,10 @@ pub fn size_of(ctx: &Context, ty: Type) -> Option<i64> {
     }
 }
 
-/// The bytes of dense elements as they lie in a buffer.
-pub fn bytes_of(ctx: &Context, elements: Attribute) -> Option<Vec<u8>> {
-    let dense = elements.as_dense(ctx)?;
-    let size =
-        size_of(ctx, terrace_ir::Number::of(ctx, dense.ty.element(ctx)).filter(|number| number.width <= 128)?.ty)?
-            as usize;
-    Some(dense.iter(ctx).flat_map(|bits| bits.to_le_bytes().into_iter().take(size)).collect())
+/// The bytes of a constant's elements as they lie in a buffer.
+pub fn bytes_of(ir: &Ir, elements: Attribute) -> Option<Vec<u8>> {
+    let (numbers, ty) = (crate::shaped::numbers(ir, elements)?, elements.ty(ir)?);
+    let number = terrace_ir::Number::of(ir, ty.element(ir))?;
+    let (count, size) = (ty.element_count(ir)? as usize * number.parts, size_of(ir, number.ty)? as usize);
+    Some((0..count).flat_map(|position| numbers(position).to_le_bytes().into_iter().take(size)).collect())
 }

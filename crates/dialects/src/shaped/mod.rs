@@ -3,6 +3,7 @@
 
 mod agreement;
 mod builder;
+mod elements;
 mod indexing;
 mod mixed_slice;
 mod reassociation;
@@ -13,6 +14,7 @@ mod slice;
 
 pub(crate) use self::agreement::{verify_compatible, verify_compatible_shape, verify_same_element, wrong_result};
 pub use self::builder::ShapeBuilder;
+pub use self::elements::{Numbers, numbers};
 pub(crate) use self::indexing::{fold_rank, queried_dimension, static_size, verify_indices};
 pub use self::mixed_slice::{MixedSlice, kept};
 pub(crate) use self::reassociation::{

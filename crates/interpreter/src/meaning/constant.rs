@@ -2,11 +2,10 @@
 
 use std::iter::repeat;
 
-use terrace_dialects::{arith, index, llvm, memref, ub};
-use terrace_ir::{Number as Parts, truncate};
+use terrace_dialects::{arith, index, llvm, memref, shaped, ub};
+use terrace_ir::Number as Parts;
 
 use super::prelude::*;
-use crate::datum::little_endian;
 
 meanings! {
     arith::ConstantOp => |e, op| match op.result(e.ir).ty(e.ir).is_shaped(e.ir) {
@@ -76,27 +75,9 @@ fn scalar(ir: &Ir, value: Attribute) -> Outcome<u128> {
 fn numbers<'a>(ir: &'a Ir, value: Attribute, ty: Type) -> Outcome<impl Iterator<Item = Number> + 'a> {
     let refusal = || Fault::unsupported("a constant of this kind");
     let Parts { width, parts, .. } = Parts::of(ir, ty.element(ir)).ok_or_else(refusal)?;
-    let part: Box<dyn Fn(usize) -> u128> = match *value.kind(ir) {
-        AttributeKind::Dense(ref dense) => Box::new(|position| dense.bits(position)),
-        AttributeKind::DenseResource { key, .. } => {
-            let size = width.div_ceil(8) as usize;
-            let length = count(ty.shape(ir)).saturating_mul((size * parts) as i64);
-            let blob = ir.resources.iter().find(|(name, _, blob)| *name == key && blob.len() as i64 >= length);
-            let (_, _, blob) = blob.ok_or_else(|| Fault::unsupported("a constant whose resource is missing"))?;
-            Box::new(move |position| truncate(little_endian(&blob[position * size..][..size]), width))
-        }
-        AttributeKind::Sparse { indices, values, .. } => {
-            let (indices, values) = indices.as_dense(ir).zip(values.as_dense(ir)).ok_or_else(refusal)?;
-            let (strides, indices): (_, Vec<_>) =
-                (row_major(ty.shape(ir)), indices.iter(ir).map(|index| index as i64).collect());
-            let entries: HashMap<_, _> =
-                indices.chunks(strides.len().max(1)).map(|point| dot(point, &strides) as usize).zip(0..).collect();
-            Box::new(move |position| {
-                entries.get(&(position / parts)).map_or(0, |entry| values.bits(entry * parts + position % parts))
-            })
-        }
-        _ => return Err(refusal()),
-    };
+    let missing = || Fault::unsupported("a constant whose resource is missing");
+    let is_resource = matches!(value.kind(ir), AttributeKind::DenseResource { .. });
+    let part = shaped::numbers(ir, value).ok_or_else(|| if is_resource { missing() } else { refusal() })?;
     Ok((0..).map(move |element| {
         Ok((0..parts).rfold(0, |bits: u128, index| bits.unbounded_shl(width) | part(element * parts + index)))
     }))

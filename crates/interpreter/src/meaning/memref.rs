@@ -72,7 +72,7 @@ pub fn transfer_directly(e: &Evaluator, ends: [(Value, Sizes); 2], count: Value,
         require(length > 0, faults::DIVISION_BY_ZERO, &[])?;
         let position =
             views[end].locate(&ends[end].1)?.wrapping_add(dot(&[element / length, element % length], &[distance, 1]));
-        require(views[end].holds(position), "this transfer reaches outside its buffer", &[]).map(|()| position)
+        require(views[end].holds(position), faults::TRANSFER_OUT_OF_BOUNDS, &[]).map(|()| position)
     };
     e.spend(count.max(0) as u64)?;
     (0..count).try_for_each(|element| {

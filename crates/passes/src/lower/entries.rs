@@ -4,8 +4,8 @@
 
 use terrace_dialects::arith::ArithBuilder;
 use terrace_dialects::func::FuncBuilder;
-use terrace_dialects::memref::{AllocOp, CastOp, CopyOp, DimOp, GlobalOp, LoadOp, ReinterpretCastOp, StoreOp};
-use terrace_dialects::shaped::refines;
+use terrace_dialects::memref::{AllocOp, CastOp, CopyOp, GlobalOp, LoadOp, ReinterpretCastOp, StoreOp};
+use terrace_dialects::shaped::{ShapeBuilder, refines};
 use terrace_host::layout::export_name;
 use terrace_ir::SymbolTables;
 use terrace_ir::pass::{Pass, PassContext, Scope};
@@ -103,8 +103,7 @@ fn outward(b: &mut Builder, result: Value, ty: Type, must_copy: bool) -> Value {
     if !ty.is_memref(b) || result.ty(b) == ty && !must_copy {
         return result;
     }
-    let sizes = sizes(b, result).into_iter().zip(ty.shape(b.ctx));
-    let sizes: Values = sizes.filter(|&(_, &known)| known == DYNAMIC).map(|(size, _)| size).collect();
+    let sizes = b.dynamic_sizes(result);
     let copy = AllocOp::build(b, &sizes, &[]).returning(&[ty]).value();
     match result.ty(b).is_memref(b) {
         true => _ = CopyOp::build(b, result, copy).finish(),
@@ -114,10 +113,5 @@ fn outward(b: &mut Builder, result: Value, ty: Type, must_copy: bool) -> Value {
 }
 
 fn sizes(b: &mut Builder, value: Value) -> Values {
-    let rank = value.ty(b).rank(b);
-    let size = |dimension: usize| {
-        let dimension = b.index(dimension as i64);
-        DimOp::build(b, value, dimension).folded()
-    };
-    (0..rank).map(size).collect()
+    (0..value.ty(b).rank(b)).map(|dimension| b.dim(value, dimension)).collect()
 }

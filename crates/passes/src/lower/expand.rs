@@ -63,7 +63,10 @@ fn operands<const N: usize>(ir: &Ir, op: Operation) -> Option<([Value; N], Type)
     let ty = op.results(ir).get(0).ty(ir);
     let element = ty.element(ir);
     let is_signless = !element.is_integer(ir) || element.is_signless_integer(ir);
-    (element.width(ir)? <= 64 && is_signless && (ty == element || ty.is_vector(ir))).then(|| (op.operand_array(ir), ty))
+    (element.width(ir)? <= if element.is_float(ir) { 64 } else { 128 }
+        && is_signless
+        && (ty == element || ty.is_vector(ir)))
+    .then(|| (op.operand_array(ir), ty))
 }
 
 /// Where any value will do, every engine takes zero.
@@ -88,7 +91,8 @@ fn ignoring_nan(b: &mut Builder, op: Operation) -> Option<[Value; 2]> {
 /// Multiplies in halves of 32 bits, and then takes the two halves of the operands' own width.
 fn extended_product(b: &mut Builder, op: Operation, is_signed: bool) -> Option<Values> {
     let (factors, ty) = operands::<2>(b, op)?;
-    let (wide, width) = (ty.with_element(b, Type::I64), i64::from(ty.element(b).width(b)?));
+    let (wide, width) =
+        (ty.with_element(b, Type::I64), i64::from(ty.element(b).width(b).filter(|&width| width <= 64)?));
     let [half, mask, sign, own, rest] =
         [32, 0xFFFF_FFFF, 63, width % 64, (64 - width) % 64].map(|value| b.integer(wide, value));
     let [x, y] = factors.map(|factor| b.resize(factor, wide, is_signed));

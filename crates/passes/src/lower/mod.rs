@@ -15,8 +15,10 @@ mod refuse;
 mod runtime;
 mod serialize;
 mod shorthands;
+mod slices;
 mod traps;
 pub(crate) mod vector;
+mod wide;
 
 use terrace_ir::pass::Family;
 
@@ -38,6 +40,7 @@ pub(crate) use self::serialize::{bound_values, serialize_forall};
 pub use self::shorthands::EXPAND_SHORTHANDS;
 pub use self::traps::LOWER_CHECKS;
 pub use self::vector::{EXPAND_VECTORS, SPLIT_VECTORS};
+pub use self::wide::SPLIT_INTEGERS;
 
 /// The passes.
 pub const FAMILY: Family = Family {
@@ -59,6 +62,7 @@ pub const FAMILY: Family = Family {
         &EXPAND_MATH,
         &SPLIT_VECTORS,
         &EXPAND_OPERATIONS,
+        &SPLIT_INTEGERS,
         &WIDEN_INTEGERS,
         &LOWER_CHECKS,
     ],

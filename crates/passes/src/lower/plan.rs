@@ -9,6 +9,7 @@ use terrace_ir::prelude::*;
 
 use super::math::{narrow_format, rounds_directedly};
 use super::shorthands::SHORTHANDS;
+use super::wide::is_wide;
 use crate::REGISTRY;
 use crate::interface::{ADDRESS_BITS, CHECKS_LOWERED, is_exported};
 
@@ -39,6 +40,8 @@ bitflags::bitflags! {
         const PRINTS = 1 << 11;
         const ODD_FLOATS = 1 << 12;
         const MATH = 1 << 13;
+        const WIDE_INTEGERS = 1 << 14;
+        const CURVED_LAYOUTS = 1 << 15;
     }
 }
 
@@ -68,6 +71,7 @@ const TO_ENTRIES: Phase = &[
     (Features::LINALG, "convert-linalg-to-loops"),
     (Features::SHORTHANDS, "expand-shorthands"),
     (Features::COMPLEX, "expand-complex"),
+    (Features::CURVED_LAYOUTS, "normalize-memrefs"),
     (Features::AFFINE, "lower-affine"),
     (Features::PARALLEL, "serialize-loops"),
     (Features::VECTORS, "expand-vectors"),
@@ -84,9 +88,11 @@ const TO_BRANCHES: Phase = &[
     (Features::COMPLEX, "split-complex"),
     (Features::ODD_FLOATS, "emulate-floats"),
     (Features::MATH, "expand-math"),
+    (ALWAYS, "expand-operations, split-vectors, expand-operations"),
+    (Features::WIDE_INTEGERS, "split-integers, expand-operations"),
     (
         ALWAYS,
-        "expand-operations, split-vectors, expand-operations, widen-integers, simplify, reduce-strength, simplify,
+        "widen-integers, simplify, reduce-strength, simplify,
          loop-invariant-code-motion, cse, rotate-loops, convert-scf-to-cf, lower-checks{address-bits=BITS}, simplify",
     ),
 ];
@@ -162,6 +168,8 @@ fn of_type(ctx: &Context, ty: Type) -> Features {
     when(ty.is_tensor(ctx), Features::TENSORS)
         | when(ty.is_vector(ctx), Features::VECTORS)
         | when(terrace_dialects::quant::QuantizedType::is(ctx, ty), Features::SHORTHANDS)
+        | when(is_wide(ctx, ty), Features::WIDE_INTEGERS)
+        | when(ty.layout(ctx).is_some() && ty.strides_and_offset(ctx).is_none(), Features::CURVED_LAYOUTS)
         | when(narrow_format(ctx, ty).is_some(), Features::ODD_FLOATS)
         | ty.complex_part(ctx).map_or(Features::empty(), |part| Features::COMPLEX | of_type(ctx, part))
         | if ty.is_shaped(ctx) { of_type(ctx, ty.element(ctx)) } else { Features::empty() }

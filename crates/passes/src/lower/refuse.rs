@@ -1,6 +1,7 @@
 //! `refuse-unrunnable`: names what no pass can lower, while the IR still looks as the user left it.
 
 use terrace_dialects::func::FuncOp;
+use terrace_dialects::scalar::Scalar;
 use terrace_dialects::{llvm, machine};
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::prelude::*;
@@ -44,10 +45,8 @@ fn refuse(ir: &Ir, op: Operation) -> Result {
         let number = ty.element(ir).element(ir);
         if ty.encoding(ir).is_some_and(|encoding| encoding.parameters(ir, "sparse_tensor.encoding").is_some()) {
             Err(unsupported(ir, op, ty).hint(missing_pass("sparse_tensor")))
-        } else if number.width(ir).is_some_and(|width| !(1..=64).contains(&width)) {
-            Err(unsupported(ir, op, ty).hint(
-                "compiled code has numbers of 1 to 64 bits; `--engine interp` has integers of up to 128".to_string(),
-            ))
+        } else if number.width(ir).is_some() && !Scalar::supports(ir, number) {
+            Err(unsupported(ir, op, ty).hint("integers have 1 to 128 bits, and floats at most 64".to_string()))
         } else {
             Ok(())
         }

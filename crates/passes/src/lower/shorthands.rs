@@ -7,7 +7,7 @@
 
 use terrace_dialects::arith::{self, ArithBuilder};
 use terrace_dialects::quant::{self, QuantizedType};
-use terrace_dialects::{index, memref};
+use terrace_dialects::{index, memref, tensor};
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::prelude::*;
 
@@ -17,7 +17,7 @@ use crate::expand::{scale_down, scale_up};
 /// The pass.
 pub static EXPAND_SHORTHANDS: Pass = Pass {
     name: "expand-shorthands",
-    summary: "Writes the `index` dialect, storage and scaling casts, and generic atomics in plainer operations.",
+    summary: "Writes the `index` dialect, storage and scaling casts, gathers and generic atomics in plainer operations.",
     options: &[],
     scope: Scope::On("builtin.module"),
     run: |pass, module| {
@@ -58,6 +58,8 @@ pub const SHORTHANDS: &[Replacement] = replacements! {
     arith::ScalingExtFOp => scale_up,
     arith::ScalingTruncFOp => scale_down,
     quant::StorageCastOp => |b, op| Some(smallvec![op.input(b)]),
+    tensor::GatherOp => super::slices::gather,
+    tensor::ScatterOp => super::slices::scatter,
     memref::DistinctObjectsOp => |b, op| Some(op.memrefs(b).into()),
     memref::GenericAtomicRMWOp => |b, op| {
         let (memref, indices, body, point) = (op.memref(b), Values::from(op.indices(b)), op.atomic_body(b).entry(b)?, b.point);

@@ -2,6 +2,7 @@
 
 use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::machine::{self, CheckAccessOp, CheckBuilder, MemoryBuilder};
+use terrace_dialects::scf::ScfBuilder;
 use terrace_dialects::{memref, ub, vector};
 use terrace_host::faults;
 use terrace_ir::prelude::*;
@@ -44,8 +45,16 @@ pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec
         let rank = places[0].descriptor.sizes.len().min(places[1].descriptor.sizes.len());
         let [source, target] = places.map(|place| Place { descriptor: place.descriptor.with_rank(b, rank), ..place });
         copy(b, source, target, is_contiguous);
+    } else if let Some(op) = op.cast::<memref::DmaStartOp>(b) {
+        let transfer = op.transfer(b).ok()?;
+        let [source, target] = [transfer.source, transfer.target].map(|end| (end.memref, Values::from(end.indices)));
+        let (count, stride) = (parts.one(transfer.count), parts.all(transfer.stride));
+        let space = |memref: Value| memref.ty(b).memory_space(b).and_then(|space| space.as_integer(b)).unwrap_or(0);
+        let strided_end = usize::from(space(target.0) < space(source.0));
+        let ends = [source, target].map(|(memref, indices)| place(b, memref, indices));
+        (ends[0].element == ends[1].element).then(|| transfer_directly(b, &ends, count, &stride, strided_end))?;
     } else {
-        op.cast::<memref::PrefetchOp>(b)?;
+        (op.is::<memref::PrefetchOp>(b) || op.is::<memref::DmaWaitOp>(b)).then_some(())?;
     }
     Some(results)
 }
@@ -130,6 +139,32 @@ fn copy(b: &mut Builder, mut source: Place, mut target: Place, is_contiguous: bo
         (source.indices, target.indices) = (indices.into(), indices.into());
         let value = source.load(b, source.element);
         target.store(b, value);
+        Values::new()
+    });
+}
+
+/// A DMA, which is over at once. With a `stride`, the elements at one of the ends lie in runs: it
+/// has how far apart those start, and then their length.
+fn transfer_directly(b: &mut Builder, ends: &[Place; 2], count: Value, stride: &[Value], strided_end: usize) {
+    let (zero, one) = (b.index(0), b.index(1));
+    b.for_loop(zero, count, one, &[], |b, element, _| {
+        let [from, to] = [0, 1].map(|end| {
+            let (buffer, mut distance) = (&ends[end].descriptor, element);
+            if let (&[apart, length], true) = (stride, end == strided_end) {
+                let is_positive = b.cmpi(IntegerPredicate::Sgt, length, zero);
+                b.check(is_positive, faults::DIVISION_BY_ZERO, &[]);
+                let (run, rest) = (b.divui(element, length), b.remui(element, length));
+                let start = b.muli(run, apart);
+                distance = b.addi(start, rest);
+            }
+            let (first, capacity) = (buffer.position(b, &ends[end].indices), buffer.element_capacity(b));
+            let position = b.addi(first, distance);
+            let is_inside = b.cmpi(IntegerPredicate::Ult, position, capacity);
+            b.check(is_inside, faults::TRANSFER_OUT_OF_BOUNDS, &[]);
+            buffer.address(b, position)
+        });
+        let value = b.load_at(from, 0, ends[0].element);
+        b.store_at(value, to, 0);
         Values::new()
     });
 }

@@ -169,7 +169,10 @@ fn data(b: &mut Builder, op: GlobalOp, total: &mut u64) -> Converted {
     ensure!(b, op, *total <= MAX_BUFFER_BYTES, "takes the globals past the limit of {MAX_BUFFER_BYTES} bytes");
     let elements = op.initial_value(b).filter(|&value| value != Attribute::UNIT && value.splat_bits(b) != Some(0));
     let bytes = elements
-        .map(|elements| bytes_of(b, elements).ok_or_else(|| op.error(b, "can only be run with dense elements")))
+        .map(|elements| {
+            bytes_of(b, elements)
+                .ok_or_else(|| op.error(b, "cannot be run: its elements are missing, or are not numbers"))
+        })
         .transpose()?;
     let (name, contents) =
         (op.sym_name(b), bytes.map(|bytes| b.attribute(AttributeKind::String { bytes: bytes.into(), ty: Type::NONE })));

@@ -64,11 +64,11 @@ fn any_layout(ctx: &Context, shape: &[i64], like: Type) -> Type {
     ctx.memref_type_with(shape, like.element(ctx), Some(layout), like.memory_space(ctx))
 }
 
-/// The address is left out, since it would differ from engine to engine.
+/// The address is left out, since it would differ from engine to engine, and a tensor is shown as row-major.
 fn print_ranked(b: &mut Builder, mut array: Value, has_data: bool) {
     let ty = array.ty(b);
     if ty.is_tensor(b) {
-        let buffer = any_layout(b, ty.shape(b), ty);
+        let buffer = b.memref_type(ty.shape(b), ty.element(b));
         array =
             bufferization::ToBufferOp::build(b, array).with("read_only", Attribute::UNIT).returning(&[buffer]).value();
     }

@@ -26,7 +26,7 @@ pub static LINK_RUNTIME: Pass = Pass {
 };
 
 /// Builds a function's results from its arguments.
-type Body<'a> = Box<dyn FnOnce(&mut Builder, &[Value]) -> Values + 'a>;
+type Body<'a, T = Values> = Box<dyn FnOnce(&mut Builder, &[Value]) -> T + 'a>;
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
     let functions = module.children(pass).filter_map(|op| op.cast::<FuncOp>(pass));
@@ -49,7 +49,7 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
 }
 
 fn definition<'a>(ctx: &Context, name: &str, inputs: &[Type], results: &[Type], ranks: &'a Ranks) -> Option<Body<'a>> {
-    let printing = |print: Box<dyn FnOnce(&mut Builder, &[Value]) + 'a>| -> Option<Body<'a>> {
+    let printing = |print: Body<'a, ()>| -> Option<Body<'a>> {
         Some(Box::new(|b, arguments| {
             print(b, arguments);
             Values::new()

@@ -1,6 +1,7 @@
 //! The elements of the results of the operations that only make or move them.
 
 use terrace_dialects::arith::{ArithBuilder, ConstantOp, IntegerPredicate};
+use terrace_dialects::shaped::numbers;
 use terrace_dialects::vector::*;
 use terrace_dialects::{llvm, ub};
 use terrace_ir::builtin::UnrealizedConversionCastOp;
@@ -29,9 +30,8 @@ pub fn rearrange(
     } else if op.is::<ub::PoisonOp>(b) || op.is::<llvm::UndefOp>(b) {
         vec![constant(b, element, 0); count]
     } else if let Some(op) = op.cast::<ConstantOp>(b) {
-        let dense = op.value(b).as_dense(b.ctx).filter(|dense| dense.has_scalar_elements(b))?;
-        let mut known = HashMap::default();
-        dense.iter(b.ctx).map(|bits| *known.entry(bits).or_insert_with(|| constant(b, element, bits))).collect()
+        let (bits, mut known): (Vec<_>, _) = ((0..count).map(numbers(b, op.value(b))?).collect(), HashMap::default());
+        bits.into_iter().map(|bits| *known.entry(bits).or_insert_with(|| constant(b, element, bits))).collect()
     } else if op.is::<StepOp>(b) {
         (0..count).map(|position| constant(b, element, position as u128)).collect()
     } else if op.is::<BroadcastOp>(b) {

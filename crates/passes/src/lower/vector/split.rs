@@ -14,7 +14,7 @@ use terrace_ir::pass::prelude::*;
 use super::build::ensure_modest;
 use super::pieces::{Assembler, Element, elements_of, lanes, length, piece_types};
 use super::rearrange::rearrange;
-use crate::conversion::{Conversion, Converted, Parts, convert, nothing, one};
+use crate::conversion::{Conversion, Converted, Parts, convert, forwards, nothing, one};
 
 /// The pass.
 pub static SPLIT_VECTORS: Pass = Pass {
@@ -38,7 +38,7 @@ impl Conversion for Assembler {
             return Ok(None);
         }
         ensure_modest(b, op)?;
-        if op.has(b, Traits::FORWARDS) {
+        if forwards(b, op) {
             return Ok(None);
         }
         self.recent.clear();
