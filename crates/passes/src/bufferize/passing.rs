@@ -1,6 +1,6 @@
 //! How values travel: into and out of regions, along branches, and through calls.
 
-use terrace_dialects::func::{CallOp, FuncOp, ReturnOp};
+use terrace_dialects::func::{CallIndirectOp, CallOp, ConstantOp, FuncOp, ReturnOp};
 use terrace_dialects::{flow, scf, vector};
 use terrace_ir::pass::prelude::*;
 use terrace_ir::{ControlFlowGraph, SymbolTables, Use};
@@ -55,6 +55,11 @@ pub fn ordered_children(ir: &Ir, op: Operation) -> Vec<Operation> {
     blocks.flat_map(|block| block.operations(ir)).filter(|child| !child.is::<FuncOp>(ir)).collect()
 }
 
+/// Whether `op` calls a function, by name or not.
+pub fn is_call(ir: &Ir, op: Operation) -> bool {
+    op.is::<CallOp>(ir) || op.is::<CallIndirectOp>(ir)
+}
+
 /// The `func.return`s of a function.
 pub fn returns(ir: &Ir, function: FuncOp) -> Vec<ReturnOp> {
     function.body(ir).blocks(ir).filter_map(|block| block.last(ir)?.cast(ir)).collect()
@@ -64,7 +69,7 @@ pub fn returns(ir: &Ir, function: FuncOp) -> Vec<ReturnOp> {
 pub struct Calls {
     /// Every function, after those that it calls unless they lead back to it.
     pub functions: Vec<FuncOp>,
-    /// The functions that are called from no later in that list, and so close a cycle.
+    /// The functions that may be called from no later in that list: they close a cycle, or their address is taken.
     pub recursive: HashSet<FuncOp>,
     callees: HashMap<Operation, FuncOp>,
 }
@@ -92,7 +97,15 @@ impl Calls {
                 _ => {}
             }
         }
+        let named = |op: ConstantOp| symbols.lookup(ir, *op, op.value(ir))?.cast::<FuncOp>(ir);
+        recursive.extend(root.find_all(ir).into_iter().filter_map(named));
         Self { functions, recursive, callees }
+    }
+
+    /// The types that a call passes and gets back.
+    pub fn signature<'c>(&self, ir: &Ir<'c>, op: Operation) -> Option<(&'c [Type], &'c [Type])> {
+        let indirect = || op.cast::<CallIndirectOp>(ir)?.callee(ir).ty(ir).as_function(ir.ctx);
+        self.callee(op).map(|callee| callee.signature(ir)).or_else(indirect)
     }
 
     /// The function that `op` calls, if it is a `func.call`.

@@ -16,7 +16,7 @@ pub enum Conflict {
     Threads,
     /// A loop would carry a buffer that something else has a name for.
     Carried,
-    /// A recursive function would return a buffer that its callers may not write.
+    /// A function that is recursive, or called indirectly, would return a buffer that its callers may not write.
     Returned,
     /// No analysis was made.
     Unexamined,
@@ -47,7 +47,7 @@ impl Conflict {
             },
             Self::Threads => "the threads of a parallel loop would all write to one buffer".into(),
             Self::Carried => "the loop would carry a buffer that another tensor may be in too".into(),
-            Self::Returned => "the callers of this recursive function may write to what it returns".into(),
+            Self::Returned => "the callers of this function may write to what it returns".into(),
             Self::Unexamined => "every write is given a copy where no analysis is made".into(),
         }
     }

@@ -4,7 +4,7 @@ use terrace_dialects::affine::AffineBuilder;
 use terrace_dialects::arith::ArithBuilder;
 use terrace_dialects::bufferization::{self, BufferizationBuilder};
 use terrace_dialects::shaped::{Mixed, MixedSlice, ShapeBuilder, inline_constants};
-use terrace_dialects::{arith, linalg, memref, scf, tensor};
+use terrace_dialects::{arith, linalg, memref, scf, tensor, ub};
 use terrace_ir::declare::Declaration;
 use terrace_ir::prelude::*;
 
@@ -45,6 +45,9 @@ impl Rewriter<'_> {
             dest
         } else if op.is::<bufferization::AllocTensorOp>(b) || op.is::<tensor::EmptyOp>(b) {
             return Ok(Some(if op.is_unused(b) { Values::new() } else { smallvec![self.alloc_tensor(b, op)] }));
+        } else if op.is::<ub::PoisonOp>(b) {
+            let sizes: Values = (0..op.result(b).ty(b).dynamic_size_count(b)).map(|_| b.index(0)).collect();
+            self.allocate(b, op, &sizes)
         } else if let Some(op) = op.cast::<tensor::FromElementsOp>(b) {
             self.store_elements(b, op)
         } else if let Some(op) = op.cast::<tensor::ConcatOp>(b) {

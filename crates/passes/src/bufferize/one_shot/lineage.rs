@@ -1,14 +1,15 @@
 //! Where each tensor comes from. None of this depends on which operands end up being copied.
 
 use terrace_dialects::bufferization::{AllocTensorOp, MaterializeInDestinationOp};
-use terrace_dialects::func::CallOp;
 use terrace_dialects::shaped::MixedSlice;
 use terrace_dialects::tensor::{EmptyOp, ExtractSliceOp, InsertSliceOp, ParallelInsertSliceOp};
+use terrace_dialects::ub::PoisonOp;
 use terrace_ir::Use;
 use terrace_ir::prelude::*;
 
 use super::roles::{Roles, tensor_operands};
 use super::timeline::{Time, Timeline};
+use crate::bufferize::passing::is_call;
 
 /// What is known of one tensor.
 #[derive(Clone, Copy)]
@@ -87,7 +88,7 @@ impl Lineages {
     fn inherit(&self, ir: &Ir, timeline: &Timeline, roles: &Roles, source: Use, result: Value) -> Lineage {
         let (op, role) = (source.owner(ir), roles.of(source));
         let (old, new) = (self.of(ir, source), Lineage::fresh(ir, timeline, result));
-        let is_opaque = op.is::<CallOp>(ir) && !role.is_whole;
+        let is_opaque = is_call(ir, op) && !role.is_whole;
         Lineage {
             ancestor: if role.is_whole { old.ancestor } else { result },
             slice: op.cast(ir).or(old.slice.filter(|_| !is_opaque)),
@@ -99,7 +100,7 @@ impl Lineages {
 
 impl Lineage {
     fn fresh(ir: &Ir, timeline: &Timeline, tensor: Value) -> Self {
-        let is_undefined = tensor.defined_by::<EmptyOp>(ir).is_some()
+        let is_undefined = tensor.defining_op(ir).is_some_and(|op| op.is::<EmptyOp>(ir) || op.is::<PoisonOp>(ir))
             || tensor.defined_by::<AllocTensorOp>(ir).is_some_and(|op| op.copy(ir).is_none());
         Self { written_at: timeline.birth(ir, tensor), is_undefined, ancestor: tensor, slice: None }
     }

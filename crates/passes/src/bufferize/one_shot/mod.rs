@@ -33,7 +33,7 @@ mod timeline;
 mod types;
 
 use terrace_dialects::bufferization::{BUFFER_LAYOUT, WRITABLE};
-use terrace_dialects::func::{self, FuncOp};
+use terrace_dialects::func::FuncOp;
 use terrace_dialects::memref;
 use terrace_ir::pass::prelude::*;
 
@@ -119,6 +119,7 @@ fn convert(ir: &mut Ir, units: &[Operation], options: &Options, calls: &Calls, s
     for &function in &functions {
         ir.set_attribute(function, "function_type", options.signature(ir, function));
         remove_annotations(ir, function);
+        retype_function_values(ir, function, options);
     }
     let constants = &mut Constants::default();
     for &unit in units {
@@ -139,9 +140,9 @@ fn mentions_tensors(ctx: &Context, ty: Type) -> bool {
 }
 
 fn refuse_unknown(ir: &Ir, root: Operation, options: &Options) -> Result {
-    let names_function = |op: Operation| op.is::<func::ConstantOp>(ir) && mentions_tensors(ir, op.result(ir).ty(ir));
     let is_unknown = |&op: &Operation| {
-        (has_tensors(ir, op) && !op.is_dead(ir) || names_function(op))
+        has_tensors(ir, op)
+            && !op.is_dead(ir)
             && options.includes(ir, op)
             && !options.converts(ir, op)
             && !op.has(ir, Traits::TERMINATOR | Traits::FORWARDS)
@@ -152,6 +153,18 @@ fn refuse_unknown(ir: &Ir, root: Operation, options: &Options) -> Result {
         false => "`allow-unknown-ops` leaves it on tensors",
     };
     Err(op.error(ir, "has no form that works on buffers").hint(advice.to_owned()))
+}
+
+/// A value that stands for a function has that function's new signature.
+fn retype_function_values(ir: &mut Ir, function: FuncOp, options: &Options) {
+    let blocks = function.preorder(ir).flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
+    let values = blocks
+        .flat_map(|block| block.arguments(ir))
+        .copied()
+        .chain(function.preorder(ir).flat_map(|op| op.results(ir)));
+    for value in values.filter(|value| value.ty(ir).as_function(ir).is_some()).collect::<Vec<_>>() {
+        ir.set_type(value, options.boundary_type(ir, value.ty(ir)));
+    }
 }
 
 fn remove_annotations(ir: &mut Ir, function: FuncOp) {

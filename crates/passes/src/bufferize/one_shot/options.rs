@@ -1,7 +1,7 @@
 //! The options of `one-shot-bufferize`, and which operations it converts.
 
 use terrace_dialects::linalg::LinalgOp;
-use terrace_dialects::{arith, bufferization, func, linalg, scf, tensor, vector};
+use terrace_dialects::{arith, bufferization, func, linalg, scf, tensor, ub, vector};
 use terrace_ir::declare::Declaration;
 use terrace_ir::pass::prelude::*;
 
@@ -106,6 +106,7 @@ impl Options {
                     || parent.is::<vector::MaskOp>(ir);
                 return is_structural && self.converts(ir, parent);
             }
+            _ if op.is::<ub::PoisonOp>(ir) => !op.result(ir).ty(ir).is_unranked(ir),
             _ if op.is::<arith::SelectOp>(ir) => op.operand_types(ir)[0] == Type::I1,
             _ => {
                 CONVERTIBLE.iter().any(|&known| std::ptr::eq(known, op.declaration(ir)))
@@ -126,6 +127,7 @@ const CONVERTIBLE: &[&Declaration] = &[
     bufferization::MaterializeInDestinationOp::DECLARATION,
     bufferization::ToBufferOp::DECLARATION,
     bufferization::ToTensorOp::DECLARATION,
+    func::CallIndirectOp::DECLARATION,
     func::CallOp::DECLARATION,
     func::FuncOp::DECLARATION,
     linalg::SoftmaxOp::DECLARATION,

@@ -55,8 +55,8 @@ impl Rewriter<'_> {
         let b = &mut Builder::rewriting(ir, op);
         if op.is::<ReturnOp>(b) {
             convert_return(b, op);
-        } else if let Some(callee) = self.types.calls.callee(op) {
-            self.convert_call(b, op, callee);
+        } else if let Some((inputs, results)) = self.types.calls.signature(b, op) {
+            self.convert_call(b, op, inputs, results);
         } else if op.is::<vector::MaskOp>(b) {
             convert_mask(b, op);
         } else if op.has(b, Traits::FORWARDS) && !op.is::<scf::ForallOp>(b) || op.is::<arith::SelectOp>(b) {
@@ -101,10 +101,10 @@ impl Rewriter<'_> {
         tensor_results(b, op).into_iter().for_each(|result| self.retype(b, result));
     }
 
-    fn convert_call(&self, b: &mut Builder, call: Operation, callee: FuncOp) {
-        let (inputs, results) = callee.signature(b);
+    fn convert_call(&self, b: &mut Builder, call: Operation, inputs: &[Type], results: &[Type]) {
+        let first = call.operands(b).len() - inputs.len();
         for operand in tensor_operands(b, call) {
-            let ty = inputs[operand.position(b)];
+            let ty = inputs[operand.position(b) - first];
             self.pass_as(b, operand, Some(ty));
         }
         for result in tensor_results(b, call) {

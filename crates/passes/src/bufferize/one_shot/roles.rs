@@ -1,13 +1,13 @@
 //! What each operation will do with the buffer of each tensor operand.
 
 use terrace_dialects::linalg::{IteratorType, LinalgOp};
-use terrace_dialects::{arith, bufferization, func, linalg, scf, tensor, vector};
+use terrace_dialects::{arith, bufferization, linalg, scf, tensor, vector};
 use terrace_ir::Use;
 use terrace_ir::pass::prelude::*;
 
 use super::options::Options;
 use super::summary::Summaries;
-use crate::bufferize::passing::{operand_uses, passed};
+use crate::bufferize::passing::{is_call, operand_uses, passed};
 
 /// The part that one operand plays, if it is given the buffer that its tensor is in.
 #[derive(Clone, Copy, Default)]
@@ -75,7 +75,7 @@ impl Roles {
             let mut role = match receivers.get(&operand) {
                 // It may write, which matters if there is a copy to be had.
                 _ if !is_converted => Role { writes: !operand.value(ir).ty(ir).is_unranked(ir), ..READ },
-                _ if op.is::<func::CallOp>(ir) => summaries.role(ir, operand),
+                _ if is_call(ir, op) => summaries.role(ir, operand),
                 Some(&receiver) => self.passing_role(ir, operand, receiver),
                 None => own_role(ir, operand),
             };

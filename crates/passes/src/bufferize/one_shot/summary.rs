@@ -10,7 +10,7 @@ use super::carried::Homes;
 use super::conflict::Conflict;
 use super::roles::{Role, tensor_operands};
 use crate::bufferize::partition::Partition;
-use crate::bufferize::passing::{Calls, returns};
+use crate::bufferize::passing::{Calls, is_call, returns};
 
 /// The functions that have been analysed. Of any other, the worst is assumed.
 pub struct Summaries<'a> {
@@ -55,13 +55,15 @@ impl<'a> Summaries<'a> {
 
     /// Each tensor that a call gives, with one that may share its buffer, and whether that may not be written.
     pub fn results(&self, ir: &Ir, op: Operation) -> Vec<(Value, Value, bool)> {
-        let Some(callee) = self.calls.callee(op) else { return Vec::new() };
-        let tensors: Values = op.results(ir).filter(|result| result.ty(ir).is_tensor(ir)).collect();
-        let describe =
-            |&result: &Value| match self.known.get(&callee).map(|summary| summary.results[result.position(ir)]) {
-                Some((first, is_foreign)) => (result, op.results(ir).get(first), is_foreign),
-                None => (result, tensors[0], !callee.is_external(ir) && !self.calls.recursive.contains(&callee)),
-            };
+        let callee = self.calls.callee(op);
+        let tensors: Values = op.results(ir).filter(|result| is_call(ir, op) && result.ty(ir).is_tensor(ir)).collect();
+        let is_unexamined = |callee: FuncOp| !callee.is_external(ir) && !self.calls.recursive.contains(&callee);
+        let describe = |&result: &Value| match callee
+            .and_then(|callee| Some(self.known.get(&callee)?.results[result.position(ir)]))
+        {
+            Some((first, is_foreign)) => (result, op.results(ir).get(first), is_foreign),
+            None => (result, tensors[0], callee.is_some_and(is_unexamined)),
+        };
         tensors.iter().map(describe).collect()
     }
 
@@ -99,7 +101,7 @@ impl<'a> Summaries<'a> {
 }
 
 impl Analysis<'_> {
-    /// Makes true what the calls within a cycle assumed: that the results may be written.
+    /// Makes true what the calls that came before its analysis assumed: that the results may be written.
     pub fn copy_foreign_results(&mut self, ir: &Ir, function: FuncOp) {
         let returned = returns(ir, function).into_iter().flat_map(|end| tensor_operands(ir, *end));
         let foreign: Vec<_> = returned.filter(|operand| self.is_foreign(ir, operand.value(ir))).collect();

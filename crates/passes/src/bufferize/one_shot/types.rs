@@ -103,8 +103,8 @@ impl<'a> BufferTypes<'a> {
             self.known.extend(forall.shared(ir).iter().copied().zip(written.iter().copied()));
         }
         for (position, result) in op.results(ir).enumerate().filter(|(_, result)| result.ty(ir).is_tensor(ir)) {
-            let ty = match self.calls.callee(op) {
-                Some(callee) => reshaped(ir, callee.signature(ir).1[position], result.ty(ir)),
+            let ty = match self.calls.signature(ir, op) {
+                Some((_, results)) => reshaped(ir, results[position], result.ty(ir)),
                 None if !written.is_empty() => written[position],
                 None if is_view(ir, op) => self.view_type(ir, op)?,
                 None if op.has(ir, Traits::FORWARDS) || op.is::<vector::MaskOp>(ir) => continue,
@@ -175,8 +175,7 @@ impl<'a> BufferTypes<'a> {
 impl Options {
     /// The signature that a function is to have.
     pub fn signature(&self, ir: &Ir, function: FuncOp) -> Type {
-        let convert =
-            |ty: Type| if ty.is_tensor(ir) { self.buffer_type(ir, ty, self.has_identity_boundaries) } else { ty };
+        let convert = |ty: Type| self.boundary_type(ir, ty);
         let input = |(position, &ty): (usize, &Type)| match argument_attribute(ir, function, position, BUFFER_LAYOUT) {
             Some(layout) if ty.is_tensor(ir) && !ty.is_unranked(ir) => {
                 ir.memref_type_with(ty.shape(ir), ty.element(ir), Some(layout), self.default_space(ir, ty))
@@ -186,6 +185,16 @@ impl Options {
         let (inputs, results) = function.signature(ir);
         let inputs: Types = inputs.iter().enumerate().map(input).collect();
         ir.function_type(&inputs, &results.iter().copied().map(convert).collect::<Types>())
+    }
+
+    /// What a value of type `ty` is passed to a function as.
+    pub fn boundary_type(&self, ctx: &Context, ty: Type) -> Type {
+        let convert = |types: &[Type]| types.iter().map(|&ty| self.boundary_type(ctx, ty)).collect::<Types>();
+        match ty.as_function(ctx) {
+            Some((inputs, results)) => ctx.function_type(&convert(inputs), &convert(results)),
+            None if ty.is_tensor(ctx) => self.buffer_type(ctx, ty, self.has_identity_boundaries),
+            None => ty,
+        }
     }
 
     fn buffer_type(&self, ctx: &Context, tensor: Type, is_row_major: bool) -> Type {
