@@ -86,8 +86,8 @@ fn apply_linearize(b: &mut Builder, op: LinearizeIndexOp) -> Option<()> {
     let digits: Vec<_> = op.multi_index(b).iter().map(|&digit| FoldResult::Value(digit)).collect();
     let strides = affine_strides(b, &op.extents(b));
     let (count, inputs) = (digits.len(), [digits, strides, vec![FoldResult::index(b, 1)]].concat());
-    let sum = (0..count).fold(AffineExpr::from(0), |sum, at| sum + AffineExpr::dim(at) * AffineExpr::symbol(at));
-    let index = b.apply(&AffineMap::new(count, inputs.len() - count, [sum]), &inputs);
+    let term = |at| AffineExpr::symbol(at) * AffineExpr::symbol(count + at);
+    let index = b.evaluate((0..count).fold(AffineExpr::from(0), |sum, at| sum + term(at)), &inputs);
     let index = b.index_of(index);
     b.replace(op, &[index]);
     Some(())
