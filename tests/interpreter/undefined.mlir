@@ -13,7 +13,7 @@
 // RUN: not terrace run %s --engine interp --entry returns_garbage 2>&1 | FileCheck %s --check-prefix RETURNS
 // RUN: terrace run %s --engine interp --entry ignores_poison | FileCheck %s --check-prefix IGNORES
 
-memref.global "private" @elsewhere : memref<i8>
+memref.global @elsewhere : memref<i8>
 
 func.func @prints_poison() {
   %one = arith.constant 1 : i8

@@ -33,8 +33,10 @@ pub static LOWER_AFFINE: Pass = Pass {
 /// Folds each operation before those that it uses, as upstream's conversion in effect does. An
 /// access or a division by zero is left to stop the run.
 fn fold_first(ir: &mut Ir, root: Operation) {
-    let may_fold =
-        |op: &Operation| op.name(ir).starts_with("affine.") && (op.is_pure(ir) || op.is::<DelinearizeIndexOp>(ir) || !op.regions(ir).is_empty());
+    let may_fold = |op: &Operation| {
+        op.name(ir).starts_with("affine.")
+            && (op.is_pure(ir) || op.is::<DelinearizeIndexOp>(ir) || !op.regions(ir).is_empty())
+    };
     for op in root.preorder(ir).filter(may_fold).collect::<Vec<_>>().into_iter().rev() {
         let b = &mut Builder::rewriting(ir, op);
         if let Some(values) = std::iter::from_fn(|| fold(b, op)).find(|values| !values.is_empty()) {

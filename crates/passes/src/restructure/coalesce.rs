@@ -131,7 +131,9 @@ fn coalesce_affine(b: &mut Builder, band: &[Operation]) -> Verdict {
     if loops.iter().any(|level| !level.initial(b).is_empty()) {
         return Err("a loop carries values".into());
     }
-    if loops.iter().flat_map(|level| level.upper_bound_operands(b))
+    if loops
+        .iter()
+        .flat_map(|level| level.upper_bound_operands(b))
         .any(|&operand| !is_valid_symbol(b, operand, band[0]))
     {
         return Err("a bound is not a symbol, so the product of the bounds is not affine".into());
