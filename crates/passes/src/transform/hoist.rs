@@ -9,7 +9,7 @@
 //! }                                         }
 //! ```
 
-use terrace_dialects::{affine, memref, scf, tensor};
+use terrace_dialects::{affine, linalg, memref, scf, tensor, vector};
 use terrace_ir::pass::prelude::*;
 
 /// The pass.
@@ -58,13 +58,20 @@ pub(crate) fn may_overreach(ir: &Ir, op: Operation) -> bool {
         *ty == Type::INDEX
             || is_array(ty) && (!ty.has_static_shape(ir) || ty.strides_and_offset(ir).is_some_and(is_loose))
     };
-    op.preorder(ir).any(|op| {
-        let asks = op.is::<memref::DimOp>(ir)
-            || op.is::<tensor::DimOp>(ir)
-            || op.is::<memref::RankOp>(ir)
-            || op.is::<tensor::RankOp>(ir);
-        let (operands, is_exempt) = (op.operand_types(ir), asks || op.has(ir, Traits::FORWARDS));
+    op.preorder(ir).filter(|&op| !keeps_in_bounds(ir, op)).any(|op| {
+        let operands = op.operand_types(ir);
         op.is::<memref::ReinterpretCastOp>(ir)
-            || !is_exempt && operands.iter().any(is_open) && operands.iter().chain(&op.result_types(ir)).any(is_array)
+            || operands.iter().any(is_open) && operands.iter().chain(&op.result_types(ir)).any(is_array)
     })
+}
+
+/// Whether it reaches no element, or else clips what it reaches in every dimension.
+fn keeps_in_bounds(ir: &Ir, op: Operation) -> bool {
+    let read = op.cast::<vector::TransferReadOp>(ir).map(|op| op.transfer(ir));
+    let transfer = read.or_else(|| Some(op.cast::<vector::TransferWriteOp>(ir)?.transfer(ir)));
+    op.has(ir, Traits::FORWARDS)
+        || op.results(ir).all(|result| result.ty(ir) == Type::INDEX) && !op.is::<tensor::ExtractOp>(ir)
+        || op.cast::<linalg::PackOp>(ir).is_some_and(|op| op.padding_value(ir).is_some())
+        || transfer
+            .is_some_and(|own| own.in_bounds.iter().filter(|&&is_promised| !is_promised).count() == own.indices.len())
 }

@@ -156,6 +156,21 @@ impl Pool<'_> {
             5 => return (p.value(format!("math.{} {x} : {ty}", p.word("isnan isinf isfinite isnormal"))), "i1"),
             6 => format!("math.fma {x}, {}, {} : {ty}", y(), y()),
             7 => format!("arith.negf {x} : {ty}"),
+            10 if width > 16 => {
+                let exponent = self.cast("truncf", &self.literal("0.25 1.0 2.0 1024.0", "f32"), "f32", "f8E8M0FNU").0;
+                let (scale, small) = (p.pick(&[exponent, self.float_bits(("f8E8M0FNU", 8))]), p.pick(&FINITE_FLOATS));
+                format!(
+                    "arith.scaling_extf {}, {scale} : {}, {} to {ty}",
+                    self.float_bits(small),
+                    self.ty(small.0),
+                    self.ty("f8E8M0FNU")
+                )
+            }
+            9 => {
+                // Of two zeros these may give either, and a sum forgets which.
+                let extreme = p.value(format!("arith.{} {x}, {} : {ty}", p.word("maxnumf minnumf"), y()));
+                format!("arith.addf {extreme}, {} : {ty}", self.literal("1.0", element))
+            }
             8 => {
                 let finite = p.pick(&FINITE_FLOATS);
                 let small = match p.one_in(2) {
@@ -172,11 +187,7 @@ impl Pool<'_> {
                 };
                 return self.cast("extf", &small, finite.0, p.pick(&FLOATS).0);
             }
-            _ => format!(
-                "arith.{} {x}, {} : {ty}",
-                p.word("addf subf mulf divf remf maximumf minimumf maxnumf minnumf"),
-                y()
-            ),
+            _ => format!("arith.{} {x}, {} : {ty}", p.word("addf subf mulf divf remf maximumf minimumf"), y()),
         };
         (p.value(text), element)
     }
@@ -209,7 +220,12 @@ impl Pool<'_> {
         let (any, small) = (|| create(&|| self.operand(part)), || create(&|| self.literal("1.0 -1.0", part.0)));
         let number = p.value(match p.random().u8(..4) {
             0 => format!("complex.{} {} : {ty}", p.word("neg conj"), any()),
-            1 => format!("complex.mul {}, {} : {ty}", small(), small()),
+            1 => format!(
+                "complex.{} {}, {} : {ty}",
+                p.word("mul div"),
+                create(&|| self.literal("2.0 -6.0", part.0)),
+                small()
+            ),
             2 => return (p.value(format!("complex.{} {}, {} : {ty}", p.word("eq neq"), any(), small())), "i1"),
             _ => format!("complex.{} {}, {} : {ty}", p.word("add sub"), any(), any()),
         });

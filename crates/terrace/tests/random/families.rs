@@ -22,12 +22,15 @@ pub const COMMON: &[&str] = &[
     "inline",
 ];
 
-/// Passes that no pipeline has, besides those that the lowering runs on its way.
+/// Passes that no pipeline has. Nor has any the steps of the lowering, which every compiled program goes through.
 pub const LEFT_OUT: &[&str] = &[
     // Its formulas are lossy.
     "math-expand-ops",
     // It would leave no function to call.
     "symbol-privatize",
+    // No program has the operations that these work on.
+    "lower-quant-ops",
+    "reconcile-unrealized-casts",
 ];
 
 pub const FAMILIES: &[Family] = &[
@@ -39,6 +42,7 @@ pub const FAMILIES: &[Family] = &[
             "arith-expand{include-bf16 include-f4e2m1 include-f8e8m0}",
             "arith-unsigned-when-equivalent",
             "convert-complex-to-standard",
+            "expand-complex",
             "math-uplift-to-fma, strip-debuginfo",
         ],
     },
@@ -76,7 +80,7 @@ pub const FAMILIES: &[Family] = &[
             "buffer-hoisting",
             "buffer-loop-hoisting",
             "promote-buffers-to-stack",
-            "duplicate-function-elimination",
+            "duplicate-function-elimination, symbol-dce",
             "arith-unsigned-when-equivalent",
             "remove-dead-values{canonicalize=false}",
         ],
@@ -116,6 +120,7 @@ pub const FAMILIES: &[Family] = &[
             "fold-memref-alias-ops, affine-expand-index-ops",
             "fold-memref-alias-ops, affine-expand-index-ops-as-affine",
             "normalize-memrefs",
+            "resolve-ranked-shaped-type-result-dims",
             "memref-expand, expand-realloc",
             "promote-buffers-to-stack",
             "convert-linalg-to-affine-loops, affine-scalrep",
@@ -148,6 +153,9 @@ pub const FAMILIES: &[Family] = &[
             "linalg-generalize-named-ops, linalg-fold-unit-extent-dims",
             "linalg-fold-unit-extent-dims{use-rank-reducing-slices}",
             "fold-tensor-subset-ops",
+            "decompose-linalg",
+            "resolve-shaped-type-result-dims",
+            "resolve-ranked-shaped-type-result-dims",
             "eliminate-empty-tensors",
             "empty-tensor-to-alloc-tensor",
             "scf-forall-to-for",
@@ -158,6 +166,7 @@ pub const FAMILIES: &[Family] = &[
             "one-shot-bufferize{allow-return-allocs-from-loops copy-before-write}",
             "BUFFERIZE, scf-forall-to-parallel, convert-linalg-to-parallel-loops",
             "BUFFERIZE, buffer-deallocation-pipeline",
+            "BUFFERIZE, free-buffers, convert-bufferization-to-memref, convert-linalg-to-loops",
             "BUFFERIZE, buffer-hoisting, buffer-loop-hoisting, promote-buffers-to-stack",
             "BUFFERIZE, drop-equivalent-buffer-results, buffer-results-to-out-params{hoist-static-allocs}",
             "BUFFERIZE, ownership-based-buffer-deallocation, buffer-deallocation-simplification, bufferization-lower-deallocations",

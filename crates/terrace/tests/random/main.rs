@@ -51,8 +51,8 @@ fn engines_agree_after_any_pipeline() {
 
 #[test]
 fn every_pass_is_in_some_pipeline() {
-    let steps = FAMILIES.iter().flat_map(|family| family.steps).chain(COMMON).chain(LEFT_OUT).copied();
-    let steps = steps.chain([BUFFERIZE, "symbol-dce, reconcile-unrealized-casts, lower-quant-ops, decompose-linalg, free-buffers, convert-bufferization-to-memref, convert-linalg-to-loops, expand-complex"]);
+    let steps =
+        FAMILIES.iter().flat_map(|family| family.steps).chain(COMMON).chain(LEFT_OUT).chain([&BUFFERIZE]).copied();
     let mut covered: Vec<_> = steps.flat_map(|step| step.split([',', ' ', '{'])).collect();
     covered.extend([lower::FAMILY, optimize::FAMILY].iter().flat_map(|family| family.passes).map(|pass| pass.name));
     let missing: Vec<_> = REGISTRY.passes().map(|pass| pass.name).filter(|name| !covered.contains(name)).collect();

@@ -141,6 +141,35 @@ impl Scope<'_> {
                 (header, &["}\ncase 2 {", "}\ndefault {", "}"])
             }
             3 => return self.call(count),
+            6 if p.one_in(2) => {
+                let results = p.values(count, format!("scf.execute_region -> ({types}) {{"));
+                let passed = list(arguments.iter().map(|name| format!("{name}: {ty}")));
+                let [early, late] = [(); 2].map(|()| self.operands(count));
+                p.line(format!("cf.cond_br {}, ^join({early} : {types}), ^other\n^other:", self.condition()));
+                self.region(&[]);
+                p.line(format!("cf.br ^join({late} : {types})\n^join({passed}):"));
+                finish(&arguments, "}");
+                return results;
+            }
+            7 if ty == "i8" => {
+                // Bounds that are far apart, or near the end of their type.
+                let (sign, lower, upper, step) = p.pick(&[
+                    ("", -120, 60, 50),
+                    ("", 100, 124, 8),
+                    ("unsigned ", 100, -56, 25),
+                    ("unsigned ", -3, 2, 1),
+                ]);
+                let [lower, upper, step] = [lower, upper, step].map(|bound| p.hide(p.constant(bound, ty), ty));
+                let results = p.values(
+                    count,
+                    format!(
+                        "scf.for {sign}{counter} = {lower} to {upper} step {step} iter_args({}) -> ({types}) : {ty} {{",
+                        carried()
+                    ),
+                );
+                finish(&[&[counter][..], &arguments].concat(), "}");
+                return results;
+            }
             4 => return self.parallel(),
             5 => {
                 let header = format!(

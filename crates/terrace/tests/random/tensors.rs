@@ -87,6 +87,10 @@ impl Pool<'_> {
             return self.p.constant(self.p.random().i32(-9..99), ELEMENT);
         }
         let x = self.p.pick(&self.values);
+        if !x.sizes.is_empty() && self.p.one_in(3) {
+            let size = self.p.value(format!("tensor.dim {}, {} : {}", x.name, self.p.index(0), x.ty()));
+            return self.p.value(format!("arith.index_cast {size} : index to {ELEMENT}"));
+        }
         self.p.value(format!("tensor.extract {}[{}] : {}", x.name, self.position(&x), x.ty()))
     }
 
@@ -100,7 +104,18 @@ impl Pool<'_> {
             return known[known.len() - 1 - p.pick(&[0, p.random().usize(..known.len())])].clone();
         }
         let x = Tensor { name: String::new(), sizes: sizes.into(), is_dynamic: false };
-        let text = match p.random().u8(..5) {
+        let text = match p.random().u8(..6) {
+            3 if !sizes.is_empty() => {
+                let (counters, first): (Vec<_>, _) = (sizes.iter().map(|_| p.name()).collect(), self.scalar());
+                let x = self.add(
+                    &x,
+                    format!("tensor.generate {{\n^bb0({}):", list(counters.iter().map(|own| format!("{own}: index")))),
+                );
+                let counter = p.value(format!("arith.index_cast {} : index to {ELEMENT}", p.pick(&counters)));
+                let sum = p.value(format!("arith.addi {counter}, {first} : {ELEMENT}"));
+                p.line(format!("tensor.yield {sum} : {ELEMENT}\n}} : {}", x.ty()));
+                return x;
+            }
             0 => format!("tensor.splat {} : {}", self.scalar(), x.ty()),
             1 if count(sizes) < 5 => {
                 format!("tensor.from_elements {} : {}", list((0..count(sizes)).map(|_| self.scalar())), x.ty())
@@ -186,7 +201,30 @@ impl Pool<'_> {
     fn reshape(&mut self, x: &Tensor) -> Tensor {
         let (p, rank, source) = (self.p, x.sizes.len(), x.typed());
         let groups = |rank: usize| format!("[[0, 1]{}]", (2..rank).map(|own| format!(", [{own}]")).collect::<String>());
-        match (p.random().u8(..5), &x.sizes[..]) {
+        match (p.random().u8(..6), &x.sizes[..]) {
+            (4, [first, rest @ ..]) if !x.is_dynamic && rank < 3 => {
+                let packed = self.get_like(&x.resized(&[&[(first + 1) / 2], rest, &[2]].concat()));
+                let (tiling, padding) = (
+                    "inner_dims_pos = [0] inner_tiles = [2] into",
+                    format!("padding_value({} : {ELEMENT})", self.scalar()),
+                );
+                match p.one_in(2) {
+                    true => self.add(
+                        &packed,
+                        format!(
+                            "linalg.pack {} {padding} {tiling} {} : {} -> {}",
+                            x.name,
+                            packed.name,
+                            x.ty(),
+                            packed.ty()
+                        ),
+                    ),
+                    false => self.add(
+                        x,
+                        format!("linalg.unpack {} {tiling} {} : {} -> {}", packed.name, x.name, packed.ty(), x.ty()),
+                    ),
+                }
+            }
             (0, [first, second, rest @ ..]) => {
                 let y = x.resized(&[&[first * second], rest].concat());
                 self.add(&y, format!("tensor.collapse_shape {} {} : {} into {}", x.name, groups(rank), x.ty(), y.ty()))

@@ -77,7 +77,21 @@ impl Pool<'_> {
     fn mask(&self, sizes: &[i64]) -> String {
         let (p, ty) = (self.p, vector(sizes, "i1"));
         let bounds = |low, beyond| sizes.iter().map(|size| p.random().i64(low..=size + beyond)).collect::<Vec<_>>();
-        match p.random().u8(..4) {
+        match p.random().u8(..7) {
+            4 => {
+                let reversed: Vec<_> = (0..sizes.len()).rev().collect();
+                let source = at(sizes, &reversed);
+                p.value(format!(
+                    "vector.transpose {}, {reversed:?} : {} to {ty}",
+                    self.mask(&source),
+                    vector(&source, "i1")
+                ))
+            }
+            5 => {
+                let (element, [x, y]) = (self.element, [(); 2].map(|()| self.literal(sizes, || p.random().i64(-9..9))));
+                let comparison = if is_float(element) { "cmpf olt" } else { "cmpi slt" };
+                p.value(format!("arith.{comparison}, {x}, {y} : {}", self.ty(sizes)))
+            }
             0 => p.value(format!("vector.constant_mask {:?} : {ty}", bounds(1, 0))),
             1 => p.value(format!("vector.create_mask {} : {ty}", p.indices(&bounds(-1, 2)))),
             2 => p.value(format!("vector.create_mask {} : {ty}", p.indices(&bounds(1, 4)))),
@@ -129,7 +143,25 @@ impl Pool<'_> {
     fn rearrange(&mut self, x: &str, sizes: &[i64]) -> Vector {
         let (p, ty, total, element) = (self.p, self.ty(sizes), count(sizes), self.element);
         let (outer, last) = (&sizes[..sizes.len() - 1], sizes[sizes.len() - 1]);
-        let (text, result) = match p.random().u8(..10) {
+        let (text, result) = match p.random().u8(..12) {
+            9 => {
+                let (scalar, single) = (self.get(&[]), format!("vector<{element}>"));
+                let (value, place) = (p.value(format!("vector.broadcast {scalar} : {element} to {single}")), || {
+                    p.indices(&[1, 2, p.pick(&[0, 5])])
+                });
+                p.line(format!("vector.transfer_write {value}, %m[{}] : {single}, {}", place(), self.buffer));
+                let read =
+                    p.value(format!("vector.transfer_read %m[{}], {scalar} : {}, {single}", place(), self.buffer));
+                (format!("broadcast {read} : {single} to"), sizes.into())
+            }
+            10 if !is_float(element) => {
+                let (indices, row) = (vector(&[last], "index"), self.ty(&[last]));
+                let step = p.value(format!(
+                    "arith.index_cast {} : {indices} to {row}",
+                    p.value(format!("vector.step : {indices}"))
+                ));
+                (format!("broadcast {step} : {row} to"), sizes.into())
+            }
             0 if total < 12 => {
                 let stretched = sizes.iter().map(|&size| if size == 1 { p.pick(&[1, 3]) } else { size });
                 (format!("broadcast {x} : {ty} to"), p.one_in(2).then_some(2).into_iter().chain(stretched).collect())

@@ -1,6 +1,6 @@
 //! Views of views of one buffer, which are read, written and copied, so that each sees what the others did.
 
-use crate::text::{Program, Typed, at, count, list, projection, shaped};
+use crate::text::{Program, Typed, at, count, is_float, list, projection, shaped};
 
 #[derive(Clone)]
 struct View {
@@ -18,10 +18,13 @@ pub fn program(p: &Program) {
     let (element, strides) = (p.word("i8 i32 i64 f16 f32"), row_major(&sizes));
     let root = View { name: "%m".into(), element, is_dynamic: false, offset: 0, sizes, strides };
     p.function(&format!("@main({}, %n: index)", root.typed()), || {
-        let mut views = vec![if p.one_in(3) { root.copy(p) } else { root.clone() }];
+        let mut views = vec![if p.one_in(2) { root.rehoused(p) } else { root.clone() }];
         let mut results = Vec::new();
         for _ in 0..p.random().u8(2..8) {
             let source = if p.one_in(4) { p.pick(&views) } else { views[views.len() - 1].clone() };
+            if p.one_in(6) {
+                results.extend(source.either(p).access(p));
+            }
             views.push(source.derive(p, &views[0]));
             results.extend(p.pick(&views[views.len().saturating_sub(2)..]).access(p));
         }
@@ -69,6 +72,51 @@ impl View {
         let copy = copy.made(p, "memref.alloc() :".into());
         p.line(format!("memref.copy {}, {} : {} to {}", self.name, copy.name, self.ty(), copy.ty()));
         copy
+    }
+
+    /// The same elements, in memory of another kind.
+    fn rehoused(&self, p: &Program) -> Self {
+        let [short, flat] = [5, 24].map(|size| format!("memref<{size}x{}>", self.element));
+        let operation = match p.random().u8(..3) {
+            0 => "memref.alloca() :".into(),
+            1 => format!(
+                "memref.view {}[{}][] : memref<256xi8> to",
+                p.value("memref.alloc() : memref<256xi8>"),
+                p.index(16)
+            ),
+            _ => {
+                let grown = p.value(format!(
+                    "memref.realloc {} : {short} to {flat}",
+                    p.value(format!("memref.alloc() : {short}"))
+                ));
+                let shape = format!("memref<{}xindex>", self.sizes.len());
+                let sizes = p.value(format!("memref.alloca() : {shape}"));
+                for (&size, place) in self.sizes.iter().zip(0..) {
+                    p.line(format!("memref.store {}, {sizes}[{}] : {shape}", p.index(size), p.index(place)));
+                }
+                format!("memref.reshape {grown}({sizes}) : ({flat}, {shape}) ->")
+            }
+        };
+        let home = self.clone().made(p, operation);
+        p.line(format!("memref.copy {}, {} : {} to {2}", self.name, home.name, self.ty()));
+        home
+    }
+
+    /// Itself or a copy, as only the run decides. Or both, swapped by a loop that writes to one of them.
+    fn either(&self, p: &Program) -> Self {
+        let (any, copy) = (Self { is_dynamic: true, ..self.clone() }, self.copy(p));
+        let [first, second] =
+            [self, &copy].map(|view| any.clone().made(p, format!("memref.cast {} to", view.typed())).name);
+        let (ty, [a, b]) = (any.ty(), [(); 2].map(|()| p.name()));
+        if p.one_in(2) {
+            return any.made(p, format!("arith.select {}, {first}, {second} :", p.condition()));
+        }
+        let range = format!("{} = {} to {} step {}", p.name(), p.index(0), p.index(p.random().i64(0..4)), p.index(1));
+        let results =
+            p.values(2, format!("scf.for {range} iter_args({a} = {first}, {b} = {second}) -> ({ty}, {ty}) {{"));
+        Self { name: a.clone(), ..any.clone() }.access(p);
+        p.line(format!("scf.yield {b}, {a} : {ty}, {ty}\n}}"));
+        Self { name: p.pick(&results), ..any }
     }
 
     fn derive(&self, p: &Program, root: &Self) -> Self {
@@ -158,6 +206,19 @@ impl View {
                 let vector = format!("vector<3x{element}>");
                 let read = p.value(format!("vector.transfer_read {}, {} : {ty}, {vector}", place(), load()));
                 p.line(format!("vector.transfer_write {read}, {} : {vector}, {ty}", place()));
+            }
+            6 => {
+                let kind = p.word(if is_float(element) {
+                    "addf mulf maximumf assign"
+                } else {
+                    "addi muli maxs minu ori assign"
+                });
+                let old = p.value(format!(
+                    "memref.atomic_rmw {kind} {}, {} : ({element}, {ty}) -> {element}",
+                    load(),
+                    place()
+                ));
+                return Some((old, element.into()));
             }
             4 => p.line(format!("linalg.fill ins({} : {element}) outs({name} : {ty})", load())),
             5 => {
