@@ -1,6 +1,7 @@
 //! A program on its way from text to machine form.
 
 use terrace_dialects::func::FuncOp;
+use terrace_dialects::memref::GlobalOp;
 use terrace_host::{Manifest, Signature, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
 use terrace_ir::pass::{Observer, PassManager, Pipeline, Step};
@@ -64,9 +65,10 @@ impl<'c> Module<'c> {
         }
         let names: Vec<_> = functions.iter().map(|&function| interface::entry_name(ir, function)).collect();
         let entry = functions[choose_entry(&names, wanted).map_err(Diagnostic::error)?];
-        for symbol in
-            self.root.children(ir).filter(|op| op.symbol_name(ir).is_some() && op.is_public(ir)).collect::<Vec<_>>()
-        {
+        // A global without contents is another module's if it is public, but only uninitialised if it is private.
+        let is_own = |op: &Operation| !op.cast::<GlobalOp>(ir).is_some_and(|global| global.is_external(ir));
+        let public = self.root.children(ir).filter(|op| op.symbol_name(ir).is_some() && op.is_public(ir));
+        for symbol in public.filter(is_own).collect::<Vec<_>>() {
             ir.set_attribute(symbol, "sym_visibility", "private");
         }
         ir.remove_attribute(entry, "sym_visibility");

@@ -74,14 +74,10 @@ fn is_within(point: &[i64], sizes: &[i64]) -> bool {
     point.iter().zip(sizes).all(|(index, size)| index < size)
 }
 
+type Visit<'a> = &'a dyn Fn(&[i64], &[i64]) -> Outcome<()>;
+
 /// Visits each place of a packed tensor with the plain indices that it stands for, which may be past the end.
-fn for_each_place(
-    e: &Evaluator,
-    tiling: Tiling,
-    plain: &BufferView,
-    packed: &BufferView,
-    visit: &dyn Fn(&[i64], &[i64]) -> Outcome<()>,
-) -> Outcome<()> {
+fn for_each_place(e: &Evaluator, tiling: Tiling, plain: &BufferView, packed: &BufferView, visit: Visit) -> Outcome<()> {
     let (rank, tiles) = (plain.sizes.len(), e.mixed(&tiling.tiles().entries(e.ir))?);
     require(tiles.iter().all(|&tile| tile > 0), faults::DIVISION_BY_ZERO, &[])?;
     let tile =
