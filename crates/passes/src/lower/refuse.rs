@@ -1,6 +1,7 @@
 //! `refuse-unrunnable`: names what no pass can lower, while the IR still looks as the user left it.
 
 use terrace_dialects::func::FuncOp;
+use terrace_dialects::memref::GlobalOp;
 use terrace_dialects::scalar::Scalar;
 use terrace_dialects::{llvm, machine};
 use terrace_ir::builtin::UnrealizedConversionCastOp;
@@ -13,12 +14,14 @@ use crate::interface::{ADDRESS_BITS, ENTRY, is_exported};
 /// The pass.
 pub static REFUSE_UNRUNNABLE: Pass = Pass {
     name: "refuse-unrunnable",
-    summary: "Fails at the first operation that no pass can lower, and names the pass that is missing.",
+    summary: "Keeps a module's own functions and globals, and fails at the first operation in them that no pass can lower.",
     options: &[],
     scope: Scope::On("builtin.module"),
     run: |pass, module| {
-        let functions = module.children(pass).filter(|op| op.is::<FuncOp>(pass));
-        functions.flat_map(|function| function.preorder(pass)).try_for_each(|op| refuse(pass, op))
+        let is_reachable = |op: &Operation| op.is::<FuncOp>(pass) || op.is::<GlobalOp>(pass) || op.is::<machine::DataOp>(pass);
+        let others: Vec<_> = module.children(pass).filter(|op| !is_reachable(op)).collect();
+        others.into_iter().rev().for_each(|op| pass.erase(op));
+        module.preorder(pass).try_for_each(|op| refuse(pass, op))
     },
 };
 

@@ -58,6 +58,11 @@ pub const SHORTHANDS: &[Replacement] = replacements! {
     arith::ScalingExtFOp => scale_up,
     arith::ScalingTruncFOp => scale_down,
     quant::StorageCastOp => |b, op| Some(smallvec![op.input(b)]),
+    tensor::BitcastOp => |b, op| {
+        let (source, ty) = (op.source(b), op.result(b).ty(b));
+        let is_plain = |ty: Type| !ty.is_unranked(b) && (ty.element(b).is_float(b) || ty.element(b).is_signless_integer(b));
+        (is_plain(ty) && is_plain(source.ty(b))).then(|| smallvec![b.convert::<arith::BitcastOp>(source, ty)])
+    },
     tensor::GatherOp => super::slices::gather,
     tensor::ScatterOp => super::slices::scatter,
     memref::DistinctObjectsOp => |b, op| Some(op.memrefs(b).into()),

@@ -6,7 +6,7 @@ use terrace_dialects::ub::PoisonOp;
 use terrace_dialects::vector::*;
 use terrace_ir::prelude::*;
 
-use super::build::{Position, extract, flatten, insert, ordinal, pick, positions, reinterpret, reshape};
+use super::build::{Position, broadcast, extract, flatten, insert, ordinal, pick, positions, reinterpret, reshape};
 use super::expand::outer_mask;
 use crate::conversion::{Replacement, replacements};
 
@@ -67,7 +67,7 @@ impl Loops<'_> {
             self.kept.iter().position(|&kept| kept == axis).map_or(step[axis], |place| position[place])
         };
         if !ty.is_vector(b) {
-            super::build::broadcast(b, value, &shape)
+            broadcast(b, value, &shape)
         } else if shape.is_empty() {
             extract(b, value, &axes.iter().map(|&axis| step[axis]).collect::<Position>())
         } else {
@@ -91,7 +91,8 @@ fn reduce(
     let steps: Position =
         all.iter().map(|axis| if loops.kept.contains(axis) { 1 } else { loops.space[*axis] }).collect();
     let factors: Vec<_> = factors.iter().map(|&(value, axes)| (promote(b, value, element), axes)).collect();
-    let mut total = start;
+    let is_boxed = loops.kept.is_empty() && op.result(b).ty(b).is_vector(b);
+    let mut total = start.map(|start| if is_boxed { extract(b, start, &[]) } else { start });
     for step in positions(&steps) {
         let sections: Values = factors.iter().map(|&(value, axes)| loops.section(b, value, axes, &step)).collect();
         let term = sections.into_iter().reduce(|product, factor| combine(b, CombiningKind::Mul, product, factor))?;
@@ -101,7 +102,7 @@ fn reduce(
             b.select(is_active, next, total)
         }));
     }
-    Some(smallvec![total?])
+    Some(smallvec![if is_boxed { broadcast(b, total?, &[]) } else { total? }])
 }
 
 /// `arith` only takes integers that are signless.
