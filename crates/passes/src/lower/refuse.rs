@@ -18,7 +18,8 @@ pub static REFUSE_UNRUNNABLE: Pass = Pass {
     options: &[],
     scope: Scope::On("builtin.module"),
     run: |pass, module| {
-        let is_reachable = |op: &Operation| op.is::<FuncOp>(pass) || op.is::<GlobalOp>(pass) || op.is::<machine::DataOp>(pass);
+        let is_reachable =
+            |op: &Operation| op.is::<FuncOp>(pass) || op.is::<GlobalOp>(pass) || op.is::<machine::DataOp>(pass);
         let others: Vec<_> = module.children(pass).filter(|op| !is_reachable(op)).collect();
         others.into_iter().rev().for_each(|op| pass.erase(op));
         module.preorder(pass).try_for_each(|op| refuse(pass, op))
