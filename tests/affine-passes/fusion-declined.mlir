@@ -81,6 +81,18 @@ func.func @prints_in_order(%m: memref<8xi32>, %x: i32) {
   return
 }
 
+// CHECK: dependence from `vector.print` {{.*}} would be broken
+func.func @prints_once(%m: memref<8xi32>, %x: i32) {
+  affine.for %i = 0 to 8 {
+    vector.print %i : index
+    affine.store %x, %m[%i] : memref<8xi32>
+  }
+  affine.for %i = 0 to 2 {
+    %0 = affine.load %m[7] : memref<8xi32>
+  }
+  return
+}
+
 // CHECK: because the other would need iterations that it does not have
 func.func @reads_beyond(%m: memref<8xi32>, %x: i32) {
   affine.for %i = 0 to 6 {

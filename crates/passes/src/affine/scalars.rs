@@ -12,6 +12,7 @@ use terrace_dialects::memref::DeallocOp;
 use terrace_ir::pass::prelude::*;
 
 use super::polyhedral::{Access, Instance, Memory, Space, Verdict, ancestor_in, dependence, may_depend};
+use crate::analysis::Aliases;
 
 /// The pass.
 pub static SCALAR_REPLACEMENT: Pass = Pass {
@@ -24,6 +25,9 @@ pub static SCALAR_REPLACEMENT: Pass = Pass {
 
 /// How many accesses may lie between two that are compared.
 const MAX_DISTANCE: usize = 1024;
+
+/// How many of those may need a dependence test.
+const MAX_TESTS: usize = 32;
 
 fn run(pass: &mut PassContext, function: Operation) -> Result {
     let memory = Memory::around(pass, function);
@@ -48,7 +52,7 @@ fn remove_redundant(pass: &mut PassContext, function: Operation, memory: &Memory
     let (starts_with_store, ends_with_store) =
         (kind != Redundancy::LoadAfterLoad, kind == Redundancy::StoreBeforeStore);
     let mut seen: HashMap<_, Vec<usize>> = HashMap::default();
-    let mut redundant = Vec::new();
+    let (offsets, mut redundant) = (constant_offsets(pass, &accesses), Vec::new());
     for (position, later) in accesses.iter().enumerate() {
         let Some(place) = later.place(pass) else { continue };
         let starts = seen.entry(place).or_default();
@@ -67,7 +71,17 @@ fn remove_redundant(pass: &mut PassContext, function: Operation, memory: &Memory
         }
         // What follows in a loop around the later access may run before it, in an earlier iteration.
         let end = position + accesses[position..].partition_point(|access| outer.contains(pass, access.op));
-        match check_between(pass, memory, &accesses[start + 1..end], later, block) {
+        if end - start > MAX_DISTANCE {
+            continue;
+        }
+        let is_beside = |at: usize| match (&offsets[at], &offsets[position]) {
+            (Some(ours), Some(theirs)) => {
+                ours.0 == theirs.0 && ours.1 != theirs.1 && !outer.contains(pass, accesses[at].op)
+            }
+            _ => false,
+        };
+        let opposite = (start + 1..end).filter(|&at| accesses[at].is_write != later.is_write && !is_beside(at));
+        match check_between(pass, memory, opposite.map(|at| &accesses[at]), later, block) {
             Err(reason) if ends_with_store => {
                 pass.remark(earlier.op, format_args!("this store is kept, because {reason}"))
             }
@@ -85,18 +99,43 @@ fn remove_redundant(pass: &mut PassContext, function: Operation, memory: &Memory
     redundant
 }
 
+/// For each access to one element, a number that it shares with those whose subscripts differ from
+/// its own only by constants, and those constants. That tells most of an unrolled loop apart quickly.
+fn constant_offsets(ir: &Ir, accesses: &[Access]) -> Vec<Option<(usize, Vec<i64>)>> {
+    let mut families = HashMap::default();
+    let split = |access: &Access| {
+        let (memref, _, operands, map) = access.place(ir)?;
+        (access.lanes(ir).is_empty() && Aliases::is_injective(ir, memref)).then_some(())?;
+        let mut rows: Vec<_> =
+            map.results.iter().map(|result| result.linear_coefficients(0, map.symbols)).collect::<Option<_>>()?;
+        let (constants, next) = (rows.iter_mut().filter_map(Vec::pop).collect(), families.len());
+        Some((*families.entry((memref, operands, rows)).or_insert(next), constants))
+    };
+    accesses.iter().map(split).collect()
+}
+
 fn never_runs(ir: &Ir, op: Operation) -> bool {
     Space::new(ir).with(|space| space.enter(op, Instance::pair(op)[0])).is_empty()
 }
 
-/// Checks that none of `between` comes before `access` and changes what it loads, or reads what it
+/// Checks that none of `between` comes before `access` and writes what it loads, or reads what it
 /// overwrites, within one run of `block`.
-fn check_between(ir: &Ir, memory: &Memory, between: &[Access], access: &Access, block: Block) -> Verdict {
-    let opposite = between.iter().filter(|other| other.is_write != access.is_write);
-    let mut aliased = opposite.filter(|other| other.memref.is_none() || memory.may_conflict(ir, other, access));
-    aliased
-        .find(|other| may_depend(ir, other, access, block))
-        .map_or(Ok(()), |other| Err(dependence(ir, other, access, "comes in between")))
+fn check_between<'a>(
+    ir: &Ir,
+    memory: &Memory,
+    between: impl Iterator<Item = &'a Access>,
+    access: &Access,
+    block: Block,
+) -> Verdict {
+    let mut aliased = between.filter(|other| other.memref.is_none() || memory.may_conflict(ir, other, access));
+    let interfering = aliased.by_ref().take(MAX_TESTS).find(|other| may_depend(ir, other, access, block));
+    match interfering {
+        Some(other) => Err(dependence(ir, other, access, "comes in between")),
+        None if aliased.next().is_some() => {
+            Err(format!("more than {MAX_TESTS} accesses in between would have to be tested"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Erases the buffer that `load` used to read, if it is now only written and freed.

@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 
 use super::Fusion;
 use super::slice::Slice;
-use crate::affine::polyhedral::{Access, Verdict, constant_trip_count, element_bytes, may_depend};
+use crate::affine::polyhedral::{Access, Verdict, constant_trip_count, distinct_pairs, element_bytes, may_depend};
 
 impl Fusion<'_> {
     /// What `accept` makes of the deepest slice that can be `cut` and is worth its cost, from the
@@ -41,11 +41,14 @@ impl Fusion<'_> {
     /// Whether some affine access of a nest depends on itself, directly or through others.
     fn has_cycle(&self, ir: &Ir, accesses: &[Access]) -> bool {
         let affine: Vec<_> = accesses.iter().filter(|access| access.subscripts.is_some()).collect();
-        let mut edges = Vec::new();
-        for a in &affine {
-            let related = affine.iter().filter(|b| a.memref == b.memref && (a.is_write || b.is_write));
-            edges.extend(related.filter(|b| may_depend(ir, a, b, self.graph.block)).map(|b| (a.op, b.op)));
+        let depends = |a: &Access, b: &Access| {
+            a.memref == b.memref && (a.is_write || b.is_write) && may_depend(ir, a, b, self.graph.block)
+        };
+        if distinct_pairs(ir, [&affine; 2], &depends).iter().all(|&(.., is_forward)| is_forward) {
+            return false;
         }
+        let pairs = affine.iter().flat_map(|a| affine.iter().map(move |b| (a, b)));
+        let mut edges: Vec<_> = pairs.filter(|(a, b)| depends(a, b)).map(|(a, b)| (a.op, b.op)).collect();
         loop {
             let (count, reached): (_, HashSet<_>) = (edges.len(), edges.iter().map(|&(_, to)| to).collect());
             edges.retain(|(from, _)| reached.contains(from));

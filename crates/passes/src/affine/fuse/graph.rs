@@ -91,7 +91,8 @@ impl<'a> Graph<'a> {
         if first.accesses.is_empty() || second.accesses.is_empty() || !first.op.is_before(ir, second.op) {
             return Links::new();
         }
-        let is_exact = [first, second].iter().all(|node| node.op.is::<ForOp>(ir) && check_size(&node.accesses).is_ok());
+        let is_exact =
+            [first, second].iter().all(|node| node.op.is::<ForOp>(ir) && check_size(ir, &node.accesses).is_ok());
         let search = || {
             let mut links = Links::new();
             for a in &first.accesses {

@@ -6,7 +6,9 @@
 use terrace_ir::prelude::*;
 
 use super::slice::{Slice, loops_within};
-use crate::affine::polyhedral::{Access, Instance, Memory, Space, Verdict, dependence, is_overwritten_before};
+use crate::affine::polyhedral::{
+    Access, Instance, Memory, Space, Verdict, dependence, distinct_pairs, is_overwritten_before,
+};
 
 /// What becomes of the iterations of the source.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,27 +57,28 @@ impl Slice {
             self.source.parent_block(ir).is_some_and(|block| is_overwritten_before(ir, load, accesses, block))
         };
         // The reads that take a value from an earlier slice, and those that a later write comes back to.
-        let (mut borrowing, mut overtaken) = (HashSet::default(), Vec::new());
-        for &a in &shared {
-            for &b in shared.iter().filter(|b| memory.may_conflict(ir, a, b)) {
-                let (ends, runs) = ([(a.op, first), (b.op, second)], self.dependent_runs(ir, a, b));
-                let is_reversed = || runs.iter().any(|runs| fate == Fate::Kept || self.may_reverse(ir, runs, ends));
-                let is_kept = match (a.is_write, b.is_write) {
-                    (true, false) if self.is_accompanied(ir, &runs, ends[1], ends[0]) => true,
-                    (true, false) => {
-                        borrowing.insert(b.op);
-                        fate == Fate::Moved && !is_reversed()
-                    }
-                    (true, true) => !is_reversed() || self.is_accompanied(ir, &runs, ends[0], ends[1]),
-                    (false, _) => {
-                        overtaken.extend(is_reversed().then_some((a, b)));
-                        true
-                    }
-                };
-                is_kept.then_some(()).ok_or_else(|| dependence(ir, a, b, "would be broken by slicing"))?;
-            }
+        let (mut borrowing, mut overtaken) = (Vec::new(), Vec::new());
+        for (a, b, _) in distinct_pairs(ir, [&shared; 2], &|a, b| memory.may_conflict(ir, a, b)) {
+            let (ends, runs) = ([(a.op, first), (b.op, second)], self.dependent_runs(ir, a, b));
+            let is_reversed = || runs.iter().any(|runs| fate == Fate::Kept || self.may_reverse(ir, runs, ends));
+            let is_kept = match (a.is_write, b.is_write) {
+                (true, false) if self.is_accompanied(ir, &runs, ends[1], ends[0]) => true,
+                (true, false) => {
+                    borrowing.push(b);
+                    fate == Fate::Moved && !is_reversed()
+                }
+                // Only a store is sure to leave the same behind if it is run again.
+                (true, true) if a.subscripts.is_none() || b.subscripts.is_none() => !is_reversed(),
+                (true, true) => !is_reversed() || self.is_accompanied(ir, &runs, ends[0], ends[1]),
+                (false, _) => {
+                    overtaken.extend(is_reversed().then_some((a, b)));
+                    true
+                }
+            };
+            is_kept.then_some(()).ok_or_else(|| dependence(ir, a, b, "would be broken by slicing"))?;
         }
-        let broken = overtaken.into_iter().find(|(load, _)| borrowing.contains(&load.op) || !is_rewritten(load));
+        let borrows = |load: &Access| borrowing.iter().any(|other| other.op == load.op || other.is_twin(ir, load));
+        let broken = overtaken.into_iter().find(|(load, _)| borrows(load) || !is_rewritten(load));
         broken.map_or(Ok(()), |(a, b)| Err(dependence(ir, a, b, "would be broken by running it later or again")))
     }
 
@@ -83,17 +86,17 @@ impl Slice {
     /// need not be asked about: its slice was made to hold every store to its element.
     pub fn check_target(&self, ir: &Ir, memory: &Memory, ours: &[Access], theirs: &[Access]) -> Verdict {
         let (instances @ [sliced, hosting], [_, using]) = (self.instances(), Instance::pair(self.target));
-        for a in ours {
-            let is_served = |b: &Access| {
-                !b.is_write && a.memref.is_some_and(|memref| a.is_affine_on(memref) && b.is_affine_on(memref))
-            };
-            for b in theirs.iter().filter(|b| memory.may_conflict(ir, a, b) && !is_served(b)) {
-                let mut space = Space::new(ir);
-                space.meet((a, sliced), (b, using));
-                self.include(ir, &mut space, a.op, instances);
-                if space.allows_order((b.op, using), (self.anchor(ir), hosting)) {
-                    return Err(dependence(ir, a, b, "would be reversed"));
-                }
+        let is_served = |a: &Access, b: &Access| {
+            !b.is_write && a.memref.is_some_and(|memref| a.is_affine_on(memref) && b.is_affine_on(memref))
+        };
+        let [ours, theirs]: [Vec<_>; 2] = [ours, theirs].map(|accesses| accesses.iter().collect());
+        for (a, b, _) in distinct_pairs(ir, [&ours, &theirs], &|a, b| memory.may_conflict(ir, a, b) && !is_served(a, b))
+        {
+            let mut space = Space::new(ir);
+            space.meet((a, sliced), (b, using));
+            self.include(ir, &mut space, a.op, instances);
+            if space.allows_order((b.op, using), (self.anchor(ir), hosting)) {
+                return Err(dependence(ir, a, b, "would be reversed"));
             }
         }
         Ok(())
@@ -116,8 +119,8 @@ impl Slice {
         let instances @ [first, second] = Instance::pair(self.source);
         let mut meeting = Space::new(ir).with(|space| space.meet((a, first), (b, second)));
         let mut runs = meeting.orders((a.op, first), (b.op, second));
-        // An operation that does both reads before it writes.
-        if a.op == b.op && !a.is_write {
+        // Any other operation than an affine access also depends on itself within one run.
+        if a.op == b.op && a.subscripts.is_none() {
             for repeated in loops_within(ir, self.source, a.op) {
                 let [ours, theirs] = instances.map(|instance| [meeting.counter(repeated, instance)]);
                 meeting.equate(&ours, &theirs);

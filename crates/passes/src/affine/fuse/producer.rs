@@ -69,7 +69,7 @@ impl Fusion<'_> {
     fn choose_slice(&self, ir: &Ir, nodes: [usize; 2], nests: [ForOp; 2]) -> Verdict<(Slice, Fate)> {
         let [source, target] = nodes;
         let [ours, theirs] = nodes.map(|node| &self.graph.nodes[node].accesses);
-        [ours, theirs].into_iter().try_for_each(|accesses| check_size(accesses))?;
+        [ours, theirs].into_iter().try_for_each(|accesses| check_size(ir, accesses))?;
         let passed = self.passed(source, target);
         let is_passed = |access: &Access| passed.iter().any(|&memref| access.is_affine_on(memref));
         let stores: Vec<_> = ours.iter().filter(|access| access.is_write && access.subscripts.is_some()).collect();

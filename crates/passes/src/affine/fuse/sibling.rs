@@ -62,7 +62,7 @@ impl Fusion<'_> {
     ) -> Verdict {
         let (earlier, later) = if nests[0].is_before(ir, *nests[1]) { (source, target) } else { (target, source) };
         let point = self.graph.meeting_point(ir, earlier, later)?;
-        nodes.into_iter().try_for_each(|node| check_size(&self.graph.nodes[node].accesses))?;
+        nodes.into_iter().try_for_each(|node| check_size(ir, &self.graph.nodes[node].accesses))?;
         let [ours, theirs]: [Vec<&Access>; 2] =
             nodes.map(|node| self.graph.nodes[node].affine(memref, false).collect());
         let cut = |depth| {

@@ -4,7 +4,9 @@ use terrace_dialects::affine::{AppliedMap, ForOp, IfOp};
 use terrace_ir::pass::prelude::*;
 use terrace_polyhedra::Linear;
 
-use crate::affine::polyhedral::{Access, Extent, Instance, Space, Verdict, constant_difference, loops_around};
+use crate::affine::polyhedral::{
+    Access, Extent, Instance, Space, Verdict, constant_difference, distinct_pairs, loops_around,
+};
 
 /// A part of the source, to be run in each iteration of `host`.
 #[derive(Clone)]
@@ -45,8 +47,7 @@ impl Slice {
         let ([sliced, _], [hosting, _]) = (Instance::pair(source), Instance::pair(target));
         let (mut operands, mut host, mut pairs) = (Values::new(), None, 0);
         let mut extents: Vec<(ForOp, Vec<Extent>)> = Vec::new();
-        for (a, b) in ours.iter().flat_map(|a| theirs.iter().map(move |b| (a, b))).filter(|(a, b)| a.memref == b.memref)
-        {
+        for (a, b, _) in distinct_pairs(ir, [ours, theirs], &|a, b| a.memref == b.memref) {
             let mut space = Space::new(ir).with(|space| space.meet((a, sliced), (b, hosting)));
             if space.is_empty() {
                 continue;

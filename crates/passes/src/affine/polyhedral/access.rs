@@ -93,6 +93,15 @@ impl Access {
         self.memref == Some(memref) && self.subscripts.is_some()
     }
 
+    /// Whether both are affine, and do the same to the same elements in one block.
+    pub fn is_twin(&self, ir: &Ir, other: &Self) -> bool {
+        (self.memref, self.is_write, self.op.parent_block(ir))
+            == (other.memref, other.is_write, other.op.parent_block(ir))
+            && self.subscripts.is_some()
+            && self.subscripts == other.subscripts
+            && self.value(ir).ty(ir) == other.value(ir).ty(ir)
+    }
+
     /// The allocation that it reaches, if that is known.
     pub fn allocation(&self, ir: &Ir) -> Option<Operation> {
         allocation_of(ir, self.memref?)

@@ -3,10 +3,13 @@
 use terrace_dialects::affine::ForOp;
 use terrace_ir::prelude::*;
 
-use super::{Access, Instance, Memory, Space};
+use super::{Access, Instance, Memory, Space, loops_around};
 
 /// Dependences are tested in pairs, so a nest with more accesses than this is left alone.
 const MAX_ACCESSES: usize = 256;
+
+/// A test grows quickly with the loops around its accesses, so a nest with more than this is left alone.
+const MAX_DEPTH: usize = 16;
 
 /// Why something is not done, as the words that follow "because".
 pub type Reason = String;
@@ -29,12 +32,34 @@ pub fn dependence(ir: &Ir, earlier: &Access, later: &Access, fault: &str) -> Rea
     format!("the {kind} dependence from {} to {}{through} {fault}", name(earlier), name(later))
 }
 
-/// Declines a nest that has too many accesses to test.
+/// Declines a nest that is too large to test.
 ///
 /// # Errors
-/// If it has.
-pub fn check_size(accesses: &[Access]) -> Verdict {
-    (accesses.len() <= MAX_ACCESSES).then_some(()).ok_or_else(|| format!("it has more than {MAX_ACCESSES} accesses"))
+/// If it is.
+pub fn check_size(ir: &Ir, accesses: &[Access]) -> Verdict {
+    let is_small =
+        accesses.len() <= MAX_ACCESSES && accesses.iter().all(|access| loops_around(ir, access.op).len() <= MAX_DEPTH);
+    is_small
+        .then_some(())
+        .ok_or_else(|| format!("it has more than {MAX_ACCESSES} accesses, or more than {MAX_DEPTH} levels"))
+}
+
+/// The pairs of one of `ours` and one of `theirs` that pass `test`, and whether they are in the
+/// order of the text if those are one list. Of pairs that differ only by twins, just the first is given.
+pub fn distinct_pairs<'a>(
+    ir: &Ir,
+    [ours, theirs]: [&[&'a Access]; 2],
+    test: &dyn Fn(&Access, &Access) -> bool,
+) -> Vec<(&'a Access, &'a Access, bool)> {
+    let first_twin =
+        |list: &[&Access], at: usize| list.iter().position(|other| other.is_twin(ir, list[at])).unwrap_or(at);
+    let [our_twins, their_twins]: [Vec<_>; 2] =
+        [ours, theirs].map(|list| (0..list.len()).map(|at| first_twin(list, at)).collect());
+    let mut seen = HashSet::default();
+    let positions = (0..ours.len()).flat_map(|a| (0..theirs.len()).map(move |b| (a, b)));
+    let new =
+        positions.filter(|&(a, b)| seen.insert((our_twins[a], their_twins[b], a < b)) && test(ours[a], theirs[b]));
+    new.map(|(a, b)| (ours[a], theirs[b], a < b)).collect()
 }
 
 /// Checks that no dependence goes forward in the loop `carrier`, within one iteration of the loops
@@ -49,20 +74,18 @@ pub fn forbid_dependences(
     (carrier, fault): (ForOp, &str),
     test: &dyn Fn(&mut Space, [Instance; 2]) -> bool,
 ) -> Verdict {
-    check_size(accesses)?;
+    check_size(ir, accesses)?;
     let instances @ [first, second] = Instance::pair(carrier);
     // Each iteration has its own copy of what it allocates.
     let shared: Vec<_> =
         accesses.iter().filter(|access| !access.allocation(ir).is_some_and(|op| carrier.contains(ir, op))).collect();
-    for &earlier in &shared {
-        for &later in shared.iter().filter(|later| memory.may_conflict(ir, earlier, later)) {
-            let mut space = Space::new(ir);
-            space.meet((earlier, first), (later, second));
-            let distance = space.counter(carrier, second) - space.counter(carrier, first);
-            space.polyhedron.add_inequality(distance - 1);
-            if test(&mut space, instances) {
-                return Err(dependence(ir, earlier, later, fault));
-            }
+    for (earlier, later, _) in distinct_pairs(ir, [&shared; 2], &|a, b| memory.may_conflict(ir, a, b)) {
+        let mut space = Space::new(ir);
+        space.meet((earlier, first), (later, second));
+        let distance = space.counter(carrier, second) - space.counter(carrier, first);
+        space.polyhedron.add_inequality(distance - 1);
+        if test(&mut space, instances) {
+            return Err(dependence(ir, earlier, later, fault));
         }
     }
     Ok(())
@@ -83,13 +106,19 @@ pub fn is_overwritten_before(ir: &Ir, load: &Access, accesses: &[Access], block:
     space.enter(load.op, reading);
     let Some((memref, element)) = load.memref.zip(space.element(load, reading)) else { return false };
     let stores = accesses.iter().filter(|store| store.is_write && store.is_affine_on(memref));
-    space.is_covered_by(stores.flat_map(|store| {
-        let ([writing, _], mut case) = (Instance::within(ir, block, store.op), space.clone());
-        case.enter(store.op, writing);
-        let Some(written) = case.element(store, writing) else { return Vec::new() };
-        case.equate(&element, &written);
-        case.orders((store.op, writing), (load.op, reading))
-    }))
+    let is_just_before = |store: &Access| {
+        store.op.parent_block(ir) == load.op.parent_block(ir)
+            && store.op.is_before(ir, load.op)
+            && store.place(ir) == load.place(ir)
+    };
+    stores.clone().any(is_just_before)
+        || space.is_covered_by(stores.flat_map(|store| {
+            let ([writing, _], mut case) = (Instance::within(ir, block, store.op), space.clone());
+            case.enter(store.op, writing);
+            let Some(written) = case.element(store, writing) else { return Vec::new() };
+            case.equate(&element, &written);
+            case.orders((store.op, writing), (load.op, reading))
+        }))
 }
 
 /// Whether a run of `earlier` may reach the element of a later run of `later`, within one run of `block`.

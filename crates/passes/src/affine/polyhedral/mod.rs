@@ -10,7 +10,8 @@ mod space;
 
 pub use self::access::{Access, Memory, allocation_of};
 pub use self::dependence::{
-    Reason, Verdict, carried_by, check_size, dependence, forbid_dependences, is_overwritten_before, may_depend,
+    Reason, Verdict, carried_by, check_size, dependence, distinct_pairs, forbid_dependences, is_overwritten_before,
+    may_depend,
 };
 pub use self::nest::{
     ancestor_in, bounds_of, constant_trip_count, element_bytes, is_sure_to_run, loops_around, perfect_nest, set_bounds,
