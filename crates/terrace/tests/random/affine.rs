@@ -11,6 +11,8 @@ struct Nest<'a> {
     element: &'static str,
     /// Each memref's name and rank.
     buffers: Vec<(String, usize)>,
+    /// The buffers that this nest reads and writes, unless it is being odd.
+    flow: [usize; 2],
     counters: Vec<String>,
     values: Vec<String>,
     /// One in this many choices is an unusual one. Passes decline much that is not plain.
@@ -18,10 +20,10 @@ struct Nest<'a> {
 }
 
 pub fn program(p: &Program) {
-    let (element, oddity) = (p.word("i32 i32 i64 f32"), p.pick(&[3, 6, 20]));
+    let (element, oddity) = (p.word("i32 i32 i64 f32"), p.pick(&[3, 6, 12, 24]));
     let buffers: Vec<_> =
         [1, 1, 2, 2].into_iter().enumerate().map(|(index, rank)| (format!("%m{index}"), rank)).collect();
-    let mut nest = Nest { p, element, buffers, counters: Vec::new(), values: vec!["%x".into()], oddity };
+    let mut nest = Nest { p, element, buffers, flow: [0, 2], counters: Vec::new(), values: vec!["%x".into()], oddity };
     let types: Vec<_> = nest.buffers.iter().map(|&(_, rank)| nest.ty(rank)).collect();
     let parameters = list(nest.buffers.iter().zip(&types).map(|((name, _), ty)| format!("{name}: {ty}")));
     let parameters = format!("({parameters}, %n: index, %x: {element})");
@@ -59,8 +61,10 @@ impl Nest<'_> {
             ));
             self.buffers.push((buffer, rank));
         }
-        for _ in 0..p.random().u8(1..4) {
-            self.repeat(p.pick(&[1, 2, 2, 3]));
+        for _ in 0..p.random().u8(2..4) {
+            self.flow = [self.flow[p.pick(&[0, 1])], p.random().usize(..self.buffers.len())];
+            let rank = self.flow.iter().fold(1, |rank, &own| self.buffers[own].1.max(rank));
+            self.repeat(if self.is_odd() { p.random().usize(1..4) } else { rank });
             if self.is_odd() {
                 self.assignment();
             }
@@ -90,7 +94,7 @@ impl Nest<'_> {
         let step = if self.is_odd() { p.random().i64(2..5) } else { 1 };
         let header =
             format!("affine.for {counter} = {} to {} step {step}", self.bound(2, "max"), self.bound(EXTENT - 2, "min"));
-        let carried: Vec<_> = (0..p.pick(&[0, 0, 0, 0, 0, 1, 1, 2])).map(|_| p.name()).collect();
+        let carried: Vec<_> = (0..if self.is_odd() { p.pick(&[1, 1, 2]) } else { 0 }).map(|_| p.name()).collect();
         let firsts = list(carried.iter().map(|name| format!("{name} = {}", p.pick(&self.values))));
         let types = list(vec![element; carried.len()]);
         let results = match carried.len() {
@@ -102,9 +106,7 @@ impl Nest<'_> {
         for _ in 0..if self.is_odd() { 2 } else { 1 } {
             match depth {
                 _ if self.is_odd() && p.one_in(2) => self.branch(),
-                1 if !carried.is_empty() && p.one_in(2) => {
-                    self.values.push(p.value(format!("affine.load {}", self.place())))
-                }
+                1 if !carried.is_empty() && p.one_in(2) => self.values.push(self.load()),
                 1 => self.assignment(),
                 _ => self.repeat(depth - 1),
             }
@@ -136,9 +138,13 @@ impl Nest<'_> {
     }
 
     fn assignment(&mut self) {
-        let (p, target) = (self.p, self.place());
-        let first = p.value(format!("affine.load {}", if p.one_in(3) { target.clone() } else { self.place() }));
-        self.values.push(p.value(format!("affine.load {}", self.place())));
+        let (p, target) = (self.p, self.place(self.flow[1]));
+        let first = match p.random().u8(..3) {
+            0 => p.value(format!("affine.load {target}")),
+            1 => self.load(),
+            _ => "%x".into(),
+        };
+        self.values.push(self.load());
         let value = self.combine(if is_float(self.element) { "addf subf mulf" } else { "addi subi muli xori" }, &first);
         p.line(format!("affine.store {value}, {target}"));
         self.values.push(value);
@@ -149,8 +155,12 @@ impl Nest<'_> {
         self.p.value(format!("arith.{} {first}, {second} : {}", self.p.word(operations), self.element))
     }
 
-    fn place(&self) -> String {
-        let (name, rank) = self.p.pick(&self.buffers[self.p.pick(&[0, self.buffers.len() - 2])..]);
+    fn load(&self) -> String {
+        self.p.value(format!("affine.load {}", self.place(self.flow[0])))
+    }
+
+    fn place(&self, usual: usize) -> String {
+        let (name, rank) = if self.is_odd() { self.p.pick(&self.buffers) } else { self.buffers[usual].clone() };
         format!("{name}[{}] : {}", list((0..rank).rev().map(|outward| self.index(outward))), self.ty(rank))
     }
 
@@ -163,7 +173,7 @@ impl Nest<'_> {
         let ([a, b], usual) =
             ([(); 2].map(|()| p.pick(&self.counters)), &self.counters[depth.saturating_sub(outward + 1)]);
         match p.random().u8(..12) {
-            _ if !self.is_odd() => usual.clone(),
+            0..11 if !self.is_odd() => usual.clone(),
             0 => p.random().i64(2..5).to_string(),
             1 => format!("symbol(%n) - {a} - {}", SIZE - EXTENT + 1),
             2 => format!("({a} + {b}) {} {}", p.word("floordiv ceildiv mod"), p.word("2 3")),

@@ -83,11 +83,7 @@ fn compare(text: &str, steps: &[String], may_stop: bool) -> Result<(), String> {
         Err(_) if may_stop => (input.clone(), String::new()),
         Err(trap) => return Err(format!("the input stops: {trap}")),
     };
-    for engine in [Engine::Interpreter, Engine::Wasm, Engine::Native]
-        .into_iter()
-        .take(if env::var("FZI").is_ok() { 1 } else { 3 })
-        .skip(pipeline.is_empty().into())
-    {
+    for engine in [Engine::Interpreter, Engine::Wasm, Engine::Native].into_iter().skip(pipeline.is_empty().into()) {
         let (_, answer) = run(&module, engine)?;
         if answer != expected {
             let check = Check { entry: None, pipeline: &parse_pipeline(&pipeline).unwrap(), engine, inputs: &inputs };

@@ -234,28 +234,28 @@ impl Scope<'_> {
         (0..p.random().u8(1..3)).flat_map(|_| call(self, p.constant(p.word("0 2"), ty))).collect()
     }
 
-    /// Two loops with the same bounds. Each writes one row and reads another, and the second may also sum.
+    /// Two loops with the same bounds. Each writes one buffer and reads another, and the second may also sum.
     fn parallel(&self) -> Vec<String> {
-        let (p, ty, rows) = (self.p, self.ty, self.p.permutation(3));
+        let (p, ty, buffer) = (self.p, self.ty, format!("memref<9x{}>", self.ty));
+        let buffers = [(); 3].map(|()| p.value(format!("memref.alloca() : {buffer}")));
+        buffers
+            .iter()
+            .for_each(|own| p.line(format!("linalg.fill ins({} : {ty}) outs({own} : {buffer})", self.operand())));
         let range = format!(
             "({}) to ({}) step ({})",
             p.index(p.pick(&[0, 1])),
             p.index(p.random().i64(0..8)),
             p.index(p.pick(&[1, 1, 3]))
         );
-        let (rows, first): (Vec<_>, _) =
-            (rows.into_iter().map(|row| p.constant(row, "index")).collect(), self.operand());
+        let (first, one) = (self.operand(), p.index(1));
         let repeat = |(from, to): (usize, usize), sums: bool| {
             let (counter, init) = (p.name(), if sums { format!("init ({first}) -> {ty} ") } else { String::new() });
             let results = p.values(sums.into(), format!("scf.parallel ({counter}) = {range} {init}{{"));
-            let column = if p.one_in(3) {
-                p.value(format!("arith.addi {counter}, {} : index", p.index(1)))
-            } else {
-                counter.clone()
-            };
-            let read = p.value(format!("memref.load %m[{}, {column}] : memref<8x8x{ty}>", rows[from]));
-            let value = self.binary(p.word("addi muli"), &read, &self.operand());
-            p.line(format!("memref.store {value}, %m[{}, {counter}] : memref<8x8x{ty}>", rows[to]));
+            let place =
+                if p.one_in(3) { p.value(format!("arith.addi {counter}, {one} : index")) } else { counter.clone() };
+            let read = p.value(format!("memref.load {}[{place}] : {buffer}", buffers[from]));
+            let value = self.binary(p.word("addi subi"), &read, &self.cast(&counter, "index", ty));
+            p.line(format!("memref.store {value}, {}[{counter}] : {buffer}", buffers[to]));
             if sums {
                 let [a, b] = [(); 2].map(|()| p.name());
                 p.line(format!("scf.reduce({value} : {ty}) {{\n^bb0({a}: {ty}, {b}: {ty}):"));
@@ -264,6 +264,8 @@ impl Scope<'_> {
             p.line("}");
             results
         };
-        [repeat((0, 1), false), repeat(p.pick(&[(1, 2), (2, 0), (1, 0)]), p.one_in(3))].concat()
+        let sums = [repeat((0, 1), false), repeat(p.pick(&[(1, 2), (2, 0), (1, 0)]), p.one_in(3))].concat();
+        let last = |own| p.value(format!("memref.load {own}[{}] : {buffer}", p.index(p.random().i64(0..5))));
+        buffers.iter().map(last).chain(sums).collect()
     }
 }

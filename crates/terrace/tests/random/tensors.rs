@@ -23,7 +23,7 @@ struct Pool<'a> {
 pub fn program(p: &Program) {
     let mut pool = Pool { p, values: Vec::new(), depth: 0 };
     p.function("@main(%n: index)", || {
-        (0..p.random().u8(2..7)).for_each(|_| pool.step());
+        (0..p.random().u8(2..10)).for_each(|_| pool.step());
         let shown = pool.values.iter().rev().enumerate().filter(|(age, _)| *age == 0 || p.one_in(4));
         shown.map(|(_, tensor)| (tensor.name.clone(), tensor.ty())).collect()
     });
@@ -73,9 +73,10 @@ impl Pool<'_> {
             [_, ..] if !self.p.one_in(6) => self.p.pick(&self.values),
             _ => self.get(&self.p.sizes()),
         };
-        match self.p.random().u8(..11) {
+        match self.p.random().u8(..13) {
             0..3 if self.depth < 2 => self.nest(&x),
-            3 => self.reshape(&x),
+            3 | 11 | 12 => self.reshape(&x),
+            4 if x.sizes.len() == 1 => self.nothing(&x),
             4..6 => self.generic(&x),
             6..8 => self.named(&x),
             _ => self.slice(&x),
@@ -196,6 +197,19 @@ impl Pool<'_> {
             }
         };
         self.add(x, text)
+    }
+
+    /// Puts a slice with no elements back into a row, or adds it to a sum.
+    fn nothing(&mut self, x: &Tensor) -> Tensor {
+        let (p, mut part) = (self.p, Tensor { is_dynamic: self.p.one_in(2), ..x.resized(&[0]) });
+        let place = format!("{}[0] [{}] [1]", x.name, part.extents(p));
+        part.name = p.value(format!("tensor.extract_slice {place} : {} to {}", x.ty(), part.ty()));
+        if p.one_in(2) {
+            return self
+                .add(x, format!("tensor.insert_slice {} into {place} : {} into {}", part.name, part.ty(), x.ty()));
+        }
+        let sum = self.get(&[]);
+        self.add(&sum, format!("linalg.dot {} -> {}", operands(&[part.clone(), part, sum.clone()]), sum.ty()))
     }
 
     fn reshape(&mut self, x: &Tensor) -> Tensor {

@@ -11,6 +11,8 @@ type Vector = (String, Vec<i64>);
 struct Pool<'a> {
     p: &'a Program,
     element: &'static str,
+    /// Floats that no sum or product rounds.
+    terms: &'static str,
     /// The type of `%m`.
     buffer: String,
     values: Vec<Vector>,
@@ -19,7 +21,8 @@ struct Pool<'a> {
 pub fn program(p: &Program) {
     let element = p.word("i8 i16 i32 i32 i64 f16 bf16 f32 f32 f64");
     let buffer = shaped("memref", BUFFER, element);
-    let mut pool = Pool { p, element, buffer: buffer.clone(), values: Vec::new() };
+    let terms = p.pick(&["1.0 2.0 -1.0 -2.0", "-0.0 -0.0 -0.0 0.0", "0.0 -0.0 1.0 -1.0 1.0e400 -1.0e400"]);
+    let mut pool = Pool { p, element, terms, buffer: buffer.clone(), values: Vec::new() };
     p.function(&format!("@main(%m: {buffer}, %n: index)"), || {
         (0..p.random().u8(2..7)).for_each(|_| pool.step());
         pool.get(&[2]);
@@ -71,7 +74,11 @@ impl Pool<'_> {
 
     /// An operand whose sums and products are the same in any order.
     fn term(&mut self, sizes: &[i64]) -> String {
-        if is_float(self.element) { self.literal(sizes, || self.p.pick(&[1, 2, -1, -2])) } else { self.get(sizes) }
+        if !is_float(self.element) {
+            return self.get(sizes);
+        }
+        let (p, words) = (self.p, self.terms);
+        p.hide(p.dense("vector", sizes, self.element, || p.word(words).into()), &self.ty(sizes))
     }
 
     fn mask(&self, sizes: &[i64]) -> String {
@@ -294,7 +301,14 @@ impl Pool<'_> {
             true => format!("vector.transfer_write {x}, {place}{own_mask} {traits} : {ty}, {buffer}"),
             false => format!("vector.transfer_read {place}, {}{own_mask} {traits} : {buffer}, {ty}", self.get(&[])),
         };
-        let text = if mask.is_some() { text } else { self.masked(text, &mask_sizes, (!is_write).then_some(sizes)) };
+        let text = match mask {
+            Some(_) => text,
+            None if !is_write && mapped.is_sorted() && mask_sizes == sizes && p.one_in(3) => {
+                let (mask, passthru) = (self.mask(sizes), self.get(sizes));
+                format!("vector.mask {mask}, {passthru} {{ {text} }} : {} -> {ty}", vector(sizes, "i1"))
+            }
+            None => self.masked(text, &mask_sizes, (!is_write).then_some(sizes)),
+        };
         if is_write {
             p.line(&text);
         }
