@@ -119,27 +119,35 @@ pub(super) fn narrow_float(x: &Inputs) -> Outcome {
     Ok(x.narrowed(round).unwrap_or_else(|| round_float(x.result_kind(), x.stand_in(), mode)))
 }
 
-/// With no mode, rounds to the nearest, except that a scale is just the exponent of a number.
+impl RoundingMode {
+    /// How a cast that names no mode rounds: to the nearest, except that a scale is just the exponent of a number.
+    pub fn usual(kind: FloatKind) -> Self {
+        if kind == FloatKind::F8E8M0FNU { Self::TowardZero } else { Self::NearestEven }
+    }
+}
+
 fn round_float(kind: FloatKind, exact: f64, mode: Option<RoundingMode>) -> u128 {
-    let usual = if kind == FloatKind::F8E8M0FNU { RoundingMode::TowardZero } else { RoundingMode::NearestEven };
-    let (mode, nearest, largest) = (mode.unwrap_or(usual), kind.encode(exact), kind.positive_range().1);
+    let (mode, nearest, largest) =
+        (mode.unwrap_or(RoundingMode::usual(kind)), kind.encode(exact), kind.positive_range().1);
     let excess = kind.decode(nearest).abs().total_cmp(&exact.abs());
     // Neighbouring floats of one sign have neighbouring bits.
     let (inner, outer) = match excess {
         _ if !exact.is_finite() || excess.is_eq() || mode == RoundingMode::NearestEven => return nearest,
+        // Setting the last bit moves a tie outwards, and takes nothing else past one.
+        _ if mode == RoundingMode::NearestAway => return kind.encode(f64::from_bits(exact.to_bits() | 1)),
         _ if exact.abs() > largest => {
             (kind.encode(largest.copysign(exact)), kind.encode(f64::INFINITY.copysign(exact)))
         }
+        // Some formats have their NaN in place of -0.
+        Ordering::Greater if kind.decode(nearest.saturating_sub(1)).is_nan() => (0, nearest),
         Ordering::Greater => (nearest.saturating_sub(1), nearest),
         _ if kind.decode(nearest) == 0.0 => (nearest, kind.encode(kind.positive_range().0.copysign(exact))),
         _ => (nearest, nearest + 1),
     };
     let goes_outward = match mode {
-        RoundingMode::NearestEven => excess.is_gt(),
-        RoundingMode::NearestAway => excess.is_gt() || kind.decode(inner) + kind.decode(outer) == 2.0 * exact,
-        RoundingMode::TowardZero => false,
         RoundingMode::Upward => exact > 0.0,
         RoundingMode::Downward => exact < 0.0,
+        _ => false,
     };
     if goes_outward { outer } else { inner }
 }

@@ -157,7 +157,8 @@ impl Pool<'_> {
             6 => format!("math.fma {x}, {}, {} : {ty}", y(), y()),
             7 => format!("arith.negf {x} : {ty}"),
             10 if width > 16 => {
-                let exponent = self.cast("truncf", &self.literal("0.25 1.0 2.0 1024.0", "f32"), "f32", "f8E8M0FNU").0;
+                let exponent =
+                    self.cast("truncf", &self.literal("0.25 1.0 1.9 3.0 1024.0", "f32"), "f32", "f8E8M0FNU").0;
                 let (scale, small) = (p.pick(&[exponent, self.float_bits(("f8E8M0FNU", 8))]), p.pick(&FINITE_FLOATS));
                 format!(
                     "arith.scaling_extf {}, {scale} : {}, {} to {ty}",

@@ -50,7 +50,8 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
 }
 
 fn rounding(ir: &Ir, op: Operation) -> RoundingMode {
-    op.cast::<arith::TruncFOp>(ir).and_then(|op| op.rounding(ir)).unwrap_or(RoundingMode::NearestEven)
+    let usual = || op.result(ir).ty(ir).element(ir).float_kind(ir).map(RoundingMode::usual);
+    op.cast::<arith::TruncFOp>(ir).and_then(|op| op.rounding(ir).or_else(usual)).unwrap_or(RoundingMode::NearestEven)
 }
 
 fn emulate(b: &mut Builder, op: Operation) -> Values {
@@ -82,7 +83,7 @@ fn emulate(b: &mut Builder, op: Operation) -> Values {
     let round = |(exact, ty): (Value, Type)| match ty.element(b).float_kind(b) {
         Some(kind) if kind.width() < 32 || mode != RoundingMode::NearestEven => {
             let bits = b.integer_type(kind.width());
-            let bits = term::build(b, &[exact], |x| as_integer(encode_towards(x[0], kind, mode), bits).into())[0];
+            let bits = term::build(b, &[exact], |x| as_integer(encode(x[0], kind, mode), bits).into())[0];
             b.convert::<arith::BitcastOp>(bits, ty)
         }
         _ if exact.ty(b) != ty => b.convert::<arith::ExtFOp>(exact, ty),
@@ -145,11 +146,37 @@ fn decode(bits: Term<'_>, kind: FloatKind) -> Term<'_> {
     (value.bits() | (bits ^ magnitude) << i64::from(32 - kind.width())).as_float()
 }
 
-/// The bits of the nearest float of a narrow format, in an integer as wide as `x`.
-fn encode(x: Term<'_>, kind: FloatKind) -> Term<'_> {
+/// The bits of `x` in a narrower format. Neighbouring floats have neighbouring magnitudes.
+fn encode(x: Term<'_>, kind: FloatKind, mode: RoundingMode) -> Term<'_> {
     // A format with no mantissa has normal numbers where `f32` has subnormal ones.
-    let x = if kind.precision() == 1 { as_float(x, Type::F64) } else { x };
-    let (format, (smallest, largest)) = (x.format(), kind.positive_range());
+    let x = if kind.precision() == 1 || mode != RoundingMode::NearestEven { as_float(x, Type::F64) } else { x };
+    let largest = bits_of(kind, kind.positive_range().1);
+    let magnitude = match mode {
+        RoundingMode::NearestEven => nearest_magnitude(x, kind),
+        // Setting the last bit moves a tie outwards, and takes nothing else past one.
+        RoundingMode::NearestAway => nearest_magnitude((x.bits() | 1).as_float().unless(!x.is_finite(), x), kind),
+        _ => {
+            let nearest = nearest_magnitude(x, kind);
+            let nearest = nearest.unless(nearest.above(largest), largest);
+            let size = as_float(decode(as_integer(nearest, Type::I32), kind), Type::F64);
+            let goes_outward = match mode {
+                RoundingMode::Upward => x.above(0.0),
+                RoundingMode::Downward => x.below(0.0),
+                _ => x.is_nan(),
+            } | !x.is_finite();
+            nearest
+                .unless(size.above(x.abs()) & !goes_outward & nearest.differs(0), nearest - 1)
+                .unless(size.below(x.abs()) & goes_outward, nearest + 1)
+        }
+    };
+    let magnitude = magnitude.unless(magnitude.above(largest), bits_of(kind, f64::INFINITY));
+    let is_negative = if bits_of(kind, -0.0) == 0 { x.has_sign_bit() & magnitude.differs(0) } else { x.has_sign_bit() };
+    magnitude.unless(is_negative, magnitude | sign_bit(kind)).unless(x.is_nan(), bits_of(kind, f64::NAN))
+}
+
+/// The bits of the float nearest to the size of `x`, as if the format had no largest one, in an integer as wide as `x`.
+fn nearest_magnitude(x: Term<'_>, kind: FloatKind) -> Term<'_> {
+    let (format, (smallest, _)) = (x.format(), kind.positive_range());
     let shift = format.mantissa + 1 - i64::from(kind.precision());
     let scaled = x.abs().bits() - rebias(kind, format.bias << format.mantissa, shift);
     let is_odd = if kind.precision() == 1 { scaled.constant(1) } else { (scaled >> shift) & 1 };
@@ -158,29 +185,5 @@ fn encode(x: Term<'_>, kind: FloatKind) -> Term<'_> {
     let shifter = x.constant(smallest * (1_i64 << format.mantissa) as f64);
     let subnormal =
         if kind.precision() == 1 { scaled.constant(0) } else { (x.abs() + shifter).bits() - shifter.bits() };
-    let magnitude = normal.unless(x.abs().below(smallest_normal(kind)), subnormal);
-    let magnitude = magnitude.unless(magnitude.above(bits_of(kind, largest)), bits_of(kind, f64::INFINITY));
-    let is_negative = if bits_of(kind, -0.0) == 0 { x.has_sign_bit() & magnitude.differs(0) } else { x.has_sign_bit() };
-    magnitude.unless(is_negative, magnitude | sign_bit(kind)).unless(x.is_nan(), bits_of(kind, f64::NAN))
-}
-
-/// Like [`encode`], but for any rounding mode and for `f32` too. Neighbouring floats of one sign have neighbouring bits.
-fn encode_towards<'a>(x: Term<'a>, kind: FloatKind, mode: RoundingMode) -> Term<'a> {
-    let is_single = kind == FloatKind::F32;
-    let nearest = if is_single { x.convert::<arith::TruncFOp>(Type::F32).bits() } else { encode(x, kind) };
-    if mode == RoundingMode::NearestEven {
-        return nearest;
-    }
-    let (nearest, x) = (as_integer(nearest, Type::I32), as_float(x, Type::F64));
-    let size = |bits: Term<'a>| as_float(if is_single { bits.as_float() } else { decode(bits, kind) }, Type::F64).abs();
-    let (is_outside, is_inside) = (size(nearest).above(x.abs()), size(nearest).below(x.abs()));
-    let goes_outward = match mode {
-        RoundingMode::Upward => x.above(0.0),
-        RoundingMode::Downward => x.below(0.0),
-        RoundingMode::TowardZero => is_outside.constant(0),
-        _ => is_outside | (size(nearest) + size(nearest + 1)).equals(x.abs() * 2.0),
-    };
-    nearest
-        .unless(is_outside & !goes_outward & nearest.differs(0), nearest - 1)
-        .unless(is_inside & goes_outward, nearest + 1)
+    normal.unless(x.abs().below(smallest_normal(kind)), subnormal)
 }
