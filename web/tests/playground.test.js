@@ -46,6 +46,17 @@ test("a first visit shows a program, its stages and its result", async (t) => {
   assert.ok((await playground.values.count()) > 0);
 });
 
+test("the full compiler is fetched only when a pipeline needs it", async (t) => {
+  const playground = await site.visit(t);
+  const editions = () => playground.page.workers().filter((worker) => worker.url().includes("full_compiler")).length;
+  assert.equal(editions(), 0);
+  await playground.pipeline.fill("sccp");
+  await playground.write(ANSWER);
+  assert.equal(editions(), 1);
+  assert.deepEqual((await playground.stages.allInnerTexts()).slice(0, 2), ["source", "sccp"]);
+  assert.deepEqual(await playground.values.allInnerTexts(), ["42"]);
+});
+
 test("a program and a pipeline give stages, diffs, WebAssembly and a result", async (t) => {
   const playground = await site.visit(t);
   const { page } = playground;

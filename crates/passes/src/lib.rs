@@ -22,7 +22,7 @@ pub mod vector;
 mod retired;
 mod term;
 
-use terrace_ir::pass::Registry;
+use terrace_ir::pass::{Family, Registry};
 
 pub use self::lower::{Target, lower};
 
@@ -43,4 +43,33 @@ pub static REGISTRY: Registry = Registry {
         lower::FAMILY,
     ],
     retired: retired::NAMES,
+};
+
+/// The passes that [`lower()`] runs, and the commonest others. A program that names only these is a
+/// quarter smaller, which lets the playground start sooner.
+pub static ESSENTIALS: Registry = Registry {
+    families: &[
+        Family {
+            title: "Transforms",
+            passes: &[
+                &transform::CANONICALIZE,
+                &transform::CSE,
+                &transform::LOOP_INVARIANT_CODE_MOTION,
+                &transform::SYMBOL_DCE,
+                &transform::RECONCILE_UNREALIZED_CASTS,
+                &expand::LOWER_QUANT_OPS,
+                &expand::EXPAND_COMPLEX,
+                &linalg::DECOMPOSE_LINALG,
+                &linalg::CONVERT_ELEMENTWISE_TO_LINALG,
+                &linalg::CONVERT_LINALG_TO_LOOPS,
+                &bufferize::ONE_SHOT_BUFFERIZE,
+                &bufferize::FREE_BUFFERS,
+                &bufferize::CONVERT_BUFFERIZATION_TO_MEMREF,
+                &memref::NORMALIZE_MEMREFS,
+            ],
+        },
+        optimize::FAMILY,
+        lower::FAMILY,
+    ],
+    retired: &[],
 };

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use terrace_host::Manifest;
 use terrace_ir::parse::Source;
-use terrace_ir::pass::{Observer, PassManager, Pipeline, Step};
+use terrace_ir::pass::{Observer, PassManager, Pipeline, Registry, Step};
 use terrace_ir::print::PrintOptions;
 use terrace_ir::{Context, Error, Ir, Operation};
 
-use crate::{Module, lowering_manager, parse_pipeline};
+use crate::{Module, lowering_manager};
 
 /// A diagnostic.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -75,12 +75,17 @@ self_cell::self_cell! {
 impl Session {
     /// Reads `source`, runs `pipeline`, and lowers the result. Operations of unknown dialects are let through.
     pub fn new(source: Source, pipeline: &str) -> Self {
+        Self::with_passes(source, pipeline, &terrace_passes::REGISTRY)
+    }
+
+    /// Like [`Session::new`], where the pipeline may name only these passes.
+    pub fn with_passes(source: Source, pipeline: &str, passes: &Registry) -> Self {
         let (mut diagnostics, mut stages, mut wasm) = (Vec::new(), Vec::new(), None);
         let mut ctx = crate::context();
         ctx.allow_unregistered_dialects = true;
         let modules = Modules::new(ctx, |ctx| {
             let mut recorder = Recorder { kind: StageKind::Source, stages: Vec::new(), snapshots: Vec::new() };
-            match recorder.compile(ctx, source, pipeline, &mut diagnostics) {
+            match recorder.compile(ctx, source, Pipeline::parse(pipeline, passes), &mut diagnostics) {
                 Ok(compiled) => wasm = Some(compiled),
                 Err(errors) => _ = diagnostics.splice(..0, errors),
             }
@@ -118,10 +123,9 @@ impl<'c> Recorder<'c> {
         &mut self,
         ctx: &'c Context,
         source: Source,
-        pipeline: &str,
+        pipeline: Result<Pipeline, Error>,
         remarks: &mut Vec<Error>,
     ) -> Result<(Vec<u8>, Manifest), Vec<Error>> {
-        let pipeline = parse_pipeline(pipeline);
         let mut module = Module::parse(ctx, source)
             .map_err(|errors| errors.into_iter().chain(pipeline.clone().err()).collect::<Vec<_>>())?;
         self.record(&module.ir, module.root, "source".into(), "The program as it was read.");

@@ -12,8 +12,11 @@ const LEVEL: u8 = 6;
 /// What gzip's header and trailer add to a deflate stream.
 const FRAMING: usize = 18;
 
-/// Prints the gzipped size of each file of the built site, all of which a first visit fetches, and fails if
-/// their sum is over the budget.
+/// How the names start of the files that are only fetched on first use. A browser test holds the page to that.
+const LATER: &str = "full_compiler";
+
+/// Prints the gzipped size of each file of the built site, and fails if those that a first visit fetches
+/// are over the budget.
 pub fn check(shell: &Shell) -> Result {
     let mut total = 0;
     let mut pending = shell.read_dir(site::FOLDER)?;
@@ -23,8 +26,10 @@ pub fn check(shell: &Shell) -> Result {
             continue;
         }
         let size = compress_to_vec(&shell.read_binary_file(&path)?, LEVEL).len() + FRAMING;
-        eprintln!("{size:>9}  {}", path.strip_prefix(shell.current_dir())?.display());
-        total += size;
+        let is_later = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(LATER));
+        let note = if is_later { ", on first use" } else { "" };
+        eprintln!("{size:>9}  {}{note}", path.strip_prefix(shell.current_dir())?.display());
+        total += if is_later { 0 } else { size };
     }
     eprintln!("{total:>9}  bytes gzipped, of {BUDGET} allowed");
     if total > BUDGET {

@@ -13,6 +13,8 @@ use terrace_ir::prelude::*;
 pub(crate) use self::arith::{
     ceiling_quotient, floor_quotient, integer_extreme, scale_down, scale_up, unsigned_ceiling_quotient,
 };
+pub use self::complex::EXPAND_COMPLEX;
+pub use self::quant::LOWER_QUANT_OPS;
 
 /// The passes.
 pub const FAMILY: Family = Family {

@@ -10,7 +10,7 @@ use terrace_ir::prelude::*;
 use super::math::{narrow_format, rounds_directedly};
 use super::shorthands::SHORTHANDS;
 use super::wide::is_wide;
-use crate::REGISTRY;
+use crate::ESSENTIALS;
 use crate::interface::{ADDRESS_BITS, CHECKS_LOWERED, is_exported};
 
 /// What machine form is made for.
@@ -121,7 +121,7 @@ pub fn lower<'c>(ir: &mut Ir<'c>, module: Operation, target: Target, manager: &m
                 continue;
             }
         }
-        manager.run(ir, module, &Pipeline::parse(&passes.replace("BITS", &bits.to_string()), &REGISTRY)?)?;
+        manager.run(ir, module, &Pipeline::parse(&passes.replace("BITS", &bits.to_string()), &ESSENTIALS)?)?;
     }
     Ok(())
 }
@@ -173,4 +173,11 @@ fn of_type(ctx: &Context, ty: Type) -> Features {
         | when(narrow_format(ctx, ty).is_some(), Features::ODD_FLOATS)
         | ty.complex_part(ctx).map_or(Features::empty(), |part| Features::COMPLEX | of_type(ctx, part))
         | if ty.is_shaped(ctx) { of_type(ctx, ty.element(ctx)) } else { Features::empty() }
+}
+
+#[test]
+fn every_pass_is_essential() {
+    for (_, passes) in [TO_ENTRIES, TO_ADDRESSES, TO_BRANCHES].concat() {
+        assert!(Pipeline::parse(&passes.replace("BITS", "32"), &ESSENTIALS).is_ok(), "{passes}");
+    }
 }

@@ -10,8 +10,8 @@ const PATIENCE: u32 = 1500;
 
 /// Something for [`Compiler::handle`].
 pub enum Event {
-    /// The worker answered, or broke down.
-    Answered(Result<CompileReply, String>),
+    /// The worker answered, or found the request beyond its edition, or broke down.
+    Answered(Result<Option<CompileReply>, String>),
     /// The worker is still on a request that is no longer wanted.
     Overdue,
 }
@@ -20,8 +20,10 @@ pub enum Event {
 pub struct Compiler {
     events: Callback<Event>,
     worker: Option<Worker<CompileRequest>>,
-    /// The revision that the worker is busy with.
-    working_on: Option<u32>,
+    /// The name of the edition that is in use.
+    edition: &'static str,
+    /// The request that the worker is busy with.
+    working_on: Option<CompileRequest>,
     /// The request to send when the worker is free, and the timer that ends the wait.
     next: Option<(CompileRequest, Timeout)>,
 }
@@ -29,7 +31,7 @@ pub struct Compiler {
 impl Compiler {
     /// A compiler whose `events` must be passed back to [`Compiler::handle`].
     pub fn new(events: Callback<Event>) -> Compiler {
-        Compiler { events, worker: None, working_on: None, next: None }
+        Compiler { events, worker: None, edition: "compiler", working_on: None, next: None }
     }
 
     /// Whether an answer is awaited.
@@ -44,9 +46,9 @@ impl Compiler {
             self.next = Some((request, Timeout::new(PATIENCE, move || events.emit(Event::Overdue))));
             return;
         }
-        let spawn = || Worker::spawn("compiler", move |answer| events.emit(Event::Answered(answer)));
+        let spawn = || Worker::spawn(self.edition, move |answer| events.emit(Event::Answered(answer)));
         self.worker.get_or_insert_with(spawn).send(&request);
-        self.working_on = Some(request.revision);
+        self.working_on = Some(request);
     }
 
     /// Abandons the work in hand.
@@ -58,19 +60,26 @@ impl Compiler {
 
     /// Takes in an event, and returns the answer to the latest request if that is what it was.
     pub fn handle(&mut self, event: Event) -> Option<Result<CompileReply, String>> {
-        let next = self.next.take().map(|(request, _)| request);
+        let mut next = self.next.take().map(|(request, _)| request);
         let answer = match event {
+            Event::Answered(Ok(None)) => {
+                (self.worker, self.edition, next) = (None, "full_compiler", next.or(self.working_on.take()));
+                None
+            }
             Event::Answered(answer) => {
                 self.working_on = None;
                 if answer.is_err() {
                     self.worker = None;
                 }
-                Some(answer)
+                answer.transpose()
             }
             Event::Overdue => {
                 // A replacement would be no quicker if the worker is still loading, or is compiling the
                 // very program that the next request is about.
-                let outdated = next.as_ref().is_some_and(|next| Some(next.revision) != self.working_on);
+                let outdated = next
+                    .as_ref()
+                    .zip(self.working_on.as_ref())
+                    .is_some_and(|(next, own)| next.revision != own.revision);
                 if outdated && self.worker.as_ref().is_some_and(Worker::is_ready) {
                     self.stop();
                 }
