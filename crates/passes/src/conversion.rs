@@ -3,6 +3,7 @@
 
 use terrace_dialects::arith::{ArithBuilder, ConstantOp, SelectOp};
 use terrace_dialects::func::{self, FuncOp};
+use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::declare::{Declaration, OperationMap, Traits};
 use terrace_ir::prelude::*;
 use terrace_ir::{ControlFlowGraph, Error, SecondaryMap};
@@ -114,7 +115,7 @@ pub fn unsupported(ir: &Ir, op: Operation, ty: Type) -> Error {
 /// Converts all that is inside `root`.
 ///
 /// # Errors
-/// At the first operation that has a value of a changing type and no rule.
+/// At the first operation that has a value of a changing type and no rule. One of an unknown dialect gets casts instead.
 pub fn convert(ir: &mut Ir, root: Operation, conversion: &mut dyn Conversion) -> Result {
     let mut driver = Driver { conversion, parts: Parts::default(), replaced: Vec::new(), old_arguments: Vec::new() };
     driver.regions(ir, root)?;
@@ -206,11 +207,31 @@ impl Driver<'_> {
             }
             return self.regions(b, op);
         };
+        if !op.info(b).is_registered() {
+            self.materialize_casts(b, op);
+            return self.regions(b, op);
+        }
         if !forwards(b, op) {
             return Err(unsupported(b, op, changed.ty(b)));
         }
         let new = self.forwarder(b, op);
         self.regions(b, new)
+    }
+
+    /// Keeps the types of an operation that nothing is known about, with casts from and to the new ones.
+    fn materialize_casts(&mut self, b: &mut Builder, op: Operation) {
+        for (position, old) in Values::from(op.operands(b)).into_iter().enumerate() {
+            let (parts, ty) = (self.parts.of(old), old.ty(b));
+            let new = if self.changes(b, old) { UnrealizedConversionCastOp::build(b, &parts).returning(&[ty]).value() } else { parts[0] };
+            b.set_operand(op, position, new);
+        }
+        b.point = InsertionPoint::after(b, op);
+        for result in op.results(b) {
+            if let Some(types) = self.parts_of(b, result.ty(b)) {
+                let cast = UnrealizedConversionCastOp::build(b, &[result]).returning(&types).finish();
+                self.parts.0[result] = Some(cast.results(b).collect());
+            }
+        }
     }
 
     fn signature(&self, b: &mut Builder, function: FuncOp) {
