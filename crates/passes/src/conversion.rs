@@ -222,7 +222,11 @@ impl Driver<'_> {
     fn materialize_casts(&mut self, b: &mut Builder, op: Operation) {
         for (position, old) in Values::from(op.operands(b)).into_iter().enumerate() {
             let (parts, ty) = (self.parts.of(old), old.ty(b));
-            let new = if self.changes(b, old) { UnrealizedConversionCastOp::build(b, &parts).returning(&[ty]).value() } else { parts[0] };
+            let new = if self.changes(b, old) {
+                UnrealizedConversionCastOp::build(b, &parts).returning(&[ty]).value()
+            } else {
+                parts[0]
+            };
             b.set_operand(op, position, new);
         }
         b.point = InsertionPoint::after(b, op);
