@@ -88,8 +88,8 @@ fn stop_passing(b: &mut Builder, op: Operation, liveness: &Liveness, calls: &Cal
         return changed.into_iter().for_each(|(index, values)| b.set_successor_operands(op, index, &values));
     }
     let is_trimmed = is_wasted.contains(&true) && (op.is::<ReturnOp>(b) || calls.callee(op).is_some());
-    for position in 0..is_wasted.len() {
-        let is_placeholder = if is_wasted[position] { !is_trimmed } else { is_dead(b, position) };
+    for (position, &is_wasted) in is_wasted.iter().enumerate() {
+        let is_placeholder = if is_wasted { !is_trimmed } else { is_dead(b, position) };
         if is_placeholder {
             let ty = op.operands(b)[position].ty(b);
             let poison = PoisonOp::build(b).returning(&[ty]).value();

@@ -1,7 +1,10 @@
 //! Tensors that are sliced, reshaped, computed with linalg, and carried through loops, branches and
 //! calls. Old values are read again after new ones are made from them, which is what bufferization must get right.
 
-use crate::text::{Program, at, count, list, projection, shaped, vector};
+mod control;
+mod linalg;
+
+use crate::text::{Program, count, list, shaped, vector};
 
 /// Integers wrap, so that any order of sums and products gives the same bits.
 const ELEMENT: &str = "i32";
@@ -50,13 +53,6 @@ impl Tensor {
     fn extents(&self, p: &Program) -> String {
         if self.is_dynamic { p.indices(&self.sizes) } else { list(&self.sizes) }
     }
-}
-
-/// The `ins` and `outs` of a structured operation whose last operand is its destination.
-fn operands(tensors: &[Tensor]) -> String {
-    let (out, ins) = tensors.split_last().unwrap();
-    let (names, types) = (list(ins.iter().map(|own| &own.name)), list(ins.iter().map(Tensor::ty)));
-    format!("ins({names} : {types}) outs({})", out.typed())
 }
 
 impl Pool<'_> {
@@ -199,19 +195,6 @@ impl Pool<'_> {
         self.add(x, text)
     }
 
-    /// Puts a slice with no elements back into a row, or adds it to a sum.
-    fn nothing(&mut self, x: &Tensor) -> Tensor {
-        let (p, mut part) = (self.p, Tensor { is_dynamic: self.p.one_in(2), ..x.resized(&[0]) });
-        let place = format!("{}[0] [{}] [1]", x.name, part.extents(p));
-        part.name = p.value(format!("tensor.extract_slice {place} : {} to {}", x.ty(), part.ty()));
-        if p.one_in(2) {
-            return self
-                .add(x, format!("tensor.insert_slice {} into {place} : {} into {}", part.name, part.ty(), x.ty()));
-        }
-        let sum = self.get(&[]);
-        self.add(&sum, format!("linalg.dot {} -> {}", operands(&[part.clone(), part, sum.clone()]), sum.ty()))
-    }
-
     fn reshape(&mut self, x: &Tensor) -> Tensor {
         let (p, rank, source) = (self.p, x.sizes.len(), x.typed());
         let groups = |rank: usize| format!("[[0, 1]{}]", (2..rank).map(|own| format!(", [{own}]")).collect::<String>());
@@ -272,146 +255,5 @@ impl Pool<'_> {
                 self.add(&y, format!("tensor.cast {source} to {}", y.ty()))
             }
         }
-    }
-
-    fn generic(&mut self, x: &Tensor) -> Tensor {
-        let (p, rank) = (self.p, x.sizes.len());
-        let all: Vec<_> = (0..rank).collect();
-        let some =
-            || if p.one_in(3) { p.permutation(rank).split_off(p.random().usize(..=rank.min(1))) } else { all.clone() };
-        let (kept, [a, b, old]) = ([all.clone(), some(), some()], [(); 3].map(|()| p.name()));
-        let accumulates = kept[2].len() < rank || p.one_in(3);
-        let (other, sizes) = (self.get(&at(&x.sizes, &kept[1])), at(&x.sizes, &kept[2]));
-        let out = if accumulates { self.get(&sizes) } else { self.destination(&sizes) };
-        let iterators: Vec<_> =
-            (0..rank).map(|own| if kept[2].contains(&own) { "parallel" } else { "reduction" }).collect();
-        let traits = format!(
-            "indexing_maps = [{}], iterator_types = {iterators:?}",
-            list(kept.iter().map(|own| projection(rank, own)))
-        );
-        let operands = operands(&[x.clone(), other, out.clone()]);
-        let result = self.add(&out, format!("linalg.generic {{{traits}}} {operands} {{"));
-        p.line(format!("^bb0({a}: {ELEMENT}, {b}: {ELEMENT}, {old}: {ELEMENT}):"));
-        let combine =
-            |operations, x: &str, y: &str| p.value(format!("arith.{} {x}, {y} : {ELEMENT}", p.word(operations)));
-        let mut value = if p.one_in(5) { a } else { combine("addi muli muli subi", &a, &b) };
-        if rank > 0 && p.one_in(4) {
-            let index = p.value(format!("linalg.index {} : index", p.random().usize(..rank)));
-            value = combine("subi", &value, &p.value(format!("arith.index_cast {index} : index to {ELEMENT}")));
-        }
-        if accumulates {
-            value = combine("addi addi maxsi", &old, &value);
-        }
-        p.line(format!("linalg.yield {value} : {ELEMENT}\n}} -> {}", out.ty()));
-        result
-    }
-
-    fn named(&mut self, x: &Tensor) -> Tensor {
-        let (p, order, extra) = (self.p, self.p.permutation(x.sizes.len()), self.p.random().i64(1..4));
-        let (name, other, out, rest) = match (p.random().u8(..9), &x.sizes[..]) {
-            (0 | 1, &[rows, inner]) => ("matmul", Some(vec![inner, extra]), self.get(&[rows, extra]), None),
-            (2, &[rows, inner]) => ("matvec", Some(vec![inner]), self.get(&[rows]), None),
-            (0, &[length]) => ("dot", Some(vec![length]), self.get(&[]), None),
-            (1 | 2, &[length]) if extra <= length => {
-                ("conv_1d", Some(vec![extra]), self.get(&[length - extra + 1]), None)
-            }
-            (0 | 1, &[batch, rows, inner]) => {
-                ("batch_matmul", Some(vec![batch, inner, extra]), self.get(&[batch, rows, extra]), None)
-            }
-            (3, [_, ..]) => (
-                "transpose",
-                None,
-                self.get_like(&x.resized(&at(&x.sizes, &order))),
-                Some(format!("permutation = {order:?}")),
-            ),
-            (4, [_] | []) => (
-                "broadcast",
-                None,
-                self.get_like(&x.resized(&[&[extra], &x.sizes[..]].concat())),
-                Some("dimensions = [0]".into()),
-            ),
-            (5, [_, rest @ ..]) => {
-                ("reduce { arith.addi }", None, self.get_like(&x.resized(rest)), Some("dimensions = [0]".into()))
-            }
-            (6, _) => {
-                let other = self.get_like(x);
-                return self.add(x, format!("arith.{} {}, {}", p.word("addi subi"), other.name, x.typed()));
-            }
-            (7, _) => ("copy", None, self.destination(&x.sizes), None),
-            _ => (p.word("add sub mul max"), Some(x.sizes.clone()), self.destination(&x.sizes), None),
-        };
-        let tensors: Vec<_> =
-            [x.clone()].into_iter().chain(other.map(|sizes| self.get(&sizes))).chain([out.clone()]).collect();
-        self.add(&out, format!("linalg.{name} {} {}", operands(&tensors), rest.unwrap_or(format!("-> {}", out.ty()))))
-    }
-
-    /// Some operations in a region that has these arguments, and then values of the types of `results`.
-    fn region(&mut self, arguments: &[Tensor], results: &[Tensor]) -> Vec<Tensor> {
-        let mut inner = Pool { p: self.p, values: [&self.values, arguments].concat(), depth: self.depth + 1 };
-        (0..self.p.random().u8(0..3)).for_each(|_| inner.step());
-        results.iter().map(|like| inner.get_like(like)).collect()
-    }
-
-    fn nest(&mut self, x: &Tensor) -> Tensor {
-        let p = self.p;
-        let firsts: Vec<_> = [x.clone()].into_iter().chain(p.one_in(2).then(|| self.get_like(x))).collect();
-        let names = |tensors: &[Tensor]| list(tensors.iter().map(|own| &own.name));
-        let arguments: Vec<_> = firsts.iter().map(|own| Tensor { name: p.name(), ..own.clone() }).collect();
-        let (types, count) = (list(firsts.iter().map(Tensor::ty)), firsts.len());
-        let results = match p.random().u8(..6) {
-            0 if !x.sizes.is_empty() && !x.is_dynamic => vec![self.rows(x)],
-            1 => {
-                let results = p.values(count, format!("scf.if {} -> ({types}) {{", p.condition()));
-                for end in ["} else {", "}"] {
-                    p.line(format!("scf.yield {} : {types}\n{end}", names(&self.region(&[], &firsts))));
-                }
-                results
-            }
-            2 => {
-                let callee = p.name().replace('%', "@");
-                p.function(
-                    &format!("private {callee}(%n: index, {})", list(arguments.iter().map(Tensor::typed))),
-                    || {
-                        let results = Pool { values: Vec::new(), ..*self }.region(&arguments, &firsts);
-                        results.iter().map(|own| (own.name.clone(), own.ty())).collect()
-                    },
-                );
-                p.values(count, format!("func.call {callee}(%n, {}) : (index, {types}) -> ({types})", names(&firsts)))
-            }
-            _ => {
-                let carried =
-                    list(arguments.iter().zip(&firsts).map(|(own, first)| format!("{} = {}", own.name, first.name)));
-                let range =
-                    format!("{} = {} to {} step {}", p.name(), p.index(0), p.index(p.random().i64(0..4)), p.index(1));
-                let results = p.values(count, format!("scf.for {range} iter_args({carried}) -> ({types}) {{"));
-                p.line(format!("scf.yield {} : {types}\n}}", names(&self.region(&arguments, &firsts))));
-                results
-            }
-        };
-        self.values.extend(results.into_iter().map(|name| Tensor { name, ..x.clone() }));
-        self.values[self.values.len() - 1].clone()
-    }
-
-    /// An `scf.forall` that replaces each row.
-    fn rows(&mut self, x: &Tensor) -> String {
-        let (p, rest, [counter, shared]) = (self.p, &x.sizes[1..], [(); 2].map(|()| self.p.name()));
-        let place =
-            format!("[{counter}{}] {:?} {:?}", ", 0".repeat(rest.len()), [&[1], rest].concat(), vec![1; x.sizes.len()]);
-        let result = p.value(format!(
-            "scf.forall ({counter}) in ({}) shared_outs({shared} = {}) -> {} {{",
-            x.sizes[0],
-            x.name,
-            x.ty()
-        ));
-        let (row, source) = (x.resized(rest), p.pick(&[&shared, &x.name]));
-        let row = [Tensor {
-            name: p.value(format!("tensor.extract_slice {source}{place} : {} to {}", x.ty(), row.ty())),
-            ..row
-        }];
-        let new = self.region(&row, &row).remove(0);
-        let insertion =
-            format!("tensor.parallel_insert_slice {} into {shared}{place} : {} into {}", new.name, new.ty(), x.ty());
-        p.line(format!("scf.forall.in_parallel {{\n{insertion}\n}}\n}}"));
-        result
     }
 }
