@@ -1,6 +1,7 @@
 //! The checks of `cargo xtask test`, quickest first.
 
 use std::env::consts::EXE_SUFFIX;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use xshell::{Shell, cmd};
 
@@ -66,15 +67,25 @@ fn rust(shell: &Shell) -> Result {
 }
 
 fn download_size(shell: &Shell) -> Result {
-    site::build(shell)?;
+    build_site_once(shell)?;
     size::check(shell)
 }
 
 fn browser(shell: &Shell) -> Result {
     let chromium = tools::ensure_chromium(shell)?;
-    site::build(shell)?;
+    build_site_once(shell)?;
     // With --workspace the dependencies get the features that `cargo test` built them with.
     cmd!(shell, "cargo build --locked --workspace --bin terrace").run()?;
     let terrace = target_folder(shell).join(format!("debug/terrace{EXE_SUFFIX}"));
     Ok(cmd!(shell, "npm test --prefix web").env("CHROMIUM", chromium).env("TERRACE", terrace).run()?)
+}
+
+/// Trunk optimises the WebAssembly afresh each time, which takes a minute.
+fn build_site_once(shell: &Shell) -> Result {
+    static IS_BUILT: AtomicBool = AtomicBool::new(false);
+    if !IS_BUILT.load(Ordering::Relaxed) {
+        site::build(shell)?;
+        IS_BUILT.store(true, Ordering::Relaxed);
+    }
+    Ok(())
 }

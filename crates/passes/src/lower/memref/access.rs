@@ -5,12 +5,13 @@ use terrace_dialects::machine::{self, CheckAccessOp, CheckBuilder, MemoryBuilder
 use terrace_dialects::scf::ScfBuilder;
 use terrace_dialects::{memref, ub, vector};
 use terrace_host::faults;
+use terrace_dialects::vector::VectorBuilder;
 use terrace_ir::prelude::*;
 
 use super::descriptor::{Descriptor, all, check_equal};
 use crate::conversion::Parts;
 use crate::lower::serialize::nest;
-use crate::lower::vector::{extract, insert, positions};
+use crate::lower::vector::{positions};
 
 pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec<[Values; 1]>> {
     let place = |b: &mut Builder, memref: Value, indices: Values| Place {
@@ -77,7 +78,7 @@ impl Place {
                 return part;
             }
             let dest = whole.unwrap_or_else(|| ub::PoisonOp::build(b).returning(&[ty]).value());
-            whole = Some(insert(b, part, dest, &row));
+            whole = Some(b.insert_at(part, dest, &row));
         }
         whole.expect("a vector has a row")
     }
@@ -86,7 +87,7 @@ impl Place {
         let ty = value.ty(b);
         for (row, position) in self.rows(b, if ty == self.element { &[] } else { ty.shape(b.ctx) }) {
             let (address, part) =
-                (self.descriptor.address(b, position), if row.is_empty() { value } else { extract(b, value, &row) });
+                (self.descriptor.address(b, position), if row.is_empty() { value } else { b.extract_at(value, &row) });
             b.store_at(part, address, 0);
         }
     }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::scf::{IndexSwitchOp, ScfBuilder, YieldOp};
 use terrace_dialects::{bufferization, complex, memref, tensor};
+use terrace_dialects::vector::VectorBuilder;
 use terrace_ir::prelude::*;
 
 use super::{number, text};
 use crate::lower::memref::MAX_RESHAPED_RANK;
-use crate::lower::vector::extract;
 
 /// For each element type, the ranks that an unranked value may have. Each needs a loop nest of its own.
 #[derive(Default)]
@@ -120,7 +120,7 @@ fn print_element(b: &mut Builder, element: Value) {
         for index in 0..length {
             let indent = if index + 1 < length { 2 * rest.len() } else { rest.len() };
             (index > 0).then(|| text(b, &separator(rest.len() > 1, indent)));
-            let part = extract(b, element, &[index]);
+            let part = b.extract_at(element, &[index]);
             print_element(b, part);
         }
         text(b, ")");

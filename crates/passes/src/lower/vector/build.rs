@@ -35,28 +35,16 @@ pub fn ensure_modest(ir: &Ir, op: Operation) -> Result {
     types.find(is_huge).map_or(Ok(()), |ty| Err(unsupported(ir, op, ty).hint(limit())))
 }
 
-pub fn extract(b: &mut Builder, vector: Value, position: &[i64]) -> Value {
-    let ty = vector.ty(b);
-    let rest = &ty.shape(b)[position.len()..];
-    let part = if rest.is_empty() { ty.element(b) } else { b.vector_type(rest, ty.element(b)) };
-    ExtractOp::build(b, vector, &[]).with("static_position", position).returning(&[part]).value()
-}
-
-pub fn insert(b: &mut Builder, part: Value, vector: Value, position: &[i64]) -> Value {
-    let ty = vector.ty(b);
-    InsertOp::build(b, part, vector, &[]).with("static_position", position).returning(&[ty]).value()
-}
-
 /// Every element of a vector, or none if it has too many to be compiled.
 pub fn extract_all(b: &mut Builder, vector: Value) -> Values {
     let ty = vector.ty(b);
     let is_modest = ty.element_count(b).is_some_and(|count| count <= MAX_ELEMENTS);
-    positions(if is_modest { ty.shape(b.ctx) } else { &[0] }).map(|position| extract(b, vector, &position)).collect()
+    positions(if is_modest { ty.shape(b.ctx) } else { &[0] }).map(|position| b.extract_at(vector, &position)).collect()
 }
 
 pub fn broadcast(b: &mut Builder, value: Value, shape: &[i64]) -> Value {
     let ty = b.vector_type(shape, value.ty(b).element(b));
-    BroadcastOp::build(b, value).returning(&[ty]).value()
+    b.broadcast(value, ty)
 }
 
 pub fn reshape(b: &mut Builder, vector: Value, shape: &[i64]) -> Value {

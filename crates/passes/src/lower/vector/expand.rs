@@ -63,7 +63,7 @@ const REPLACEMENTS: &[Replacement] = replacements! {
 
 /// The mask of the `vector.mask` that `op` stands in.
 pub fn outer_mask(ir: &Ir, op: Operation) -> Option<Value> {
-    Some(op.parent_op(ir)?.cast::<MaskOp>(ir)?.mask(ir))
+    Some(MaskOp::around(ir, op)?.mask(ir))
 }
 
 /// A vector with no dimensions has one bound, as if it had one.
@@ -109,6 +109,6 @@ fn bitcast(b: &mut Builder, op: BitCastOp) -> Option<Values> {
     };
     let elements: Values = (0..count).map(|position| position * to).map(element).collect();
     let integers = ty.with_element(b, to_bits);
-    let result = FromElementsOp::build(b, &elements).returning(&[integers]).value();
+    let result = b.assemble(&elements, integers);
     Some(smallvec![reinterpret(b, result, ty.element(b))])
 }

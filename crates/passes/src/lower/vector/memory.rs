@@ -76,8 +76,8 @@ impl Access {
     fn scattered(&self, b: &mut Builder, distances: Option<Value>, mask: Value, mut data: Value) -> Value {
         let (mut count, last) = (b.index(0), self.indices.len().checked_sub(1));
         for position in positions(data.ty(b).shape(b.ctx)) {
-            let (is_active, element) = (extract(b, mask, &position), extract(b, data, &position));
-            let distance = distances.map_or(count, |distances| extract(b, distances, &position));
+            let (is_active, element) = (b.extract_at(mask, &position), b.extract_at(data, &position));
+            let distance = distances.map_or(count, |distances| b.extract_at(distances, &position));
             let (distance, taken) = (b.resize(distance, Type::INDEX, true), b.resize(is_active, Type::INDEX, false));
             let access = self.moved(b, last, distance);
             let element = self.guarded(b, is_active, |b| access.lane(b, element), |_| element);
@@ -97,7 +97,7 @@ impl Access {
             (0..axis.length).fold(data, |whole, index| {
                 let (is_inside, distance) = (self.reaches(b, axis, index), b.index(index));
                 let (is_active, access) = (b.andi(is_active, is_inside), self.moved(b, axis.along, distance));
-                let (mask, part) = (mask.map(|mask| extract(b, mask, &[index])), extract(b, data, &[index]));
+                let (mask, part) = (mask.map(|mask| b.extract_at(mask, &[index])), b.extract_at(data, &[index]));
                 let part = match both(b, is_row.then_some(is_active), mask.filter(|_| is_row)) {
                     Some(is_active) => self.guarded(b, is_active, |b| access.lane(b, part), |_| part),
                     None => access.block(b, inner, is_active, mask, part),
@@ -129,7 +129,7 @@ impl Access {
     }
 
     fn updated(&self, b: &mut Builder, data: Value, position: &[i64], part: Value) -> Value {
-        if self.is_store { data } else { insert(b, part, data, position) }
+        if self.is_store { data } else { b.insert_at(part, data, position) }
     }
 
     fn guarded(
@@ -167,7 +167,7 @@ impl Access {
         }
         let single = broadcast(b, data, &[1]);
         let single = self.row(b, single);
-        extract(b, single, &[0])
+        b.extract_at(single, &[0])
     }
 
     fn row(&self, b: &mut Builder, data: Value) -> Value {

@@ -4,9 +4,10 @@
 use terrace_dialects::arith::ArithBuilder;
 use terrace_dialects::machine::is_machine_vector;
 use terrace_dialects::vector::ShuffleOp;
+use terrace_dialects::vector::VectorBuilder;
 use terrace_ir::prelude::*;
 
-use super::build::{broadcast, extract, insert};
+use super::build::{broadcast, };
 
 /// Where an element is. Naming one costs nothing, so only the moves that are needed get built.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,7 +96,7 @@ impl Assembler {
         match self.origin(element) {
             Element::Scalar(value) => value,
             Element::Lane(vector, lane) => {
-                let value = extract(b, vector, &[lane]);
+                let value = b.extract_at(vector, &[lane]);
                 b.folded(value)
             }
         }
@@ -127,7 +128,7 @@ impl Assembler {
             vector,
             |vector, (&element, lane)| {
                 let element = self.scalar(b, element);
-                insert(b, element, vector, &[lane])
+                b.insert_at(element, vector, &[lane])
             },
         )
     }

@@ -6,7 +6,7 @@ use terrace_dialects::ub::PoisonOp;
 use terrace_dialects::vector::*;
 use terrace_ir::prelude::*;
 
-use super::build::{Position, broadcast, extract, flatten, insert, ordinal, pick, positions, reinterpret, reshape};
+use super::build::{Position, broadcast, flatten, ordinal, pick, positions, reinterpret, reshape};
 use super::expand::outer_mask;
 use crate::conversion::{Replacement, replacements};
 
@@ -69,7 +69,7 @@ impl Loops<'_> {
         if !ty.is_vector(b) {
             broadcast(b, value, &shape)
         } else if shape.is_empty() {
-            extract(b, value, &axes.iter().map(|&axis| step[axis]).collect::<Position>())
+            b.extract_at(value, &axes.iter().map(|&axis| step[axis]).collect::<Position>())
         } else {
             let own = ty.shape(b.ctx);
             pick(b, value, &shape, |position| ordinal(own, axes.iter().map(|&axis| index(position, axis))))
@@ -92,7 +92,7 @@ fn reduce(
         all.iter().map(|axis| if loops.kept.contains(axis) { 1 } else { loops.space[*axis] }).collect();
     let factors: Vec<_> = factors.iter().map(|&(value, axes)| (promote(b, value, element), axes)).collect();
     let is_boxed = loops.kept.is_empty() && op.result(b).ty(b).is_vector(b);
-    let mut total = start.map(|start| if is_boxed { extract(b, start, &[]) } else { start });
+    let mut total = start.map(|start| if is_boxed { b.extract_at(start, &[]) } else { start });
     for step in positions(&steps) {
         let sections: Values = factors.iter().map(|&(value, axes)| loops.section(b, value, axes, &step)).collect();
         let term = sections.into_iter().reduce(|product, factor| combine(b, CombiningKind::Mul, product, factor))?;
@@ -137,7 +137,7 @@ fn scan(b: &mut Builder, op: ScanOp) -> Option<Values> {
             let next = slice(b, index - lag);
             total = combine(b, op.kind(b), total, next);
         }
-        rows = insert(b, total, rows, &[index]);
+        rows = b.insert_at(total, rows, &[index]);
     }
     let choose =
         |position: &[i64]| position[axis] * count + ordinal(rest, [&position[..axis], &position[axis + 1..]].concat());
