@@ -3,15 +3,15 @@
 use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::machine::{self, CheckAccessOp, CheckBuilder, MemoryBuilder};
 use terrace_dialects::scf::ScfBuilder;
+use terrace_dialects::vector::VectorBuilder;
 use terrace_dialects::{memref, ub, vector};
 use terrace_host::faults;
-use terrace_dialects::vector::VectorBuilder;
 use terrace_ir::prelude::*;
 
 use super::descriptor::{Descriptor, all, check_equal};
 use crate::conversion::Parts;
 use crate::lower::serialize::nest;
-use crate::lower::vector::{positions};
+use crate::lower::vector::positions;
 
 pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec<[Values; 1]>> {
     let place = |b: &mut Builder, memref: Value, indices: Values| Place {

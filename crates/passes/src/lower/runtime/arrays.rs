@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::scf::{IndexSwitchOp, ScfBuilder, YieldOp};
-use terrace_dialects::{bufferization, complex, memref, tensor};
 use terrace_dialects::vector::VectorBuilder;
+use terrace_dialects::{bufferization, complex, memref, tensor};
 use terrace_ir::prelude::*;
 
 use super::{number, text};

@@ -7,7 +7,7 @@ use terrace_dialects::vector::ShuffleOp;
 use terrace_dialects::vector::VectorBuilder;
 use terrace_ir::prelude::*;
 
-use super::build::{broadcast, };
+use super::build::broadcast;
 
 /// Where an element is. Naming one costs nothing, so only the moves that are needed get built.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
