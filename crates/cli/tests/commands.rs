@@ -156,7 +156,7 @@ fn bad_input_gets_a_located_message() {
     let folder = Folder::new();
     folder.write("typo.mlir", SCALE.replace("arith.mulf", "arith.mull"));
     folder.write(
-        "tensor.mlir",
+        "quad.mlir",
         "func.func @f() {\n  %0 = arith.constant 1.0 : f128\n  vector.print %0 : f128\n  return\n}",
     );
     folder.write("short.npz", write_npz([("arr_0", &floats("[[1, 2]]"))]).unwrap());
@@ -172,7 +172,7 @@ fn bad_input_gets_a_located_message() {
         ("run scale.mlir --arg '[1, 2]' --arg 1", "`arr_0` of `@scale` must be ?x2xf32, not 2xf32"),
         ("run scale.mlir --inputs short.npz", "short.npz: there is no array `by`"),
         ("run scale.mlir --inputs scale.mlir", "cannot read scale.mlir"),
-        ("run tensor.mlir", "tensor.mlir:3:3: error: `vector.print` cannot be run on values of type `f128`"),
+        ("run quad.mlir", "quad.mlir:2:8: error: `arith.constant` cannot be run on values of type `f128`"),
     ] {
         folder.fails(arguments, 1, message);
     }

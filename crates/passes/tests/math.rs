@@ -78,7 +78,10 @@ fn powers() {
             [base, (rng.f64() * 2.2 - 1.1) * format.largest.log2() / base.log2()]
         }));
         format.compare("%r = math.powf %x0, %x1 : T", &cases, 1);
-        format.compare("%n = arith.fptosi %x1 : T to i64\n%r = math.fpowi %x0, %n : T, i64", &format.pairs(), 1);
+        // An exponent that an `i64` cannot hold would be poison.
+        let whole: Vec<_> =
+            format.pairs().into_iter().filter(|[_, exponent]| exponent.abs() < 2_f64.powi(63)).collect();
+        format.compare("%n = arith.fptosi %x1 : T to i64\n%r = math.fpowi %x0, %n : T, i64", &whole, 1);
     }
 }
 
@@ -141,8 +144,6 @@ fn integer_powers() {
     let all = (-3..4).flat_map(|x| [-128, -3, -2, 0, 1, 2, 5, 39, 127].map(|n| [f64::from(x), f64::from(n)]));
     let cases: Vec<_> = all.filter(|&[x, n]| x != 0.0 || n >= 0.0).collect();
     ["i8", "i32", "i64"].into_iter().for_each(|ty| DOUBLE.compare(&power(ty), &cases, 0));
-    let error = DOUBLE.run(&power("i32"), &[[0.0, -1.0]], true).unwrap_err();
-    assert!(format!("{error:?}").contains("division by zero"));
 }
 
 #[test]

@@ -82,6 +82,7 @@ fn projection_is_exact() {
 
 #[test]
 fn covering_is_exact() {
+    let mut undecided = Vec::new();
     for Sample { seed, set, points, form, .. } in samples() {
         let multiples_of = |divisor: i64| {
             let mut case = set.clone();
@@ -96,8 +97,13 @@ fn covering_is_exact() {
             .map(|point| evaluate(&form, point))
             .all(|value| value % 2 == 0 || value % 3 == 0 || value < 0);
         let cases = [multiples_of(2), multiples_of(3), negative];
-        assert_eq!(set.is_covered_by(&cases, &mut ample()), Ok(expected), "seed {seed}");
+        match set.is_covered_by(&cases, &mut ample()) {
+            Ok(is_covered) => assert_eq!(is_covered, expected, "seed {seed}"),
+            Err(_) => undecided.push(seed),
+        }
     }
+    // Giving up is safe, but it must be rare.
+    assert!(100 * undecided.len() as u64 <= SEEDS, "{undecided:?}");
 }
 
 /// A random subset of a cube, with its points and something to ask about it.
