@@ -4,7 +4,7 @@ use super::merge::merge_blocks;
 use super::regions::{erase_unneeded, erase_unreachable};
 use super::{PatternSet, fold};
 use crate::declare::Traits;
-use crate::{Attribute, Block, Builder, EntitySet, HashMap, InsertionPoint, Ir, Location, Operation, Region, Type};
+use crate::{Attribute, Block, Builder, HashMap, InsertionPoint, Ir, Location, Operation, Region, SecondaryMap, Type};
 
 /// Is told of each pattern or fold that fires, by name, with the IR just after it.
 pub type Listener<'a> = &'a mut dyn FnMut(&Ir, &str, Operation);
@@ -38,21 +38,22 @@ pub fn apply_greedily(
     options: GreedyOptions,
     listener: Option<Listener>,
 ) -> bool {
-    let outer = ir.journal.replace(Vec::new());
-    let mut driver = Driver { ir, root, patterns, listener, worklist: Vec::new(), queued: EntitySet::new() };
+    let (outer, queued) = (ir.journal.replace(Vec::new()), std::mem::take(&mut ir.queued));
+    let mut driver = Driver { ir, root, patterns, listener, worklist: Vec::new(), queued };
     let is_at_rest = (0..options.max_rounds).any(|_| {
         let branching = driver.gather(options.top_down);
         // Where control cannot reach, a value may be defined by itself, and folding it need not end.
         let mut changed =
             branching.iter().fold(false, |changed, &region| changed | erase_unreachable(driver.ir, region));
         changed |= driver.work(options.max_rewrites);
+        driver.worklist.drain(..).for_each(|op| driver.queued[op] = false);
         for region in branching.into_iter().filter(|_| options.simplify_regions) {
             changed |= erase_unreachable(driver.ir, region) | erase_unneeded(driver.ir, region);
             changed |= options.merge_blocks && merge_blocks(driver.ir, region);
         }
         !changed
     });
-    ir.journal = outer;
+    (driver.ir.journal, driver.ir.queued) = (outer, driver.queued);
     is_at_rest
 }
 
@@ -62,7 +63,7 @@ struct Driver<'a, 'l, 'c> {
     patterns: &'a PatternSet,
     listener: Option<Listener<'l>>,
     worklist: Vec<Operation>,
-    queued: EntitySet<Operation>,
+    queued: SecondaryMap<Operation, bool>,
 }
 
 impl Driver<'_, '_, '_> {
@@ -74,7 +75,6 @@ impl Driver<'_, '_, '_> {
         self.worklist = if top_down { self.root.preorder(ir).collect() } else { self.root.postorder(ir) };
         let mut known = HashMap::<(Block, usize, Attribute, Type), Operation>::default();
         let (mut last_gathered, mut branching) = (None, Vec::new());
-        self.queued.clear();
         self.worklist.retain(|&op| {
             branching.extend(op.regions(ir).iter().filter(|region| region.entry(ir) != region.last_block(ir)));
             let constant =
@@ -98,7 +98,7 @@ impl Driver<'_, '_, '_> {
                 }
                 last_gathered = Some(op);
             }
-            op != self.root && self.queued.insert(op)
+            op != self.root && !std::mem::replace(&mut self.queued[op], true)
         });
         if top_down {
             self.worklist.reverse();
@@ -119,7 +119,7 @@ impl Driver<'_, '_, '_> {
                 self.queue(&mut parents);
             }
             let Some(op) = self.worklist.pop() else { break };
-            self.queued.remove(op);
+            self.queued[op] = false;
             let Some(parent) = op.parent_op(self.ir) else { continue };
             if times_changed.get(&op) == Some(&limit) {
                 continue;
@@ -146,7 +146,10 @@ impl Driver<'_, '_, '_> {
     fn queue(&mut self, operations: &mut Vec<Operation>) {
         let is_whole = self.root.parent_block(self.ir).is_none();
         for op in operations.drain(..) {
-            if op != self.root && (is_whole || self.root.contains(self.ir, op)) && self.queued.insert(op) {
+            if op != self.root
+                && (is_whole || self.root.contains(self.ir, op))
+                && !std::mem::replace(&mut self.queued[op], true)
+            {
                 self.worklist.push(op);
             }
         }

@@ -22,7 +22,7 @@ pub use self::state::OperationState;
 pub use self::value::{Results, Values};
 use crate::declare::OperationInfo;
 use crate::handle::handle;
-use crate::{Attribute, Context, ExternalResource, Identifier, Location, Type};
+use crate::{Attribute, Context, ExternalResource, Identifier, Location, SecondaryMap, Type};
 
 handle! {
     /// An operation.
@@ -69,6 +69,9 @@ pub struct Ir<'c> {
     region_lists: ListPool<Region>,
     /// While a rewrite driver listens, the operations that a change may have affected.
     pub(crate) journal: Option<Vec<Operation>>,
+    /// Which operations the greedy driver has queued. It is all false between runs, and is kept so
+    /// that a run on one function costs nothing for the others.
+    pub(crate) queued: SecondaryMap<Operation, bool>,
     revision: u64,
 }
 
@@ -166,6 +169,7 @@ impl<'c> Ir<'c> {
             block_lists: ListPool::new(),
             region_lists: ListPool::new(),
             journal: None,
+            queued: SecondaryMap::new(),
             revision: 0,
         }
     }

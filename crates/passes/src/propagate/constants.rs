@@ -7,6 +7,7 @@
 //!   cf.cond_br %again, ^loop(%y : i32), ^done
 //! ```
 
+use terrace_ir::builtin::ModuleOp;
 use terrace_ir::pass::prelude::*;
 
 use super::{Fact, Facts};
@@ -44,18 +45,23 @@ impl Fact for Constant {
     }
 
     /// Folds a copy of the operation that has constants for operands.
-    fn transfer(ir: &mut Ir, op: Operation, operands: &[Self]) -> Option<Vec<Self>> {
+    fn transfer<'c>(ir: &Ir<'c>, scratch: &mut Ir<'c>, op: Operation, operands: &[Self]) -> Option<Vec<Self>> {
         if op.has(ir, Traits::CONSTANT) {
             return Some(vec![Self(op.result(ir).constant(ir).map(|value| (value, op)))]);
         }
         let fold = op.declaration(ir).fold.filter(|_| op.regions(ir).is_empty() && !op.results(ir).is_empty())?;
-        let (mut state, b) = (op.state(ir), &mut Builder::rewriting(ir, op));
+        let (mut state, mut copies) = (op.state(ir), HashMap::default());
+        let block = ModuleOp::create(scratch, Location::UNKNOWN).body(scratch);
+        let b = &mut Builder::new(scratch, InsertionPoint::at_end(block), Location::UNKNOWN);
         for (operand, fact) in state.operands.iter_mut().zip(operands) {
-            *operand = fact.0.and_then(|(value, maker)| b.materialize(maker, value, operand.ty(b))).unwrap_or(*operand);
+            let ty = operand.ty(ir);
+            let constant = fact.0.and_then(|(value, maker)| ir.dialect_of(maker.name(ir))?.materialize?(b, value, ty));
+            *operand = constant.unwrap_or_else(|| {
+                *copies.entry(*operand).or_insert_with(|| b.add_argument(block, ty, Location::UNKNOWN))
+            });
         }
         let copy = b.insert(&state);
         let folded = fold(b, copy);
-        b.erase(copy);
         let Some(Folded::To(results)) = folded else { return None };
         let fact = |result| match result {
             FoldResult::Constant(value) => Self(Some((value, op))),

@@ -8,7 +8,6 @@ use terrace_dialects::cf;
 use terrace_dialects::flow::edges_given;
 use terrace_dialects::func::{FuncOp, ReturnOp};
 use terrace_ir::prelude::*;
-use terrace_ir::{EntitySet, SecondaryMap};
 
 use super::calls::{Calls, exits};
 
@@ -26,8 +25,8 @@ pub trait Fact: Clone + PartialEq {
     /// The bits of the integer that the value is sure to be.
     fn as_bits(&self, ctx: &Context) -> Option<u128>;
 
-    /// The facts about the results of `op`, if it has anything to say. It may change `ir`, which is a copy.
-    fn transfer(ir: &mut Ir, op: Operation, operands: &[Self]) -> Option<Vec<Self>>;
+    /// The facts about the results of `op`, if it has anything to say. It may build what it likes in `scratch`.
+    fn transfer<'c>(ir: &Ir<'c>, scratch: &mut Ir<'c>, op: Operation, operands: &[Self]) -> Option<Vec<Self>>;
 
     /// The fact about an argument of a region of `op` that no value is passed to, such as a loop's counter.
     fn argument(_ir: &Ir, _op: Operation, _argument: Value, _facts: &Facts<Self>) -> Option<Self> {
@@ -36,9 +35,9 @@ pub trait Fact: Clone + PartialEq {
 }
 
 /// A fact for each value that may be computed.
-pub struct Facts<F: Clone> {
-    values: SecondaryMap<Value, Option<F>>,
-    reached: EntitySet<Block>,
+pub struct Facts<F> {
+    values: HashMap<Value, F>,
+    reached: HashSet<Block>,
 }
 
 impl<F: Fact> Facts<F> {
@@ -46,10 +45,10 @@ impl<F: Fact> Facts<F> {
     pub fn of(ir: &Ir, root: Operation) -> Self {
         let (values, changes, reached, queued, pending) = Default::default();
         let (calls, facts) = (&Calls::inside(ir, root), Self { values, reached });
-        let mut solver = Solver { ir, scratch: ir.clone(), calls, facts, changes, queued, pending };
+        let mut solver = Solver { ir, scratch: Ir::new(ir.ctx), calls, facts, changes, queued, pending };
         root.regions(ir).iter().for_each(|&region| solver.enter(root, region, &[]));
         while let Some(op) = solver.pending.pop_front() {
-            solver.queued.remove(op);
+            solver.queued.remove(&op);
             solver.visit(op);
         }
         solver.facts
@@ -57,22 +56,22 @@ impl<F: Fact> Facts<F> {
 
     /// The fact about a value, or `None` if it is never computed.
     pub fn get(&self, value: Value) -> Option<&F> {
-        self.values[value].as_ref()
+        self.values.get(&value)
     }
 
     /// Whether the block that `op` stands in may run.
     pub fn is_reached(&self, ir: &Ir, op: Operation) -> bool {
-        op.parent_block(ir).is_some_and(|block| self.reached.contains(block))
+        op.parent_block(ir).is_some_and(|block| self.reached.contains(&block))
     }
 }
 
-struct Solver<'a, 'c, F: Clone> {
+struct Solver<'a, 'c, F> {
     ir: &'a Ir<'c>,
     scratch: Ir<'c>,
     calls: &'a Calls,
     facts: Facts<F>,
-    changes: SecondaryMap<Value, u8>,
-    queued: EntitySet<Operation>,
+    changes: HashMap<Value, u8>,
+    queued: HashSet<Operation>,
     pending: VecDeque<Operation>,
 }
 
@@ -96,7 +95,7 @@ impl<F: Fact> Solver<'_, '_, F> {
             return;
         }
         op.regions(ir).iter().for_each(|&region| self.enter(op, region, &[]));
-        let mut results = F::transfer(&mut self.scratch, op, &operands).into_iter().flatten();
+        let mut results = F::transfer(ir, &mut self.scratch, op, &operands).into_iter().flatten();
         op.results(ir).for_each(|result| self.add(result, results.next()));
     }
 
@@ -175,12 +174,12 @@ impl<F: Fact> Solver<'_, '_, F> {
 
     /// Records that a value may be as `fact` says, or else anything.
     fn add(&mut self, value: Value, fact: Option<F>) {
-        let fact = fact
-            .filter(|_| self.changes[value] < MOST_CHANGES)
-            .unwrap_or_else(|| F::unknown(self.ir, value.ty(self.ir)));
-        let joined = self.facts.get(value).map(|old| old.join(&fact)).or(Some(fact));
-        if joined != self.facts.values[value] {
-            (self.facts.values[value], self.changes[value]) = (joined, self.changes[value] + 1);
+        let changes = self.changes.entry(value).or_default();
+        let fact = fact.filter(|_| *changes < MOST_CHANGES).unwrap_or_else(|| F::unknown(self.ir, value.ty(self.ir)));
+        let joined = self.facts.get(value).map(|old| old.join(&fact)).unwrap_or(fact);
+        if Some(&joined) != self.facts.get(value) {
+            *changes += 1;
+            self.facts.values.insert(value, joined);
             value.users(self.ir).for_each(|user| self.queue(user));
         }
     }

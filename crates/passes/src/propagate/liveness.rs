@@ -3,9 +3,9 @@
 
 use terrace_dialects::flow::edges;
 use terrace_dialects::func::{FuncOp, ReturnOp};
+use terrace_ir::Use;
 use terrace_ir::declare::Effect;
 use terrace_ir::pass::prelude::*;
-use terrace_ir::{EntitySet, SecondaryMap, Use};
 
 use super::Facts;
 use super::calls::{Calls, exits};
@@ -14,12 +14,12 @@ use super::constants::Constant;
 /// What is live inside one operation.
 #[derive(Default)]
 pub struct Liveness {
-    values: EntitySet<Value>,
-    operations: EntitySet<Operation>,
+    values: HashSet<Value>,
+    operations: HashSet<Operation>,
     /// The operands that are only passed on, each with whether anything that receives it is live.
     passed: HashMap<Use, bool>,
     /// The operands that each value receives.
-    sources: SecondaryMap<Value, Vec<Use>>,
+    sources: HashMap<Value, Vec<Use>>,
     pending: Vec<Value>,
 }
 
@@ -40,7 +40,7 @@ impl Liveness {
         }
         while let Some(value) = liveness.pending.pop() {
             value.defining_op(ir).into_iter().for_each(|op| liveness.need(ir, op, &constants));
-            for source in std::mem::take(&mut liveness.sources[value]) {
+            for source in liveness.sources.remove(&value).unwrap_or_default() {
                 if liveness.passed.insert(source, true) == Some(false) && liveness.is_needed(source.owner(ir)) {
                     liveness.keep(source.value(ir));
                 }
@@ -50,11 +50,11 @@ impl Liveness {
     }
 
     pub fn is_live(&self, value: Value) -> bool {
-        self.values.contains(value)
+        self.values.contains(&value)
     }
 
     pub fn is_needed(&self, op: Operation) -> bool {
-        self.operations.contains(op)
+        self.operations.contains(&op)
     }
 
     /// Whether an operand is only passed on to values that are dead.
@@ -86,7 +86,7 @@ impl Liveness {
     fn pass(&mut self, ir: &Ir, from: Operation, first: usize, receivers: &[Value]) {
         for (position, &receiver) in (first..).zip(receivers) {
             self.passed.insert(from.operand_use(ir, position), false);
-            self.sources[receiver].push(from.operand_use(ir, position));
+            self.sources.entry(receiver).or_default().push(from.operand_use(ir, position));
         }
     }
 

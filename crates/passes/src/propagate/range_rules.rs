@@ -68,7 +68,7 @@ impl Fact for Range {
         self.only()
     }
 
-    fn transfer(ir: &mut Ir, op: Operation, operands: &[Self]) -> Option<Vec<Self>> {
+    fn transfer<'c>(ir: &Ir<'c>, _: &mut Ir<'c>, op: Operation, operands: &[Self]) -> Option<Vec<Self>> {
         let width = (op.results(ir).len() == 1).then(|| width(ir, op.result(ir).ty(ir))).filter(|&width| width > 0)?;
         result(ir, op, operands, width).filter(|range| range.width == width).map(|range| vec![range])
     }

@@ -89,7 +89,7 @@ fn scaled_once<'a>(x: Pair<'a>, n: Term<'a>) -> Term<'a> {
 }
 
 /// `a + b` if that is exact, and otherwise whichever of its two neighbours has an odd last bit.
-fn sum_rounded_to_odd<'a>(a: Term<'a>, b: Term<'a>) -> Term<'a> {
+pub fn sum_rounded_to_odd<'a>(a: Term<'a>, b: Term<'a>) -> Term<'a> {
     let sum = a + b;
     let error = sum_error(a, b, sum);
     let towards_zero = sum.bits() - ((sum.bits() ^ error.bits()) >> 63);

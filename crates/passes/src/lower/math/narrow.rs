@@ -9,6 +9,7 @@ use terrace_dialects::arith::{self, ArithBuilder, RoundingMode};
 use terrace_dialects::math;
 use terrace_ir::pass::prelude::*;
 
+use super::exact::sum_rounded_to_odd;
 use crate::conversion::retype;
 use crate::term::{self, Term};
 
@@ -66,14 +67,19 @@ fn emulate(b: &mut Builder, op: Operation) -> Values {
                 term::build(b, &[bits], |bits| as_float(decode(as_integer(bits[0], Type::I32), kind), wide).into())[0];
         }
     }
-    if is_from_integer && first.element(b).width(b) > Some(f64::MANTISSA_DIGITS) {
-        let is_signed = op.is::<arith::SIToFPOp>(b);
-        state.operands = term::build(b, &state.operands, |integer| rounded_to_odd(integer[0], is_signed).into());
+    for (digits, lost) in STICKY_BITS.into_iter().filter(|_| is_from_integer) {
+        if first.element(b).width(b) > Some(digits) {
+            let is_signed = op.is::<arith::SIToFPOp>(b);
+            state.operands =
+                term::build(b, &state.operands, |x| rounded_to_odd(x[0], digits.into(), lost, is_signed).into());
+        }
     }
     let widen = |ty: &mut Type| *ty = narrow_format(b, *ty).map_or(*ty, |_| ty.with_element(b, wide));
     state.result_types.iter_mut().for_each(widen);
     let exact = if op.is::<arith::ExtFOp>(b) || op.is::<arith::TruncFOp>(b) {
         state.operands
+    } else if op.is::<math::FmaOp>(b) {
+        term::build(b, &state.operands, |x| sum_rounded_to_odd(x[0] * x[1], x[2]).into())
     } else if let Some(kind) = narrow_format(b, first).filter(|_| op.is::<math::IsNormalOp>(b)) {
         term::build(b, &state.operands, |x| (x[0].is_finite() & x[0].abs().at_least(smallest_normal(kind))).into())
     } else {
@@ -100,10 +106,14 @@ fn as_float(x: Term<'_>, element: Type) -> Term<'_> {
     if x.element() == element { x } else { x.convert::<arith::ExtFOp>(element) }
 }
 
-/// An integer with the bits that an `f64` has no room for folded into its last one, so that only the final rounding counts.
-fn rounded_to_odd(x: Term<'_>, is_signed: bool) -> Term<'_> {
-    let (lost, limit) = (0x7FF, 1_i64 << f64::MANTISSA_DIGITS);
-    let is_exact = ((if is_signed { x + limit } else { x }) & -(limit << i64::from(is_signed))).equals(0);
+/// An integer of more than so many digits may have so many folded away. That leaves it few enough for an
+/// `f64`, and more than any narrow format has, so only the final rounding counts.
+const STICKY_BITS: [(u32, i64); 3] = [(53, 11), (64, 43), (96, 75)];
+
+/// If an integer has more than so many `digits`, its `lost` lowest are folded into the next.
+fn rounded_to_odd(x: Term<'_>, digits: i64, lost: i64, is_signed: bool) -> Term<'_> {
+    let (lost, limit) = ((x.constant(1) << lost) - 1, x.constant(1) << digits);
+    let is_exact = if is_signed { (x + limit) >> digits >> 1 } else { x >> digits }.equals(0);
     ((x | ((x & lost) + lost)) & !lost).unless(is_exact, x)
 }
 
