@@ -127,6 +127,7 @@ fn scalar_types(ir: &Ir, op: Operation) -> (Type, Type) {
 fn verify_shape(ir: &Ir, op: Operation) -> Result {
     let (from, to) = (op.operands(ir)[0].ty(ir), op.result(ir).ty(ir));
     let keeps_shape = from.is_memref(ir) == to.is_memref(ir) && from.has_compatible_shape(ir, to);
+    ensure!(ir, op, !(from.is_tensor(ir) && from.is_unranked(ir)), "cannot take a tensor with no rank");
     let keeps_sizes =
         !from.is_tensor(ir) || from.ranked_shape(ir) == to.ranked_shape(ir) && from.encoding(ir) == to.encoding(ir);
     ensure!(
