@@ -11,13 +11,15 @@ pub struct Example {
 }
 
 /// The examples, in the menu's order. A first visit opens the first.
-pub const EXAMPLES: [Example; 6] = [
+pub const EXAMPLES: [Example; 8] = [
     Example { title: "Vectorising a loop", text: include_str!("../../examples/saxpy.mlir") },
     Example { title: "Folding and reuse", text: include_str!("../../examples/folding.mlir") },
     Example { title: "Hoisting out of a loop", text: include_str!("../../examples/hoisting.mlir") },
     Example { title: "From loops to branches", text: include_str!("../../examples/collatz.mlir") },
     Example { title: "Matrix multiplication", text: include_str!("../../examples/matmul.mlir") },
     Example { title: "Loop-carried dependences", text: include_str!("../../examples/dependences.mlir") },
+    Example { title: "Fusing loops", text: include_str!("../../examples/fusion.mlir") },
+    Example { title: "From tensors to buffers", text: include_str!("../../examples/tensors.mlir") },
 ];
 
 impl Example {

@@ -180,3 +180,25 @@ fn bad_input_gets_a_located_message() {
     folder.fails("run scale.mlir --engine gpu", 2, "wasm, native, interp");
     folder.fails("build scale.mlir -o scale.txt", 2, ".wasm or .mjs");
 }
+
+#[test]
+fn the_loader_passes_tensors_halves_and_complex_numbers() {
+    let folder = Folder::new();
+    // Each line ends in a bare carriage return, which also ends the comment.
+    let source = "// Doubles and squares.
+        func.func @main(%h: tensor<?xf16>, %z: complex<f32>) -> (tensor<?xf16>, complex<f32>) {
+          %0 = arith.addf %h, %h : tensor<?xf16>
+          %1 = complex.mul %z, %z : complex<f32>
+          return %0, %1 : tensor<?xf16>, complex<f32>
+        }";
+    folder.write("mixed.mlir", source.replace('\n', "\r"));
+    folder.succeeds("build mixed.mlir -o mixed.mjs");
+    folder.write(
+        "main.mjs",
+        r#"import { load } from "./mixed.mjs";
+        const halves = { shape: [2], data: Uint16Array.of(0x3c00, 0x4000) };
+        const [doubled, square] = await (await load()).main(halves, { shape: [], data: Float32Array.of(1, 2) });
+        console.log([...doubled.data, ...halves.data].map((bits) => bits.toString(16)).join(), square.data.join());"#,
+    );
+    assert_eq!(folder.run("node", "main.mjs"), (0, "4000,4400,3c00,4000 -3,4\n".into(), String::new()));
+}

@@ -48,7 +48,9 @@ impl Token {
             match text.get(offset) {
                 Some(b' ' | b'\t' | b'\r' | b'\0') => offset += 1,
                 Some(b'\n') => (offset, line, line_start) = (offset + 1, line + 1, offset + 1),
-                Some(b'/') if text.get(offset + 1) == Some(&b'/') => offset = skip(text, offset, |byte| byte != b'\n'),
+                Some(b'/') if text.get(offset + 1) == Some(&b'/') => {
+                    offset = skip(text, offset, |byte| !matches!(byte, b'\n' | b'\r'))
+                }
                 // A no-break space, which text copied from a web page is often indented with.
                 Some(0xC2) if text.get(offset + 1) == Some(&0xA0) => offset += 2,
                 _ => break,
