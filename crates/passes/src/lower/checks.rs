@@ -16,6 +16,7 @@ use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
 use crate::conversion::{Replacement, replace_all, replacements};
+use crate::optimize::EXACT;
 
 /// The pass.
 pub static INSERT_CHECKS: Pass = Pass {
@@ -49,6 +50,10 @@ const CHECKS: &[Replacement] = replacements! {
         None
     },
     scf::ForOp => |b, op| {
+        // Only what the optimiser itself has proved may decide where a loop ends.
+        if op.attribute(b, EXACT).is_some() {
+            b.remove_attribute(op, EXACT);
+        }
         let (step, predicate) = (op.step(b), if op.is_unsigned(b) { IntegerPredicate::Ne } else { IntegerPredicate::Sgt });
         let zero = b.integer(step.ty(b), 0);
         let advances = b.cmpi(predicate, step, zero);

@@ -16,6 +16,7 @@ use terrace_ir::pass::Family;
 
 pub use self::allocas::PROMOTE_ALLOCAS;
 pub use self::bounds::PROVE_BOUNDS;
+pub(crate) use self::rotate::EXACT;
 pub use self::rotate::ROTATE_LOOPS;
 pub use self::scalars::REPLACE_SCALARS;
 pub use self::simplify::SIMPLIFY;

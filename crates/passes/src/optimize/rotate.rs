@@ -24,7 +24,7 @@ pub static ROTATE_LOOPS: Pass = Pass {
 };
 
 /// Marks a loop whose counter, if it runs, lands exactly on the upper bound.
-pub(super) const EXACT: &str = "terrace.exact";
+pub(crate) const EXACT: &str = "terrace.exact";
 
 fn run(pass: &mut PassContext, root: Operation) -> Result {
     for repeated in loops_inside_out(pass, root) {
