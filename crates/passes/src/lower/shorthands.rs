@@ -8,9 +8,9 @@
 use terrace_dialects::arith::{self, ArithBuilder};
 use terrace_dialects::quant::{self, QuantizedType};
 use terrace_dialects::{index, memref, tensor};
-use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::prelude::*;
 
+use super::vector::reinterpret;
 use crate::conversion::{Replacement, replace_all, replacements, retype};
 use crate::expand::{scale_down, scale_up};
 
@@ -86,9 +86,6 @@ fn like<T: View, Old: Into<Operation>>(b: &mut Builder, op: Old) -> Option<Value
 fn cast(b: &mut Builder, op: Operation, is_signed: bool) -> Option<Values> {
     let signless =
         |b: &Builder, ty: Type| ty.width(b).filter(|_| ty != Type::INDEX).map_or(ty, |width| b.integer_type(width));
-    let reinterpret = |b: &mut Builder, value: Value, ty| {
-        if value.ty(b) == ty { value } else { b.convert::<UnrealizedConversionCastOp>(value, ty) }
-    };
     let ([input], ty) = (op.operand_array(b), op.result(b).ty(b));
     let (from, to) = (signless(b, input.ty(b)), signless(b, ty));
     let input = reinterpret(b, input, from);

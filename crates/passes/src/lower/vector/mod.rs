@@ -9,6 +9,6 @@ mod rearrange;
 mod reduce;
 mod split;
 
-pub(crate) use self::build::{MAX_ELEMENTS, extract_all, positions};
+pub(crate) use self::build::{MAX_ELEMENTS, extract_all, positions, reinterpret};
 pub use self::expand::EXPAND_VECTORS;
 pub use self::split::SPLIT_VECTORS;

@@ -4,10 +4,9 @@ use terrace_dialects::arith::{ArithBuilder, ConstantOp, IntegerPredicate};
 use terrace_dialects::shaped::numbers;
 use terrace_dialects::vector::*;
 use terrace_dialects::{llvm, ub};
-use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::prelude::*;
 
-use super::build::{ordinal, positions};
+use super::build::{ordinal, positions, reinterpret};
 use super::pieces::{Assembler, Element};
 
 /// The elements of all the results, one after another, from those of each operand.
@@ -80,7 +79,7 @@ pub fn rearrange(
 fn constant(b: &mut Builder, ty: Type, bits: u128) -> Element {
     let signless = if ty.is_integer(b) { b.integer_type(ty.width(b).unwrap_or(64)) } else { ty };
     let value = b.splat(signless, bits);
-    Element::Scalar(if ty == signless { value } else { b.convert::<UnrealizedConversionCastOp>(value, ty) })
+    Element::Scalar(reinterpret(b, value, ty))
 }
 
 fn select(b: &mut Builder, assembler: &Assembler, condition: Value, yes: Element, no: Element) -> Element {
