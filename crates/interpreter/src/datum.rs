@@ -31,6 +31,9 @@ pub enum Datum {
     /// A memref; or a tensor, which is all of a row-major buffer that nothing else can change.
     Array(Rc<BufferView>),
     Function(FuncOp),
+    /// A tuple; or a token, which holds nothing.
+    #[expect(dead_code)]
+    Tuple(Rc<[Datum]>),
 }
 
 pub type Data = SmallVec<[Datum; 2]>;

@@ -174,7 +174,7 @@ impl<'a, 'c> Evaluator<'a, 'c> {
         let meaning = meaning_of(ir, op).ok_or_else(|| Fault::unsupported(format_args!("`{}`", op.name(ir))))?;
         // Every value is made by an operation or given by the host, so this keeps out all that a `Datum` cannot hold.
         if self.checked.insert(op) {
-            let mut types = op.results(ir).map(|result| result.ty(ir)).filter(|ty| ty.as_function(ir).is_none());
+            let mut types = op.results(ir).map(|result| result.ty(ir)).filter(|&ty| holds_numbers(ir, ty));
             types.try_for_each(|ty| Format::of(ir, ty).map(drop))?;
         }
         meaning(self, op)
@@ -189,6 +189,14 @@ impl Datum {
             _ => unreachable!("a memref or a tensor holds a view, or is poison"),
         }
     }
+}
+
+/// Functions, tuples and tokens have no [`Format`].
+fn holds_numbers(ir: &Ir, ty: Type) -> bool {
+    !matches!(
+        ty.kind(ir),
+        TypeKind::Function { .. } | TypeKind::Tuple(_) | TypeKind::Dialect { name: "stablehlo.token", .. }
+    )
 }
 
 /// The operation in the value's own block that uses it once, after all its other uses.

@@ -119,7 +119,7 @@ families! {
         /// Gives the imaginary part.
         ImOp = "complex.im" -> imaginary, |x| Ok(x.bits[0] >> x.result_width()), fold_part [negate_part];
         /// Gives the distance from zero.
-        AbsOp = "complex.abs" -> result, |x| x.rounded(meaning::magnitude(x, parts(x, 0)));
+        AbsOp = "complex.abs" -> result, |x| x.rounded(meaning::magnitude(meaning::format(x), parts(x, 0)));
         /// Gives the angle from the positive real axis, between -π and π.
         AngleOp = "complex.angle" -> result, |x| x.rounded(meaning::log(parts(x, 0)).1);
     }

@@ -11,10 +11,10 @@ use terrace_ir::truncate;
 use crate::scalar::{Inputs, Outcome, Undefined};
 
 /// A real and an imaginary part.
-pub(super) type Parts = (f64, f64);
+pub type Parts = (f64, f64);
 
 /// The format of the parts of the first operand.
-fn format(x: &Inputs) -> FloatKind {
+pub(super) fn format(x: &Inputs) -> FloatKind {
     x.ty(0).complex_part(x.ir).and_then(|part| part.float_kind(x.ir)).expect("the operand has float parts")
 }
 
@@ -24,12 +24,12 @@ pub(super) fn parts(x: &Inputs, operand: usize) -> Parts {
     (kind.decode(truncate(bits, kind.width())), kind.decode(bits >> kind.width()))
 }
 
-pub(super) fn unary(x: &Inputs, function: fn(&Inputs, Parts) -> Parts) -> Outcome {
-    rounded(x, function(x, parts(x, 0)))
+pub(super) fn unary(x: &Inputs, function: fn(FloatKind, Parts) -> Parts) -> Outcome {
+    rounded(x, function(format(x), parts(x, 0)))
 }
 
-pub(super) fn binary(x: &Inputs, function: fn(&Inputs, Parts, Parts) -> Parts) -> Outcome {
-    rounded(x, function(x, parts(x, 0), parts(x, 1)))
+pub(super) fn binary(x: &Inputs, function: fn(FloatKind, Parts, Parts) -> Parts) -> Outcome {
+    rounded(x, function(format(x), parts(x, 0), parts(x, 1)))
 }
 
 /// The complex result nearest to these parts.
@@ -43,20 +43,20 @@ pub(super) fn join(width: u32, real: u128, imaginary: u128) -> Outcome {
 }
 
 /// Rounds a step to the format of the parts.
-fn rounding(x: &Inputs) -> impl Fn(f64) -> f64 + use<> {
-    let kind = format(x);
+fn rounding(kind: FloatKind) -> impl Fn(f64) -> f64 {
     move |value| kind.decode(kind.encode(value))
 }
 
-pub(super) fn multiply(x: &Inputs, (a, b): Parts, (c, d): Parts) -> Parts {
-    let r = rounding(x);
+/// The product.
+pub fn multiply(kind: FloatKind, (a, b): Parts, (c, d): Parts) -> Parts {
+    let r = rounding(kind);
     (r(a * c) - r(b * d), r(b * c) + r(a * d))
 }
 
 /// Smith's algorithm ("Complex division", 1962), with the recovery of infinities and zeros from
 /// annex G of the C standard.
-pub(super) fn divide(x: &Inputs, (a, b): Parts, (c, d): Parts) -> Parts {
-    let r = rounding(x);
+pub fn divide(kind: FloatKind, (a, b): Parts, (c, d): Parts) -> Parts {
+    let r = rounding(kind);
     let (real, imaginary) = if c.abs() < d.abs() {
         let (ratio, scale) = (r(c / d), r(d + r(r(c / d) * c)));
         (r(r(a * ratio) + b) / scale, r(r(b * ratio) - a) / scale)
@@ -80,18 +80,20 @@ pub(super) fn divide(x: &Inputs, (a, b): Parts, (c, d): Parts) -> Parts {
 }
 
 /// The larger part is taken out of the root, so that no square overflows.
-pub(super) fn magnitude(x: &Inputs, (a, b): Parts) -> f64 {
-    let (r, larger, smaller) = (rounding(x), libm::fmaximum(a.abs(), b.abs()), libm::fminimum(a.abs(), b.abs()));
+pub fn magnitude(kind: FloatKind, (a, b): Parts) -> f64 {
+    let (r, larger, smaller) = (rounding(kind), libm::fmaximum(a.abs(), b.abs()), libm::fminimum(a.abs(), b.abs()));
     let ratio = r(smaller / larger);
     if ratio.is_nan() { smaller } else { r(larger * r(libm::sqrt(r(r(ratio * ratio) + 1.0)))) }
 }
 
-pub(super) fn sign(x: &Inputs, (a, b): Parts) -> Parts {
-    let magnitude = magnitude(x, (a, b));
+/// The number on the unit circle with the same angle, or zero.
+pub fn sign(kind: FloatKind, (a, b): Parts) -> Parts {
+    let magnitude = magnitude(kind, (a, b));
     if magnitude == 0.0 { (a, b) } else { (a / magnitude, b / magnitude) }
 }
 
-pub(super) fn sqrt((a, b): Parts) -> Parts {
+/// The root whose real part is not negative.
+pub fn sqrt((a, b): Parts) -> Parts {
     let larger = libm::sqrt(libm::hypot(a / 2.0, b / 2.0) + a.abs() / 2.0);
     match larger {
         _ if b.is_infinite() => (f64::INFINITY, b),
@@ -101,7 +103,8 @@ pub(super) fn sqrt((a, b): Parts) -> Parts {
     }
 }
 
-pub(super) fn rsqrt((a, b): Parts) -> Parts {
+/// The reciprocal of the square root.
+pub fn rsqrt((a, b): Parts) -> Parts {
     let ((real, imaginary), half) = (sqrt((a, b)), libm::hypot(a / 2.0, b / 2.0));
     match half {
         0.0 => (f64::INFINITY, f64::NAN),
@@ -111,38 +114,45 @@ pub(super) fn rsqrt((a, b): Parts) -> Parts {
 }
 
 /// The magnitude is applied in two halves, because a part may be finite where it is not.
-pub(super) fn exp((a, b): Parts) -> Parts {
+pub fn exp((a, b): Parts) -> Parts {
     let half = libm::exp(a / 2.0);
     (half * libm::cos(b) * half, if b == 0.0 { b } else { half * libm::sin(b) * half })
 }
 
-pub(super) fn expm1((a, b): Parts) -> Parts {
+/// `exp(z) - 1`.
+pub fn expm1((a, b): Parts) -> Parts {
     (libm::expm1(a) * libm::cos(b) - 2.0 * libm::sin(b / 2.0).powi(2), exp((a, b)).1)
 }
 
-pub(super) fn log((a, b): Parts) -> Parts {
+/// The principal logarithm.
+pub fn log((a, b): Parts) -> Parts {
     (libm::log(libm::hypot(a, b)), libm::atan2(b, a))
 }
 
-pub(super) fn log1p((a, b): Parts) -> Parts {
+/// `log(1 + z)`.
+pub fn log1p((a, b): Parts) -> Parts {
     let (real, angle) = log((a + 1.0, b));
     (if libm::hypot(a, b) < FRAC_1_SQRT_2 { libm::log1p(a * (a + 2.0) + b * b) / 2.0 } else { real }, angle)
 }
 
-pub(super) fn sin((a, b): Parts) -> Parts {
+/// The sine.
+pub fn sin((a, b): Parts) -> Parts {
     (libm::sin(a) * libm::cosh(b), libm::cos(a) * libm::sinh(b))
 }
 
-pub(super) fn cos((a, b): Parts) -> Parts {
+/// The cosine.
+pub fn cos((a, b): Parts) -> Parts {
     (libm::cos(a) * libm::cosh(b), -libm::sin(a) * libm::sinh(b))
 }
 
-pub(super) fn tan((a, b): Parts) -> Parts {
+/// The tangent.
+pub fn tan((a, b): Parts) -> Parts {
     let (real, imaginary) = tanh((-b, a));
     (imaginary, -real)
 }
 
-pub(super) fn tanh((a, b): Parts) -> Parts {
+/// The hyperbolic tangent.
+pub fn tanh((a, b): Parts) -> Parts {
     let (sinh, cos) = (libm::sinh(a), libm::cos(b));
     match sinh * sinh + cos * cos {
         _ if a.is_infinite() => (a.signum(), 0.0),
@@ -151,7 +161,8 @@ pub(super) fn tanh((a, b): Parts) -> Parts {
     }
 }
 
-pub(super) fn power((a, b): Parts, (c, d): Parts) -> Parts {
+/// The principal value of a power.
+pub fn power((a, b): Parts, (c, d): Parts) -> Parts {
     let (magnitude, angle) = (libm::hypot(a, b), libm::atan2(b, a));
     if (c, d) == (0.0, 0.0) || (a, b) == (1.0, 0.0) {
         return (1.0, 0.0);
@@ -164,9 +175,9 @@ pub(super) fn power((a, b): Parts, (c, d): Parts) -> Parts {
 }
 
 /// `-i log((x + iy) / sqrt(x² + y²))`.
-pub(super) fn atan2(inputs: &Inputs, y: Parts, x: Parts) -> Parts {
-    let (r, times) = (rounding(inputs), |lhs, rhs| multiply(inputs, lhs, rhs));
+pub fn atan2(kind: FloatKind, y: Parts, x: Parts) -> Parts {
+    let (r, times) = (rounding(kind), |lhs, rhs| multiply(kind, lhs, rhs));
     let plus = |(a, b): Parts, (c, d): Parts| (r(r(a) + r(c)), r(r(b) + r(d)));
     let radius = sqrt(plus(times(x, x), times(y, y)));
-    times((0.0, -1.0), log(divide(inputs, plus(x, times((0.0, 1.0), y)), radius)))
+    times((0.0, -1.0), log(divide(kind, plus(x, times((0.0, 1.0), y)), radius)))
 }

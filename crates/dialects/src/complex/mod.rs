@@ -2,7 +2,7 @@
 
 mod arithmetic;
 mod constant;
-mod meaning;
+pub mod meaning;
 mod parts;
 mod simplify;
 

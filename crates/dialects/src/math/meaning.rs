@@ -24,7 +24,7 @@ pub(super) fn reciprocal_square_root(x: &Inputs) -> Outcome {
 }
 
 /// `libm` goes by the magnitude alone, and so gives a number for some arguments below -1.
-pub(super) fn inverse_hyperbolic_cosine(value: f64) -> f64 {
+pub fn inverse_hyperbolic_cosine(value: f64) -> f64 {
     if value < 1.0 { f64::NAN } else { libm::acosh(value) }
 }
 
@@ -53,7 +53,8 @@ pub(super) fn float_power(base: f64, exponent: i128) -> f64 {
     if exponent % 2 == 0 { magnitude } else { magnitude.copysign(base) }
 }
 
-pub(super) fn integer_power(base: i128, exponent: i128) -> Outcome {
+/// A power that wraps around. One with a negative exponent is rounded towards zero.
+pub fn integer_power(base: i128, exponent: i128) -> Outcome {
     match base {
         0 if exponent < 0 => Err(Undefined::DivisionByZero),
         ..=-2 | 2.. if exponent < 0 => Ok(0),

@@ -9,6 +9,7 @@ use terrace_ir::declare::prelude::*;
 pub use self::float::*;
 pub use self::integer::*;
 pub(crate) use self::meaning::fused_multiply_add;
+pub use self::meaning::{integer_power, inverse_hyperbolic_cosine};
 use crate::arith;
 use crate::scalar::{fold_constants_if, fold_poison};
 
