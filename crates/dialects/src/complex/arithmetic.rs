@@ -141,6 +141,6 @@ families! {
         types: [Same(&["lhs", "result"])],
         format: " $lhs, $rhs{ fastmath$fastmath}$attributes : $type(result), $type(rhs)",
         example: "%0 = complex.powi %z, %n : complex<f32>, i32",
-        interfaces: [&Scalar(|x| unary(x, |x, z| meaning::power(z, (x.signed(1) as f64, 0.0))))],
+        interfaces: [&Scalar(|x| unary(x, |_, z| meaning::power(z, (x.signed(1) as f64, 0.0))))],
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn parts(x: &Inputs, operand: usize) -> Parts {
     (kind.decode(truncate(bits, kind.width())), kind.decode(bits >> kind.width()))
 }
 
-pub(super) fn unary(x: &Inputs, function: fn(FloatKind, Parts) -> Parts) -> Outcome {
+pub(super) fn unary(x: &Inputs, function: impl Fn(FloatKind, Parts) -> Parts) -> Outcome {
     rounded(x, function(format(x), parts(x, 0)))
 }
 
