@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use terrace::arrays::{read_npy, read_npz};
+use terrace::arrays::{as_arguments, read_npy, read_npz};
 use terrace::host::{Array, Signature};
 
 use crate::Outcome;
@@ -52,25 +52,7 @@ impl InputFlags {
 }
 
 fn from_archive(path: &Path, signature: &Signature) -> Outcome<Inputs> {
-    let mut stored =
-        std::fs::read(path).and_then(|bytes| read_npz(&bytes)).map_err(|error| cannot("read", path, error))?;
-    let located = |message: String| format!("{}: {message}", path.display());
-    let mut inputs = Inputs { keys: Vec::new(), arrays: Vec::new() };
-    for (position, parameter) in signature.parameters.iter().enumerate() {
-        let found = stored.iter().position(|(key, _)| *key == parameter.name || *key == format!("arr_{position}"));
-        let missing = || {
-            located(format!(
-                "there is no array `{}`, which `@{}` takes as a {parameter}",
-                parameter.name, signature.name
-            ))
-        };
-        let (key, array) = stored.remove(found.ok_or_else(missing)?);
-        inputs.keys.push(key);
-        inputs.arrays.push(array);
-    }
-    if let Some((key, _)) = stored.first() {
-        return Err(located(format!("`@{}` has no argument for the array `{key}`", signature.name)).into());
-    }
-    signature.check(&inputs.arrays).map_err(located)?;
-    Ok(inputs)
+    let stored = std::fs::read(path).and_then(|bytes| read_npz(&bytes)).map_err(|error| cannot("read", path, error))?;
+    let (keys, arrays) = as_arguments(stored, signature).map_err(|message| format!("{}: {message}", path.display()))?;
+    Ok(Inputs { keys, arrays })
 }

@@ -49,6 +49,28 @@ pub static ALL: &[&Dialect] = &[
     &vector::DIALECT,
 ];
 
+/// The dialects of MLIR itself. A program that names only these does not link the others.
+pub static ESSENTIALS: &[&Dialect] = &[
+    &affine::DIALECT,
+    &arith::DIALECT,
+    &bufferization::DIALECT,
+    &cf::DIALECT,
+    &complex::DIALECT,
+    &func::DIALECT,
+    &index::DIALECT,
+    &linalg::DIALECT,
+    &llvm::DIALECT,
+    &machine::DIALECT,
+    &math::DIALECT,
+    &memref::DIALECT,
+    &quant::DIALECT,
+    &scf::DIALECT,
+    &sparse_tensor::DIALECT,
+    &tensor::DIALECT,
+    &ub::DIALECT,
+    &vector::DIALECT,
+];
+
 /// A context that knows every dialect.
 pub fn context() -> Context {
     Context::new(ALL)

@@ -18,6 +18,7 @@ pub struct Array {
     /// Its sizes.
     pub shape: Vec<usize>,
     /// Its elements, little-endian.
+    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
 

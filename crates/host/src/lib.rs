@@ -2,6 +2,7 @@
 //! of a call in memory, printing and traps. It knows nothing of the IR or of any engine.
 
 mod array;
+pub mod arrays;
 mod call;
 mod element;
 pub mod faults;

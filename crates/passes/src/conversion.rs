@@ -11,6 +11,9 @@ use terrace_ir::{ControlFlowGraph, Error, SecondaryMap};
 /// Builds what one kind of operation is replaced by, or returns `None` to leave this one.
 pub type Replacement = (&'static Declaration, fn(&mut Builder, Operation) -> Option<Values>);
 
+/// What a listener is told that a replacement is called. Each kind of operation has only one.
+const CONVERT: &str = "convert";
+
 /// Lists replacements as `SomeOp => function`, where the function may take the view.
 macro_rules! replacements {
     ($($view:ty => $replacement:expr),* $(,)?) => {
@@ -27,9 +30,11 @@ pub(crate) use replacements;
 pub fn replace_all(ir: &mut Ir, root: Operation, table: &[Replacement]) -> Result {
     let table: OperationMap<_> = table.iter().copied().collect();
     let found: Vec<_> = root.preorder(ir).filter_map(|op| Some((op, *table.get(ir, op)?))).collect();
+    ir.report(None);
     for (op, replacement) in found.into_iter().rev() {
         if let Some(values) = replacement(&mut Builder::rewriting(ir, op), op) {
             ir.replace(op, &values);
+            ir.report(Some((CONVERT, op)));
         }
     }
     Ok(())
@@ -47,6 +52,7 @@ pub fn legalize(
     is_legal: &dyn Fn(&Ir, Operation) -> bool,
 ) -> Result {
     let table: OperationMap<_> = table.iter().copied().collect();
+    ir.report(None);
     loop {
         let illegal: Vec<_> =
             root.preorder(ir).filter(|&op| table.get(ir, op).is_some() && !is_legal(ir, op)).collect();
@@ -59,6 +65,7 @@ pub fn legalize(
                 Some(values) => ir.replace(op, &values),
                 None => return Err(op.error(ir, "is not of a form that this pass can convert")),
             }
+            ir.report(Some((CONVERT, op)));
         }
     }
 }

@@ -1,6 +1,5 @@
-//! Runs compiled kernels on wasmtime or natively, and reads and writes array files.
+//! Runs compiled kernels on wasmtime or natively.
 
-pub mod arrays;
 mod native;
 mod wasm;
 

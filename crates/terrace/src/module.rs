@@ -4,7 +4,7 @@ use terrace_dialects::func::FuncOp;
 use terrace_dialects::memref::GlobalOp;
 use terrace_host::{Manifest, Signature, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
-use terrace_ir::pass::{Observer, PassManager, Pipeline, Step};
+use terrace_ir::pass::{Observer, PassManager, Pipeline, Registry, Step};
 use terrace_ir::print::{PrintOptions, print};
 use terrace_ir::{Context, Diagnostic, Error, Ir, Operation, Result, Severity, SymbolTables, verify};
 use terrace_passes::{Target, interface};
@@ -78,6 +78,15 @@ impl<'c> Module<'c> {
     /// Optimises the module and takes it down to machine form. Every public function becomes an
     /// entry point; one that a host cannot call gets a warning among the manager's remarks.
     pub fn lower(&mut self, target: Target, manager: &mut PassManager<'_, 'c>) -> Result<Manifest> {
+        self.lower_with(&terrace_passes::REGISTRY, target, manager)
+    }
+
+    pub(crate) fn lower_with(
+        &mut self,
+        passes: &Registry,
+        target: Target,
+        manager: &mut PassManager<'_, 'c>,
+    ) -> Result<Manifest> {
         let mut symbols = SymbolTables::default();
         let mut entries = Vec::new();
         for function in self.public_functions() {
@@ -86,7 +95,7 @@ impl<'c> Module<'c> {
                 Err(refusal) => manager.remarks.push(Box::new(Diagnostic { severity: Severity::Warning, ..*refusal })),
             }
         }
-        terrace_passes::lower(&mut self.ir, self.root, target, manager)?;
+        terrace_passes::lower(&mut self.ir, self.root, target, passes, manager)?;
         Ok(Manifest { entries, sites: interface::sites(&self.ir, self.root) })
     }
 

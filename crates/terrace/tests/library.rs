@@ -1,9 +1,8 @@
 //! Sessions, links, threads and provenance, through the library.
 
 use terrace::dialects::arith::MulIOp;
-use terrace::ir::pass::{Observer, PassManager};
+use terrace::ir::pass::PassManager;
 use terrace::ir::print::PrintOptions;
-use terrace::ir::{Ir, Operation};
 use terrace::{Link, Module, Session, Source, StageKind, parse_pipeline};
 
 const FUNCTION: &str = "func.func @NAME(%m: memref<64xindex>) {
@@ -73,18 +72,11 @@ fn threads_do_not_change_the_output() {
 
 #[test]
 fn new_operations_know_where_they_came_from() {
-    struct Firings(Vec<String>);
-    impl Observer<'_> for Firings {
-        fn fired(&mut self, _: &Ir, name: &str, _: Operation) {
-            self.0.push(name.into());
-        }
-    }
-    let (ctx, mut firings) = (terrace::context(), Firings(Vec::new()));
+    let ctx = terrace::context();
     let before = Module::parse(&ctx, Source::new("a.mlir", FUNCTION)).unwrap();
     let (mut after, pipeline) = (before.clone(), parse_pipeline("lower-affine, canonicalize").unwrap());
-    after.transform(&pipeline, &mut PassManager { observer: Some(&mut firings), ..PassManager::default() }).unwrap();
+    after.transform(&pipeline, &mut PassManager::default()).unwrap();
     let product = after.root.find_all::<MulIOp>(&after.ir)[0];
     assert_eq!(product.origin(&after.ir).unwrap().name(&before.ir), "affine.store");
     assert_eq!(product.location(&after.ir).position(&ctx).unwrap().line, 6);
-    assert!(firings.0.iter().any(|name| name.ends_with("merge_offsets")), "{:?}", firings.0);
 }

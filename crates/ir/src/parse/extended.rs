@@ -1,6 +1,6 @@
 //! Reads what starts with `!` or `#`: aliases, and the types and attributes of dialects.
 
-use super::{Parser, TokenKind};
+use super::{Meaning, Parser, TokenKind};
 use crate::declare::Syntax;
 use crate::{Attribute, Context, Identifier, IntoAttribute, Result, did_you_mean};
 
@@ -29,7 +29,7 @@ pub(super) struct Alias {
 impl Parser<'_, '_> {
     /// Reads `#name = attribute` or `!name = type`.
     pub(super) fn alias_definition(&mut self) -> Result {
-        let name = self.token_text();
+        let (name, place) = (self.token_text(), self.token.start..self.token.end);
         if self.aliases.contains_key(name) {
             return Err(self.error(format_args!("the alias `{name}` is defined twice")));
         }
@@ -45,6 +45,9 @@ impl Parser<'_, '_> {
         let alias =
             Alias { value: value?, depth: self.deepest.saturating_sub(1), length: self.previous.end - start + inner };
         self.aliases.insert(name, alias);
+        if let Some(outliner) = &mut self.outliner {
+            outliner.define(place, Meaning::Alias(alias.value));
+        }
         Ok(())
     }
 

@@ -60,7 +60,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads the whole text into the one block of a new region.
-    fn top_level(&mut self) -> Result<(Region, Block), Vec<Error>> {
+    pub(super) fn top_level(&mut self) -> Result<(Region, Block), Vec<Error>> {
         if u32::try_from(self.source.text.len()).is_err() {
             return Err(vec![self.error("a text must be shorter than 4 GiB")]);
         }

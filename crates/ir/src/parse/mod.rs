@@ -10,6 +10,7 @@ mod file;
 mod lexer;
 mod location;
 mod operation;
+mod outline;
 mod recovery;
 mod region;
 mod resources;
@@ -24,6 +25,7 @@ pub use self::file::{Source, parse_module, undefined_values};
 use self::lexer::Token;
 pub use self::lexer::TokenKind;
 pub(crate) use self::lexer::is_word_byte;
+pub use self::outline::{Definition, Meaning, Outline};
 pub use self::region::Argument;
 use self::scope::Scopes;
 pub use self::scope::{Operand, Operands};
@@ -63,6 +65,7 @@ pub struct Parser<'a, 'c> {
     scopes: Scopes<'a>,
     default_dialect: &'static str,
     recovery: recovery::Recovery<'a>,
+    outliner: Option<outline::Outliner>,
 }
 
 impl<'a, 'c> Parser<'a, 'c> {
@@ -85,6 +88,7 @@ impl<'a, 'c> Parser<'a, 'c> {
             scopes: Scopes::default(),
             default_dialect: "builtin",
             recovery: recovery::Recovery::default(),
+            outliner: None,
         }
     }
 

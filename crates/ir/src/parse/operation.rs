@@ -26,7 +26,7 @@ impl<'c> Parser<'_, 'c> {
 
     /// Reads an operation, and appends it to `block`.
     pub(super) fn operation(&mut self, block: Block) -> Result {
-        let start = self.here();
+        let (start, first) = (self.here(), self.token);
         let mut names = SmallVec::<[(Operand, u32); 4]>::new();
         while self.at_operand() || !names.is_empty() {
             let name = self.value_name()?;
@@ -53,6 +53,9 @@ impl<'c> Parser<'_, 'c> {
         let op = self.ir.create(&state);
         self.ir.move_to(op, InsertionPoint::at_end(block));
         self.trailing_location(op)?;
+        if let Some(outliner) = &mut self.outliner {
+            outliner.operation(&self.ir, op, self.source.text.as_bytes(), first, self.previous);
+        }
         let (named, count) = (names.iter().map(|&(_, count)| count as usize).sum::<usize>(), state.result_types.len());
         if named != count && named > 0 {
             let message =

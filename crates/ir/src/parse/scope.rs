@@ -1,7 +1,7 @@
 //! The names of values and blocks, which may be used before they are defined.
 
 use super::recovery::MAX_ERRORS;
-use super::{Parser, TokenKind};
+use super::{Meaning, Parser, TokenKind};
 use crate::{
     Block, Error, HashMap, HashSet, Location, OperationState, Result, SmallVec, Type, Value, Values, counted,
     did_you_mean,
@@ -145,6 +145,9 @@ impl<'a, 'c> Parser<'a, 'c> {
     pub(super) fn define_block(&mut self, entry: Option<Block>) -> Result<Block> {
         let (location, name) = (self.here(), self.token_text());
         let block = self.successor()?;
+        if let Some(outliner) = &mut self.outliner {
+            outliner.define(self.previous.start..self.previous.end, Meaning::Block);
+        }
         let known =
             self.scopes.regions.last_mut().and_then(|region| region.blocks.get_mut(name)).expect("it was just added");
         match std::mem::replace(known, (entry.unwrap_or(block), None)) {
@@ -183,6 +186,9 @@ impl<'a, 'c> Parser<'a, 'c> {
             return Err(error.note(self, earlier.location(self), "the first definition is here"));
         }
         self.scopes.defined.push(name);
+        if let Some(outliner) = &mut self.outliner {
+            outliner.define(operand.start as usize..operand.end as usize, Meaning::Value(first));
+        }
         for number in 0..if self.scopes.names.early_uses.is_empty() { 0 } else { count } {
             let Some((placeholder, used)) = self.scopes.names.early_uses.remove(&(name, number)) else { continue };
             let value = Value::at(first.index() + number as usize);
@@ -205,6 +211,9 @@ impl<'a, 'c> Parser<'a, 'c> {
     }
 
     pub(super) fn enter_region(&mut self, is_isolated: bool) {
+        if let Some(outliner) = &mut self.outliner {
+            outliner.enter(self.previous.start);
+        }
         let scopes = &mut self.scopes;
         if is_isolated {
             scopes.hidden.push(std::mem::take(&mut scopes.names));
@@ -219,6 +228,9 @@ impl<'a, 'c> Parser<'a, 'c> {
     /// Closes the innermost region. If all of it was read, the names that it never defined are reported.
     pub(super) fn leave_region(&mut self, is_complete: bool) {
         let region = self.scopes.regions.pop().expect("a region is open");
+        if let Some(outliner) = &mut self.outliner {
+            outliner.leave(if is_complete && self.depth > 0 { self.previous.start } else { self.token.start });
+        }
         let is_complete = is_complete && !self.has_given_up();
         if is_complete && region.blocks.values().any(|(_, used)| used.is_some()) {
             self.report_undefined_blocks(&region);

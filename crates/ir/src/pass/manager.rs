@@ -9,7 +9,6 @@ use std::cell::OnceCell;
 use super::{PassContext, Pipeline, Scope, Step};
 use crate::builtin::ModuleOp;
 use crate::declare::Traits;
-use crate::rewrite::Listener;
 use crate::{Error, InsertionPoint, Ir, Operation, Result, verify};
 
 /// A thread is worth starting for this many operations.
@@ -22,9 +21,6 @@ pub trait Observer<'c> {
 
     /// A pass has run, and its result has been verified.
     fn after(&mut self, _ir: &Ir<'c>, _root: Operation, _step: &Step) {}
-
-    /// The pattern called `name` has rewritten `op`, which may be erased by now.
-    fn fired(&mut self, _ir: &Ir, _name: &str, _op: Operation) {}
 }
 
 /// Runs pipelines, and gathers their remarks.
@@ -69,10 +65,7 @@ impl<'c> PassManager<'_, 'c> {
 
     fn run_step(&mut self, ir: &mut Ir, op: Operation, step: &Step, nesting: &[String]) -> Result {
         let referenced = &OnceCell::new();
-        let mut listener =
-            self.observer.as_mut().map(|observer| |ir: &Ir, name: &str, op| observer.fired(ir, name, op));
-        let listener = listener.as_mut().map(|listener| listener as Listener);
-        let pass = &mut PassContext { ir, step, remarks: &mut self.remarks, listener, referenced };
+        let pass = &mut PassContext { ir, step, remarks: &mut self.remarks, referenced };
         targets(pass, op, nesting).into_iter().try_for_each(|target| (step.pass.run)(pass, target))
     }
 

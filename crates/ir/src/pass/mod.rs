@@ -6,8 +6,8 @@ mod pipeline;
 use std::cell::OnceCell;
 
 pub use self::manager::{Observer, PassManager};
-pub use self::pipeline::{Pipeline, Step};
-use crate::rewrite::{GreedyOptions, Listener, PatternSet, apply_greedily};
+pub use self::pipeline::{Pipeline, Step, write_step};
+use crate::rewrite::{GreedyOptions, PatternSet, apply_greedily};
 use crate::{Diagnostic, Error, HashSet, Ir, Operation, Result, Severity, did_you_mean};
 
 /// A named transformation of an operation's contents.
@@ -121,7 +121,6 @@ pub struct PassContext<'a, 'c> {
     pub ir: &'a mut Ir<'c>,
     step: &'a Step,
     remarks: &'a mut Vec<Error>,
-    listener: Option<Listener<'a>>,
     referenced: &'a OnceCell<HashSet<String>>,
 }
 
@@ -184,21 +183,13 @@ impl PassContext<'_, '_> {
     /// # Errors
     /// If that pass fails.
     pub fn run(&mut self, step: &Step, op: Operation) -> Result {
-        let listener = self.listener.as_mut().map(|listener| &mut **listener as Listener);
-        let inner =
-            &mut PassContext { ir: self.ir, step, remarks: self.remarks, listener, referenced: self.referenced };
+        let inner = &mut PassContext { ir: self.ir, step, remarks: self.remarks, referenced: self.referenced };
         manager::targets(inner, op, &step.nesting).into_iter().try_for_each(|target| (step.pass.run)(inner, target))
     }
 
-    /// Runs the greedy driver, reporting each firing to the pipeline's observer.
+    /// Runs the greedy driver.
     pub fn apply_greedily(&mut self, root: Operation, patterns: &PatternSet, options: GreedyOptions) -> bool {
-        apply_greedily(
-            self.ir,
-            root,
-            patterns,
-            options,
-            self.listener.as_mut().map(|listener| &mut **listener as Listener),
-        )
+        apply_greedily(self.ir, root, patterns, options)
     }
 }
 

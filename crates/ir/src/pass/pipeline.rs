@@ -32,12 +32,18 @@ impl Pipeline {
     pub const FILE: &str = "<pipeline>";
 
     /// Reads a pipeline whose passes are among `known`. A pass may also be written as a flag of
-    /// `mlir-opt`, with spaces or line breaks in place of the commas.
+    /// `mlir-opt`, with spaces or line breaks in place of the commas. One with `!` before it is switched off.
     pub fn parse(text: &str, known: &Registry) -> Result<Self> {
+        let steps = Self::parse_all(text, known)?.into_iter().filter_map(|(step, is_on)| is_on.then_some(step));
+        Ok(Self { steps: steps.collect() })
+    }
+
+    /// Every pass of a pipeline's text, and whether it is switched on.
+    pub fn parse_all(text: &str, known: &Registry) -> Result<Vec<(Step, bool)>> {
         let mut reader = Reader { text, rest: text, known, nesting: Vec::new(), steps: Vec::new() };
-        reader.list()?;
+        reader.list(true)?;
         if reader.rest.is_empty() {
-            Ok(Self { steps: reader.steps })
+            Ok(reader.steps)
         } else {
             Err(reader.error(reader.rest, "expected the name of a pass"))
         }
@@ -49,19 +55,21 @@ struct Reader<'a> {
     rest: &'a str,
     known: &'a Registry,
     nesting: Vec<&'a str>,
-    steps: Vec<Step>,
+    steps: Vec<(Step, bool)>,
 }
 
 impl<'a> Reader<'a> {
-    fn list(&mut self) -> Result {
+    fn list(&mut self, is_on: bool) -> Result {
         loop {
             self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',' || c == '-');
-            let (start, name) = (self.rest, self.word());
+            let (start, is_on, name) = (self.rest, !self.eat('!') && is_on, self.word());
             if name.is_empty() {
+                self.rest = start;
                 return Ok(());
             }
             if !self.eat('(') {
-                self.step(start, name)?;
+                let step = self.step(start, name)?;
+                self.steps.push((step, is_on));
                 continue;
             }
             if self.nesting.len() == MAX_NESTING || name != "any" && !name.contains('.') {
@@ -70,7 +78,7 @@ impl<'a> Reader<'a> {
                 );
             }
             self.nesting.push(name);
-            self.list()?;
+            self.list(is_on)?;
             self.nesting.pop();
             if !self.eat(')') {
                 return Err(self.error(self.rest, format_args!("expected a pass, or the `)` that closes `{name}(`")));
@@ -78,7 +86,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn step(&mut self, start: &str, name: &str) -> Result {
+    fn step(&mut self, start: &str, name: &str) -> Result<Step> {
         let Some(pass) = self.known.passes().find(|pass| pass.name == name) else {
             return Err(self.error(start, format_args!("unknown pass `{name}`")).hint(self.known.advice(name)));
         };
@@ -96,8 +104,7 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        self.steps.push(Step { pass, options, nesting: nesting.into_iter().map(String::from).collect() });
-        Ok(())
+        Ok(Step { pass, options, nesting: nesting.into_iter().map(String::from).collect() })
     }
 
     fn option(&mut self, pass: &Pass) -> Result<(&'static str, String)> {
@@ -177,12 +184,22 @@ impl<'a> Reader<'a> {
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.nesting.iter().try_for_each(|name| write!(f, "{name}("))?;
-        f.write_str(self.pass.name)?;
-        for (index, (name, value)) in self.options.iter().enumerate() {
-            let quote = if value.contains([' ', '{', '}']) { "\"" } else { "" };
-            write!(f, "{}{name}={quote}{value}{quote}", if index == 0 { "{" } else { " " })?;
-        }
-        write!(f, "{}{}", if self.options.is_empty() { "" } else { "}" }, ")".repeat(self.nesting.len()))
+        write_step(f, &self.nesting, self.pass.name, &self.options)
     }
+}
+
+/// Writes a pass as a pipeline has it, for those who know it only by name.
+pub fn write_step(
+    f: &mut fmt::Formatter<'_>,
+    nesting: &[String],
+    name: &str,
+    options: &[(impl fmt::Display, String)],
+) -> fmt::Result {
+    nesting.iter().try_for_each(|name| write!(f, "{name}("))?;
+    f.write_str(name)?;
+    for (index, (name, value)) in options.iter().enumerate() {
+        let quote = if value.contains([' ', '{', '}']) { "\"" } else { "" };
+        write!(f, "{}{name}={quote}{value}{quote}", if index == 0 { "{" } else { " " })?;
+    }
+    write!(f, "{}{}", if options.is_empty() { "" } else { "}" }, ")".repeat(nesting.len()))
 }

@@ -18,7 +18,7 @@ use self::aliases::Aliases;
 use self::names::Names;
 pub use self::operation::RegionStyle;
 use crate::parse::is_word_byte;
-use crate::{Attribute, Context, HashMap, Identifier, Ir, Operation, Type};
+use crate::{Attribute, Context, HashMap, Identifier, Ir, Operation, Type, Value};
 
 /// How to print. The default is what `mlir-opt` does with no flags.
 #[derive(Clone, Default, Debug)]
@@ -45,6 +45,37 @@ pub fn print(ir: &Ir, op: Operation, options: &PrintOptions) -> String {
     p.finish()
 }
 
+/// Text, and what its lines and names stand for.
+pub struct Mapped {
+    /// The text.
+    pub text: String,
+    /// The innermost operation that each line is a part of. An alias's definition has none.
+    pub lines: Vec<Option<Operation>>,
+    names: Names,
+}
+
+impl Mapped {
+    /// What the text calls a value.
+    pub fn name(&self, value: Value) -> String {
+        let mut name = String::new();
+        self.names.write(&mut name, value, true);
+        name
+    }
+}
+
+/// Like [`print()`], with the way back from the text to the IR.
+pub fn print_mapped(ir: &Ir, op: Operation, options: &PrintOptions) -> Mapped {
+    let mut p = Printer::new(ir, options);
+    (p.names, p.owner, p.owners) = (Names::new(ir, op, options.generic), Some(op), Some(vec![Some(op)]));
+    p.operation(op);
+    let (names, owners) = (std::mem::take(&mut p.names), p.owners.take().unwrap_or_default());
+    let text = p.finish();
+    let mut lines = vec![None; text.lines().take_while(|line| line.starts_with(['#', '!'])).count()];
+    lines.extend(owners);
+    lines.resize(text.lines().count(), None);
+    Mapped { text, lines, names }
+}
+
 /// What `write` prints, with no aliases.
 pub(crate) fn standalone(
     ctx: &Context,
@@ -62,6 +93,9 @@ pub struct Printer<'a, 'c> {
     out: String,
     indent: usize,
     default_dialect: &'static str,
+    /// The operation that a new line would belong to, and those of the lines so far if they are wanted.
+    owner: Option<Operation>,
+    owners: Option<Vec<Option<Operation>>>,
     names: Names,
     aliases: Aliases,
     /// The text of each type that has no alias in it, and of each float.
@@ -80,6 +114,8 @@ impl<'a, 'c> Printer<'a, 'c> {
             out: String::new(),
             indent: 0,
             default_dialect: "builtin",
+            owner: None,
+            owners: None,
             names: Names::default(),
             aliases: Aliases::default(),
             type_texts: HashMap::default(),
@@ -131,6 +167,9 @@ impl<'a, 'c> Printer<'a, 'c> {
     #[inline]
     pub fn newline(&mut self) -> &mut Self {
         self.out.push('\n');
+        if let Some(owners) = &mut self.owners {
+            owners.push(self.owner);
+        }
         self.out.extend(std::iter::repeat_n("  ", self.indent));
         self
     }

@@ -229,7 +229,11 @@ impl Printer<'_, '_> {
             }
             let hidden = block.terminator(ir).filter(|_| is_entry && !style.terminator);
             self.indent += 1;
-            block.operations(ir).filter(|&op| Some(op) != hidden).for_each(|op| self.newline().operation(op));
+            for op in block.operations(ir).filter(|&op| Some(op) != hidden) {
+                self.owner = Some(op);
+                self.newline().operation(op);
+            }
+            self.owner = region.parent_op(ir);
             self.indent -= 1;
         }
         self.newline().text("}")

@@ -6,9 +6,6 @@ use super::{PatternSet, fold};
 use crate::declare::Traits;
 use crate::{Attribute, Block, Builder, HashMap, InsertionPoint, Ir, Location, Operation, Region, SecondaryMap, Type};
 
-/// Is told of each pattern or fold that fires, by name, with the IR just after it.
-pub type Listener<'a> = &'a mut dyn FnMut(&Ir, &str, Operation);
-
 /// How the driver goes about its work.
 #[derive(Clone, Copy)]
 pub struct GreedyOptions {
@@ -31,42 +28,39 @@ impl Default for GreedyOptions {
 }
 
 /// Rewrites all that is inside `root`. Returns whether it came to rest within the limits.
-pub fn apply_greedily(
-    ir: &mut Ir,
-    root: Operation,
-    patterns: &PatternSet,
-    options: GreedyOptions,
-    listener: Option<Listener>,
-) -> bool {
+pub fn apply_greedily(ir: &mut Ir, root: Operation, patterns: &PatternSet, options: GreedyOptions) -> bool {
     let (outer, queued) = (ir.journal.replace(Vec::new()), std::mem::take(&mut ir.queued));
-    let mut driver = Driver { ir, root, patterns, listener, worklist: Vec::new(), queued };
+    ir.report(None);
+    let mut driver = Driver { ir, root, patterns, worklist: Vec::new(), queued };
     let is_at_rest = (0..options.max_rounds).any(|_| {
         let branching = driver.gather(options.top_down);
+        driver.ir.report(Some((GATHER, root)));
         // Where control cannot reach, a value may be defined by itself, and folding it need not end.
         let mut changed =
             branching.iter().fold(false, |changed, &region| changed | erase_unreachable(driver.ir, region));
+        driver.ir.report(Some((TIDY, root)));
         changed |= driver.work(options.max_rewrites);
         driver.worklist.drain(..).for_each(|op| driver.queued[op] = false);
         for region in branching.into_iter().filter(|_| options.simplify_regions) {
             changed |= erase_unreachable(driver.ir, region) | erase_unneeded(driver.ir, region);
             changed |= options.merge_blocks && merge_blocks(driver.ir, region);
         }
+        driver.ir.report(Some((TIDY, root)));
         !changed
     });
     (driver.ir.journal, driver.ir.queued) = (outer, driver.queued);
     is_at_rest
 }
 
-struct Driver<'a, 'l, 'c> {
+struct Driver<'a, 'c> {
     ir: &'a mut Ir<'c>,
     root: Operation,
     patterns: &'a PatternSet,
-    listener: Option<Listener<'l>>,
     worklist: Vec<Operation>,
     queued: SecondaryMap<Operation, bool>,
 }
 
-impl Driver<'_, '_, '_> {
+impl Driver<'_, '_> {
     /// Queues everything, and on the way gathers the constants, one of each, at the start of their function.
     /// One that is merged, or leaves its block, no longer stands for a place in the source.
     /// Returns the regions that have several blocks.
@@ -130,9 +124,7 @@ impl Driver<'_, '_, '_> {
             }
             changed = true;
             rewrites += usize::from(name != FOLD && name != ERASE);
-            if let Some(listener) = &mut self.listener {
-                listener(self.ir, name, op);
-            }
+            self.ir.report(Some((name, op)));
             if parents.last() != Some(&parent) {
                 parents.push(parent);
             }
@@ -181,6 +173,8 @@ const MIN_CHANGES: usize = 256;
 
 const FOLD: &str = "fold";
 const ERASE: &str = "erase_dead_operation";
+const GATHER: &str = "gather_constants";
+const TIDY: &str = "simplify_regions";
 
 /// The entry block of the nearest region around `op` that a value cannot be moved out of.
 fn constant_home(ir: &Ir, op: Operation, root: Operation) -> Option<Block> {

@@ -5,10 +5,28 @@ mod greedy;
 mod merge;
 mod regions;
 
+use std::sync::Arc;
+
 pub use self::fold::{FoldResult, Folded, fold};
-pub use self::greedy::{GreedyOptions, Listener, apply_greedily};
+pub use self::greedy::{GreedyOptions, apply_greedily};
 use crate::declare::{Declaration, OperationMap};
 use crate::{Builder, Ir, Operation};
+
+/// Is given the IR just after each rewrite, with the rewrite's name and the operation that it started from,
+/// which may be erased by now. Before a run of rewrites it is given `None`, so that what a pass has done by
+/// other means is not taken for the work of the first. A rewrite that found nothing to do leaves the
+/// [revision](Ir::revision) as it was.
+pub type Listener = Arc<dyn Fn(&Ir, Option<(&'static str, Operation)>) + Send + Sync>;
+
+impl Ir<'_> {
+    /// Tells the [listener](Ir::listener), if there is one.
+    #[inline]
+    pub fn report(&self, firing: Option<(&'static str, Operation)>) {
+        if let Some(listener) = &self.listener {
+            listener(self, firing);
+        }
+    }
+}
 
 /// A named rewrite of one kind of operation. Make one with [`pattern!`](crate::pattern).
 #[derive(Clone, Copy)]

@@ -22,6 +22,7 @@ pub use self::state::OperationState;
 pub use self::value::{Results, Values};
 use crate::declare::OperationInfo;
 use crate::handle::handle;
+use crate::rewrite::Listener;
 use crate::{Attribute, Context, ExternalResource, Identifier, Location, SecondaryMap, Type};
 
 handle! {
@@ -72,6 +73,8 @@ pub struct Ir<'c> {
     /// Which operations the greedy driver has queued. It is all false between runs, and is kept so
     /// that a run on one function costs nothing for the others.
     pub(crate) queued: SecondaryMap<Operation, bool>,
+    /// Who is told of each rewrite.
+    pub listener: Option<Listener>,
     revision: u64,
 }
 
@@ -170,6 +173,7 @@ impl<'c> Ir<'c> {
             region_lists: ListPool::new(),
             journal: None,
             queued: SecondaryMap::new(),
+            listener: None,
             revision: 0,
         }
     }

@@ -4,13 +4,12 @@ use terrace_dialects::func::FuncOp;
 use terrace_dialects::{arith, scf, vector};
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::declare::OperationMap;
-use terrace_ir::pass::{PassManager, Pipeline};
+use terrace_ir::pass::{PassManager, Pipeline, Registry};
 use terrace_ir::prelude::*;
 
 use super::math::{narrow_format, rounds_directedly};
 use super::shorthands::SHORTHANDS;
 use super::wide::is_wide;
-use crate::ESSENTIALS;
 use crate::interface::{ADDRESS_BITS, CHECKS_LOWERED, is_exported};
 
 /// What machine form is made for.
@@ -97,11 +96,18 @@ const TO_BRANCHES: Phase = &[
     ),
 ];
 
-/// Optimises a module and takes it down to machine form, from whatever stage it is at.
+/// Optimises a module and takes it down to machine form, from whatever stage it is at. The passes are
+/// looked up in `known`; [`ESSENTIALS`](crate::ESSENTIALS) has all that MLIR's own dialects need.
 ///
 /// # Errors
 /// If it holds something that cannot be run.
-pub fn lower<'c>(ir: &mut Ir<'c>, module: Operation, target: Target, manager: &mut PassManager<'_, 'c>) -> Result {
+pub fn lower<'c>(
+    ir: &mut Ir<'c>,
+    module: Operation,
+    target: Target,
+    known: &Registry,
+    manager: &mut PassManager<'_, 'c>,
+) -> Result {
     let bits = if target == Target::Wasm { 32 } else { 64 };
     super::refuse::refuse_foreign_memory(ir, module, target)?;
     // Each phase ends in a pass that must run exactly once, and that leaves a mark.
@@ -113,15 +119,15 @@ pub fn lower<'c>(ir: &mut Ir<'c>, module: Operation, target: Target, manager: &m
     let phases = [TO_ENTRIES, TO_ADDRESSES, TO_BRANCHES]
         .into_iter()
         .skip(marks.iter().rposition(|&mark| mark).map_or(0, |last| last + 1));
-    let mut known = None;
+    let mut found = None;
     for &(wanted, passes) in phases.flatten() {
         if wanted != ALWAYS {
-            let current = known.filter(|&(revision, _)| revision == ir.revision());
-            if !known.insert(current.unwrap_or_else(|| (ir.revision(), features(ir, module)))).1.intersects(wanted) {
+            let current = found.filter(|&(revision, _)| revision == ir.revision());
+            if !found.insert(current.unwrap_or_else(|| (ir.revision(), features(ir, module)))).1.intersects(wanted) {
                 continue;
             }
         }
-        manager.run(ir, module, &Pipeline::parse(&passes.replace("BITS", &bits.to_string()), &ESSENTIALS)?)?;
+        manager.run(ir, module, &Pipeline::parse(&passes.replace("BITS", &bits.to_string()), known)?)?;
     }
     Ok(())
 }
@@ -178,6 +184,6 @@ fn of_type(ctx: &Context, ty: Type) -> Features {
 #[test]
 fn every_pass_is_essential() {
     for (_, passes) in [TO_ENTRIES, TO_ADDRESSES, TO_BRANCHES].concat() {
-        assert!(Pipeline::parse(&passes.replace("BITS", "32"), &ESSENTIALS).is_ok(), "{passes}");
+        assert!(Pipeline::parse(&passes.replace("BITS", "32"), &crate::ESSENTIALS).is_ok(), "{passes}");
     }
 }

@@ -3,10 +3,11 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
-use terrace_host::layout::MAX_BUFFER_BYTES;
-use terrace_host::{Array, Element};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use crate::layout::MAX_BUFFER_BYTES;
+use crate::{Array, Element, Signature};
 
 /// Reads one array, in either byte order and either memory order.
 pub fn read_npy(reader: impl Read) -> io::Result<Array> {
@@ -57,6 +58,25 @@ pub fn read_npz(bytes: &[u8]) -> io::Result<Vec<(String, Array)>> {
         Ok((name.strip_suffix(".npy").unwrap_or(&name).to_string(), read_npy(member)?))
     };
     (0..count).map(read).collect()
+}
+
+/// Puts the arrays of an archive in the order of a function's parameters, which they name or number, and checks them.
+pub fn as_arguments(
+    mut stored: Vec<(String, Array)>,
+    signature: &Signature,
+) -> Result<(Vec<String>, Vec<Array>), String> {
+    let (function, mut keys, mut arrays) = (&signature.name, Vec::new(), Vec::new());
+    for (position, parameter) in signature.parameters.iter().enumerate() {
+        let found = stored.iter().position(|(key, _)| *key == parameter.name || *key == format!("arr_{position}"));
+        let missing = || format!("there is no array `{}`, which `@{function}` takes as a {parameter}", parameter.name);
+        let (key, array) = stored.remove(found.ok_or_else(missing)?);
+        keys.push(key);
+        arrays.push(array);
+    }
+    if let Some((key, _)) = stored.first() {
+        return Err(format!("`@{function}` has no argument for the array `{key}`"));
+    }
+    signature.check(&arrays).map(|()| (keys, arrays))
 }
 
 /// An archive of arrays under their keys.
