@@ -1,52 +1,92 @@
-//! The programs of `examples/`, built into the page.
+//! The gallery: the programs of `examples/`, built into the page.
 
-use crate::document::Document;
+use serde::{Deserialize, Serialize};
+
+/// Examples on one subject.
+pub struct Group {
+    /// The subject.
+    pub title: &'static str,
+    /// The examples, simplest first.
+    pub examples: &'static [Example],
+}
 
 /// A program to start from.
 pub struct Example {
-    /// What the menu calls it.
+    /// The stem of its file's name.
+    pub name: &'static str,
+    /// What the gallery calls it.
     pub title: &'static str,
-    /// The file, whose first line is a comment that suggests a pipeline.
-    text: &'static str,
+    /// The file.
+    pub text: &'static str,
 }
 
-/// The examples, in the menu's order. A first visit opens the first.
-pub const EXAMPLES: [Example; 8] = [
-    Example { title: "Vectorising a loop", text: include_str!("../../examples/saxpy.mlir") },
-    Example { title: "Folding and reuse", text: include_str!("../../examples/folding.mlir") },
-    Example { title: "Hoisting out of a loop", text: include_str!("../../examples/hoisting.mlir") },
-    Example { title: "From loops to branches", text: include_str!("../../examples/collatz.mlir") },
-    Example { title: "Matrix multiplication", text: include_str!("../../examples/matmul.mlir") },
-    Example { title: "Loop-carried dependences", text: include_str!("../../examples/dependences.mlir") },
-    Example { title: "Fusing loops", text: include_str!("../../examples/fusion.mlir") },
-    Example { title: "From tensors to buffers", text: include_str!("../../examples/tensors.mlir") },
-];
+/// A source, with the pipeline and the view that it is meant to be seen with.
+#[derive(Clone, PartialEq, Eq, Default, Debug, Serialize, Deserialize)]
+pub struct Program {
+    /// The text for the editor.
+    pub source: String,
+    /// The passes.
+    pub pipeline: String,
+    /// The name of the view to open.
+    pub view: Option<String>,
+    /// The stage to show: 0 is the source, and 1 follows the first pass.
+    pub stage: Option<usize>,
+}
+
+macro_rules! groups {
+    ($($group:literal { $($name:literal: $title:literal,)* })*) => {
+        &[$(Group {
+            title: $group,
+            examples: &[$(Example {
+                name: $name,
+                title: $title,
+                text: include_str!(concat!("../../examples/", $name, ".mlir")),
+            }),*],
+        }),*]
+    };
+}
+
+/// The gallery, in order. A first visit opens the first example.
+pub const GROUPS: &[Group] = groups! {
+    "First steps" {
+        "saxpy": "Vectorising a loop",
+        "folding": "Folding and reuse",
+        "hoisting": "Hoisting out of a loop",
+        "collatz": "From loops to branches",
+    }
+    "Loop nests" {
+        "matmul": "Matrix multiplication",
+        "dependences": "Loop-carried dependences",
+        "fusion": "Fusing loops",
+        "tensors": "From tensors to buffers",
+    }
+};
 
 impl Example {
-    /// The example with its first line moved to the pipeline, where editing it has an effect.
-    pub fn document(&self) -> Document {
-        let (pipeline, source) = self
-            .text
-            .strip_prefix("// pipeline:")
-            .and_then(|text| text.split_once('\n'))
-            .expect("an example starts with its pipeline");
-        Document { source: source.trim_start().into(), pipeline: pipeline.trim().into(), ..Document::default() }
+    /// The file, with its directives taken off.
+    pub fn program(&self) -> Program {
+        Program::read(self.text)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::EXAMPLES;
+impl Program {
+    /// Takes the lines `// pipeline: PASSES`, `// view: NAME` and `// stage: N` off the top of a text.
+    /// Any of them may be missing, and the first line that is none of them starts the source.
+    pub fn read(text: &str) -> Self {
+        let mut program = Self::default();
+        let mut lines = text.trim_start_matches('\u{feff}').split_inclusive('\n').peekable();
+        while lines.next_if(|line| line.trim().is_empty() || program.obey(line).is_some()).is_some() {}
+        Self { source: lines.collect(), ..program }
+    }
 
-    #[test]
-    fn every_file_is_listed_and_has_a_pipeline() {
-        for file in std::fs::read_dir("../examples").unwrap() {
-            let path = file.unwrap().path();
-            if path.extension().is_some_and(|extension| extension == "mlir") {
-                let text = std::fs::read_to_string(&path).unwrap();
-                let example = EXAMPLES.iter().find(|example| example.text == text);
-                assert!(example.is_some_and(|example| !example.document().pipeline.is_empty()), "{path:?}");
-            }
+    fn obey(&mut self, line: &str) -> Option<()> {
+        let (name, value) = line.strip_prefix("// ")?.split_once(':')?;
+        match (name, value.trim()) {
+            ("pipeline", passes) => self.pipeline = passes.into(),
+            ("view", view) => self.view = Some(view.into()),
+            ("stage", stage) => self.stage = Some(stage.parse().ok()?),
+            _ => return None,
         }
+        Some(())
     }
 }

@@ -8,6 +8,7 @@ pub mod compiler;
 pub mod diff;
 pub mod document;
 pub mod examples;
+pub mod lesson;
 pub mod protocol;
 pub mod span;
 #[cfg(feature = "browser")]
