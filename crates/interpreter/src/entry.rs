@@ -1,6 +1,7 @@
 //! Calling a function for a host: its arrays go in as values, and the results come back as arrays.
 
 use terrace_dialects::func::FuncOp;
+use terrace_host::layout::MAX_CALL_DEPTH;
 use terrace_host::{Array, Outputs, Parameter, Signature};
 use terrace_ir::prelude::*;
 
@@ -10,7 +11,7 @@ use crate::memory::Owner;
 use crate::stop::{Cause, Fault, Outcome, Stop};
 
 /// How to run.
-#[derive(Clone, Copy, Default, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// The most steps to take. Running an operation is one, and so is each element of a buffer that it fills.
     pub steps: Option<u64>,
@@ -18,6 +19,33 @@ pub struct Options {
     pub masks_undefined: bool,
     /// What `rtclock` gives. Without this, the time stands still at 0.
     pub clock: Option<fn() -> f64>,
+    /// How many calls may be in progress at once.
+    pub call_depth: u64,
+    /// How many regions may be in progress at once, across all calls. Each takes room on the stack.
+    pub region_depth: usize,
+    /// The most bytes in all buffers at once. As many again record which of them have a value.
+    pub buffer_bytes: u64,
+}
+
+impl Options {
+    /// Limits for a browser, whose stack of about 1 MB cannot overflow without ending the worker.
+    pub const BROWSER: Self = Self { call_depth: 200, region_depth: 256, buffer_bytes: 256 << 20, ..Self::NATIVE };
+
+    /// The default: limits for a stack of [`STACK_BYTES`](crate::STACK_BYTES).
+    const NATIVE: Self = Self {
+        steps: None,
+        masks_undefined: false,
+        clock: None,
+        call_depth: MAX_CALL_DEPTH,
+        region_depth: 50_000,
+        buffer_bytes: 1 << 32,
+    };
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::NATIVE
+    }
 }
 
 /// What a run gave.
@@ -53,10 +81,18 @@ pub fn run_with(
     options: Options,
     print: &mut dyn FnMut(&str),
 ) -> Result<Finished, Stop> {
+    enter(&mut Evaluator::new(ir, options, print), function, signature, inputs, options)
+}
+
+pub fn enter(
+    e: &mut Evaluator,
+    function: FuncOp,
+    signature: &Signature,
+    inputs: &[Array],
+    options: Options,
+) -> Result<Finished, Stop> {
     signature.check(inputs).map_err(|message| Stop { cause: Cause::Inputs, diagnostic: Diagnostic::error(message) })?;
-    let mut e = Evaluator::new(ir, options.steps.unwrap_or(u64::MAX), print);
-    e.clock = options.clock;
-    call(&mut e, function, signature, inputs, options).map_err(|fault| fault.into_stop(ir, *function))
+    call(e, function, signature, inputs, options).map_err(|fault| fault.into_stop(e.ir, *function))
 }
 
 fn call(

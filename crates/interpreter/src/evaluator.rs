@@ -1,28 +1,37 @@
 //! Steps through blocks, keeps the values of the function in progress, and hands each operation to
 //! the function that knows its meaning.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use terrace_dialects::func::FuncOp;
 use terrace_host::faults;
-use terrace_host::layout::MAX_CALL_DEPTH;
 use terrace_ir::declare::Traits;
 use terrace_ir::prelude::*;
 use terrace_ir::{SymbolTables, sign_extend};
 
 use crate::datum::{Data, Datum, Format};
+use crate::entry::Options;
 use crate::meaning::{meaning_of, successor};
-use crate::memory::{BufferView, Memory, Sizes};
+use crate::memory::{BufferView, Memory, Sizes, count};
 use crate::stop::{Fault, Outcome, limit, observe};
 
-/// How many regions may be in progress at once, across all calls.
-const MAX_REGION_DEPTH: usize = 50_000;
+/// Follows a run.
+pub trait Watcher {
+    /// `op` is about to run. A fault ends the run there.
+    fn before(&mut self, e: &Evaluator, op: Operation) -> Outcome<()>;
+    /// `op` has run, with everything inside it.
+    fn after(&mut self, e: &Evaluator, op: Operation, results: &[Datum]);
+    /// The arguments of `block` have their values.
+    fn enter(&mut self, _: &Evaluator, _: Block) {}
+}
 
 pub struct Evaluator<'a, 'c> {
     pub ir: &'a Ir<'c>,
     pub print: &'a mut dyn FnMut(&str),
-    pub clock: Option<fn() -> f64>,
+    pub watcher: Option<&'a RefCell<dyn Watcher + 'a>>,
+    /// A tensor with fewer elements than this keeps its value after its last use.
+    pub keeps_below: i64,
     pub symbols: SymbolTables,
     pub memory: Memory,
     /// The buffer of each global and of each constant that has been used.
@@ -36,17 +45,18 @@ pub struct Evaluator<'a, 'c> {
     calls: u64,
     regions: usize,
     steps: Cell<u64>,
-    budget: u64,
+    options: Options,
 }
 
 impl<'a, 'c> Evaluator<'a, 'c> {
-    pub fn new(ir: &'a Ir<'c>, budget: u64, print: &'a mut dyn FnMut(&str)) -> Self {
-        let (symbols, memory, statics, iteration, frame, last_users, checked, calls, regions, steps) =
-            Default::default();
+    pub fn new(ir: &'a Ir<'c>, options: Options, print: &'a mut dyn FnMut(&str)) -> Self {
+        let (symbols, statics, iteration, frame, last_users, checked, calls, regions, steps) = Default::default();
+        let (memory, watcher, keeps_below) = (Memory::new(options.buffer_bytes), None, 0);
         Self {
             ir,
             print,
-            clock: None,
+            watcher,
+            keeps_below,
             symbols,
             memory,
             statics,
@@ -57,7 +67,7 @@ impl<'a, 'c> Evaluator<'a, 'c> {
             calls,
             regions,
             steps,
-            budget,
+            options,
         }
     }
 
@@ -67,11 +77,17 @@ impl<'a, 'c> Evaluator<'a, 'c> {
 
     pub fn spend(&self, steps: u64) -> Outcome<()> {
         self.steps.set(self.steps().saturating_add(steps));
-        limit(self.steps() <= self.budget, "the run takes more than {} steps", &[self.budget as i64])
+        let budget = self.options.steps.unwrap_or(u64::MAX);
+        limit(self.steps() <= budget, "the run takes more than {} steps", &[budget as i64])
     }
 
     pub fn get(&self, value: Value) -> &Datum {
         &self.frame[&value]
+    }
+
+    /// What a value holds, unless it has been given up.
+    pub fn find(&self, value: Value) -> Option<&Datum> {
+        self.frame.get(&value)
     }
 
     /// What an operand of `user` holds. A tensor that nothing reads later is given up, so that
@@ -80,6 +96,7 @@ impl<'a, 'c> Evaluator<'a, 'c> {
         let ir = self.ir;
         if value.ty(ir).is_tensor(ir)
             && *self.last_users.entry(value).or_insert_with(|| last_user(ir, value)) == Some(user)
+            && !matches!(self.get(value), Datum::Array(view) if count(&view.sizes) < self.keeps_below)
         {
             return self.frame.remove(&value).expect("a value is defined before it is used");
         }
@@ -130,11 +147,16 @@ impl<'a, 'c> Evaluator<'a, 'c> {
     pub fn call(&mut self, function: FuncOp, arguments: Data) -> Outcome<Data> {
         if function.is_external(self.ir) {
             if function.sym_name(self.ir) == terrace_host::CLOCK && function.signature(self.ir) == (&[], &[Type::F64]) {
-                return Ok(smallvec![Datum::Scalar(Ok(self.clock.map_or(0.0, |clock| clock()).to_bits().into()))]);
+                return Ok(smallvec![Datum::Scalar(Ok(self
+                    .options
+                    .clock
+                    .map_or(0.0, |clock| clock())
+                    .to_bits()
+                    .into()))]);
             }
             return Err(Fault::unsupported(format_args!("`@{}` has no body, so it", function.sym_name(self.ir))));
         }
-        limit(self.calls <= MAX_CALL_DEPTH, faults::CALLS_TOO_DEEP, &[MAX_CALL_DEPTH as i64])?;
+        limit(self.calls <= self.options.call_depth, faults::CALLS_TOO_DEEP, &[self.options.call_depth as i64])?;
         let caller = std::mem::take(&mut self.frame);
         self.calls += 1;
         let results = self.region(function.body(self.ir), arguments)?;
@@ -146,13 +168,16 @@ impl<'a, 'c> Evaluator<'a, 'c> {
     pub fn region(&mut self, region: Region, mut arguments: Data) -> Outcome<Data> {
         let ir = self.ir;
         let Some(mut block) = region.entry(ir) else { return Ok(Data::new()) };
-        limit(self.regions < MAX_REGION_DEPTH, "more than {} regions are in progress", &[MAX_REGION_DEPTH as i64])?;
+        let depth = self.options.region_depth;
+        limit(self.regions < depth, "more than {} regions are in progress", &[depth as i64])?;
         let stack = self.memory.stack_height();
         self.regions += 1;
         let exit = loop {
             self.frame.extend(block.arguments(ir).iter().copied().zip(arguments));
+            self.watcher.inspect(|watcher| watcher.borrow_mut().enter(self, block));
             for op in block.operations(ir) {
                 let results = self.operation(op).map_err(|fault| fault.at(op))?;
+                self.watcher.inspect(|watcher| watcher.borrow_mut().after(self, op, &results));
                 self.frame.extend(op.results(ir).zip(results));
             }
             let last = block.terminator(ir);
@@ -170,6 +195,7 @@ impl<'a, 'c> Evaluator<'a, 'c> {
 
     fn operation(&mut self, op: Operation) -> Outcome<Data> {
         let ir = self.ir;
+        self.watcher.map_or(Ok(()), |watcher| watcher.borrow_mut().before(self, op))?;
         self.spend(1)?;
         let meaning = meaning_of(ir, op).ok_or_else(|| Fault::unsupported(format_args!("`{}`", op.name(ir))))?;
         // Every value is made by an operation or given by the host, so this keeps out all that a `Datum` cannot hold.

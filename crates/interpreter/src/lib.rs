@@ -12,10 +12,15 @@ mod entry;
 mod evaluator;
 mod meaning;
 mod memory;
+mod pause;
 mod stop;
+mod trace;
 
 pub use self::entry::{Finished, Options, run, run_with};
+pub use self::memory::Access;
+pub use self::pause::{LiveValue, Pause, pause};
 pub use self::stop::{Cause, Stop};
+pub use self::trace::{Event, trace};
 
 /// The stack that [`run`] needs to reach the deepest recursion that it allows.
 pub const STACK_BYTES: usize = 1 << 30;

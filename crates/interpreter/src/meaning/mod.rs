@@ -20,6 +20,7 @@ use terrace_ir::declare::{OperationMap, Traits, Wrap};
 
 pub use self::control::successor;
 use self::prelude::*;
+pub use self::vector::number_text;
 
 /// Gives the results of one kind of operation.
 type Meaning = fn(&mut Evaluator, Operation) -> Outcome<Data>;

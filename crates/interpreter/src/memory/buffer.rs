@@ -18,6 +18,32 @@ pub enum Owner {
     Global,
 }
 
+/// The most accesses that are noted for one operation.
+const MAX_ACCESSES: usize = 1 << 16;
+
+/// One number that was read or written.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    /// Whether it was written.
+    pub is_write: bool,
+    /// What made the buffer: the function, if it is an input.
+    pub maker: Operation,
+    /// Where the buffer starts. No other in the run ever starts there.
+    pub buffer: u64,
+    /// The number's first byte in the buffer.
+    pub offset: usize,
+    /// Its bits, if it was written and has any.
+    pub bits: Option<u128>,
+}
+
+/// What all buffers of a run report to.
+#[derive(Default)]
+pub struct Ledger {
+    pub live_bytes: Cell<u64>,
+    pub notes_accesses: Cell<bool>,
+    pub accesses: RefCell<Vec<Access>>,
+}
+
 pub struct Buffer {
     pub maker: Operation,
     pub address: u64,
@@ -26,8 +52,7 @@ pub struct Buffer {
     owner: Owner,
     freed_by: Cell<Option<Operation>>,
     contents: RefCell<Contents>,
-    /// The bytes in all buffers of the run.
-    live_bytes: Rc<Cell<u64>>,
+    ledger: Rc<Ledger>,
 }
 
 #[derive(Default)]
@@ -44,15 +69,15 @@ impl Buffer {
         owner: Owner,
         address: u64,
         length: usize,
-        live_bytes: Rc<Cell<u64>>,
+        ledger: Rc<Ledger>,
     ) -> Outcome<Self> {
         // Zeroed pages cost nothing until they are touched, but asking for them aborts if it fails.
         limit(Vec::<u16>::new().try_reserve_exact(length).is_ok(), faults::ALLOCATION_FAILED, &[])?;
         let contents =
             Contents { bytes: vec![0; length], is_defined: vec![false; length], origins: HashMap::default() };
-        live_bytes.set(live_bytes.get() + length as u64);
+        ledger.live_bytes.update(|bytes| bytes + length as u64);
         let (is_constant, freed_by) = Default::default();
-        Ok(Self { maker, address, length, is_constant, owner, freed_by, contents: contents.into(), live_bytes })
+        Ok(Self { maker, address, length, is_constant, owner, freed_by, contents: contents.into(), ledger })
     }
 
     pub fn is_freed(&self) -> bool {
@@ -77,10 +102,24 @@ impl Buffer {
 
     pub(super) fn release(&self, op: Operation) {
         self.freed_by.set(Some(op));
-        self.live_bytes.set(self.live_bytes.get() - self.contents.take().bytes.len() as u64);
+        self.ledger.live_bytes.update(|bytes| bytes - self.contents.take().bytes.len() as u64);
+    }
+
+    fn note(&self, offset: usize, written: Option<Number>) {
+        if self.ledger.notes_accesses.get() && self.ledger.accesses.borrow().len() < MAX_ACCESSES {
+            let (is_write, bits) = (written.is_some(), written.and_then(Result::ok));
+            self.ledger.accesses.borrow_mut().push(Access {
+                is_write,
+                maker: self.maker,
+                buffer: self.address,
+                offset,
+                bits,
+            });
+        }
     }
 
     pub(super) fn read(&self, at: usize, format: Format) -> Number {
+        self.note(at, None);
         let (contents, range) = (self.contents.borrow(), at..at + format.number_size());
         match contents.is_defined[range.clone()].contains(&false) {
             true => Err(contents.origins.get(&at).copied().unwrap_or(Origin::Uninitialized(self.maker))),
@@ -89,6 +128,7 @@ impl Buffer {
     }
 
     pub(super) fn write(&self, at: usize, format: Format, number: Number) {
+        self.note(at, Some(number));
         let (mut contents, size) = (self.contents.borrow_mut(), format.number_size());
         contents.is_defined[at..at + size].fill(number.is_ok());
         match number {

@@ -11,15 +11,13 @@ use terrace_host::faults;
 use terrace_host::layout::{MAX_BUFFER_BYTES, STACK_BYTES};
 use terrace_ir::prelude::*;
 
-pub use self::buffer::{Buffer, Owner};
+pub use self::buffer::{Access, Buffer, Ledger, Owner};
 pub use self::layout::{Sizes, count, dot, points, row_major};
 pub use self::view::BufferView;
 use crate::datum::{Format, Number};
 use crate::evaluator::Evaluator;
 use crate::stop::{Outcome, limit, require};
 
-/// The most bytes in all buffers at once.
-const MAX_LIVE_BYTES: u64 = 1 << 32;
 /// Every buffer starts at a multiple of this, which meets any alignment that is asked for in practice.
 const ALIGNMENT: u64 = 1 << 16;
 
@@ -27,12 +25,18 @@ const ALIGNMENT: u64 = 1 << 16;
 pub struct Memory {
     /// What `memref.alloca` has made in the scopes in progress, with the bytes taken up to each.
     stack: RefCell<Vec<(Rc<Buffer>, u64)>>,
-    live_bytes: Rc<Cell<u64>>,
+    pub ledger: Rc<Ledger>,
+    /// The most bytes in all buffers at once.
+    capacity: u64,
     /// Addresses are never reused.
     top: Cell<u64>,
 }
 
 impl Memory {
+    pub fn new(capacity: u64) -> Self {
+        Self { capacity, ..Self::default() }
+    }
+
     pub fn stack_height(&self) -> usize {
         self.stack.borrow().len()
     }
@@ -44,11 +48,11 @@ impl Memory {
 
     fn buffer(&self, maker: Operation, length: i64, owner: Owner) -> Outcome<Rc<Buffer>> {
         let (length, mut stack) = (length as u64, self.stack.borrow_mut());
-        let fits = length <= MAX_BUFFER_BYTES && self.live_bytes.get() + length <= MAX_LIVE_BYTES;
+        let fits = length <= MAX_BUFFER_BYTES && self.ledger.live_bytes.get() + length <= self.capacity;
         limit(fits, faults::ALLOCATION_FAILED, &[])?;
         let address = (self.top.get() + 1).next_multiple_of(ALIGNMENT);
         self.top.set(address + length);
-        let buffer = Rc::new(Buffer::new(maker, owner, address, length as usize, self.live_bytes.clone())?);
+        let buffer = Rc::new(Buffer::new(maker, owner, address, length as usize, self.ledger.clone())?);
         if owner == Owner::Stack {
             let taken = stack.last().map_or(0, |&(_, taken)| taken) + length;
             limit(taken <= STACK_BYTES, faults::ALLOCATION_FAILED, &[])?;

@@ -90,7 +90,7 @@ impl Check<'_> {
     fn interpret(&self, mut module: Module, steps: Option<u64>) -> Result<(Signature, u64, Answer)> {
         let (function, signature) = module.select_entry(self.entry)?;
         module.link_runtime()?;
-        let (options, mut printed) = (Options { steps, masks_undefined: true, clock: None }, String::new());
+        let (options, mut printed) = (Options { steps, masks_undefined: true, ..Options::default() }, String::new());
         let outcome = run_with(&module.ir, function, &signature, self.inputs, options, &mut |text| printed += text);
         Ok((signature, outcome.as_ref().map_or(0, |finished| finished.steps), Answer { outcome, printed }))
     }

@@ -143,7 +143,7 @@ fn print(e: &mut Evaluator, op: PrintOp) -> Outcome<Data> {
     Ok(Data::new())
 }
 
-fn number_text(ir: &Ir, ty: Type, bits: u128) -> String {
+pub fn number_text(ir: &Ir, ty: Type, bits: u128) -> String {
     match (ty.float_kind(ir), ty.width(ir)) {
         (Some(kind), _) => format_float(kind.decode(bits)),
         (_, Some(width @ 2..)) if ty != Type::INDEX && ty.signedness(ir) != Some(Signedness::Unsigned) => {
