@@ -5,6 +5,8 @@ pub mod affine;
 pub mod arith;
 pub mod bufferization;
 pub mod cf;
+pub mod check;
+pub mod chlo;
 pub mod complex;
 pub mod flow;
 pub mod func;
@@ -20,6 +22,7 @@ pub mod scalar;
 pub mod scf;
 pub mod shaped;
 pub mod sparse_tensor;
+pub mod stablehlo;
 pub mod tensor;
 pub mod ub;
 pub mod vector;
@@ -33,6 +36,8 @@ pub static ALL: &[&Dialect] = &[
     &arith::DIALECT,
     &bufferization::DIALECT,
     &cf::DIALECT,
+    &check::DIALECT,
+    &chlo::DIALECT,
     &complex::DIALECT,
     &func::DIALECT,
     &index::DIALECT,
@@ -44,6 +49,7 @@ pub static ALL: &[&Dialect] = &[
     &quant::DIALECT,
     &scf::DIALECT,
     &sparse_tensor::DIALECT,
+    &stablehlo::DIALECT,
     &tensor::DIALECT,
     &ub::DIALECT,
     &vector::DIALECT,

@@ -1,0 +1,54 @@
+//! The attributes of StableHLO, each with a Rust type that reads and makes it.
+
+mod convolution;
+mod lists;
+pub(crate) mod records;
+pub(crate) mod words;
+
+use terrace_ir::declare::prelude::*;
+
+pub use self::convolution::ConvolutionDimensions;
+pub(crate) use self::lists::{F32, IntegerTable, Precisions};
+pub use self::lists::{F64, Pairs};
+pub use self::records::{
+    ChannelHandle, DotAlgorithm, DotDimensions, GatherDimensions, OutputOperandAlias, ResultAccuracy, ScatterDimensions,
+};
+use self::words::spaced;
+pub use self::words::{
+    ComparisonDirection, ComparisonType, FftType, Precision, ResultAccuracyMode, RngAlgorithm, RngDistribution,
+    Transpose,
+};
+use super::types::BOUNDS_NAME;
+
+pub(super) const SYNTAX: &[Syntax<Attribute>] = &[
+    spaced::<ComparisonDirection>(ComparisonDirection::SYNTAX, "#stablehlo<comparison_direction LT>"),
+    spaced::<ComparisonType>(ComparisonType::SYNTAX, "#stablehlo<comparison_type TOTALORDER>"),
+    spaced::<Precision>(Precision::SYNTAX, "#stablehlo<precision HIGHEST>"),
+    spaced::<FftType>(FftType::SYNTAX, "#stablehlo<fft_type RFFT>"),
+    spaced::<Transpose>(Transpose::SYNTAX, "#stablehlo<transpose ADJOINT>"),
+    spaced::<RngDistribution>(RngDistribution::SYNTAX, "#stablehlo<rng_distribution NORMAL>"),
+    spaced::<RngAlgorithm>(RngAlgorithm::SYNTAX, "#stablehlo<rng_algorithm PHILOX>"),
+    ResultAccuracyMode::SYNTAX,
+    ResultAccuracy::SYNTAX,
+    DotDimensions::SYNTAX,
+    DotAlgorithm::SYNTAX,
+    GatherDimensions::SYNTAX,
+    ScatterDimensions::SYNTAX,
+    ConvolutionDimensions::SYNTAX,
+    ChannelHandle::SYNTAX,
+    OutputOperandAlias::SYNTAX,
+    Syntax::new(BOUNDS_NAME, |p| parse_bounds(p, "<", ">"), print_bounds).described(
+        "An encoding that gives the greatest size of each dynamic dimension of a tensor.",
+        "#stablehlo.bounds<8, ?>",
+    ),
+];
+
+fn parse_bounds(p: &mut Parser, open: &str, close: &str) -> Result<Attribute> {
+    let bounds = p.list(open, close, Parser::integer_or_dynamic)?;
+    Ok(p.dialect_attribute(BOUNDS_NAME, &[bounds.into_attribute(p)]))
+}
+
+fn print_bounds(p: &mut Printer, parameters: &[Attribute]) {
+    let bounds = parameters[0].as_dense_array(p.ir.ctx, Type::I64).unwrap_or_default();
+    p.text("<").list(bounds, |p, &bound| p.integer_or_dynamic(bound)).text(">");
+}
