@@ -1,4 +1,6 @@
 // pipeline: convert-scf-to-cf, canonicalize
+// view: control-flow
+// stage: 1
 
 // Halve an even number, triple an odd one and add
 // one, and print each on the way down to 1.

@@ -1,4 +1,6 @@
 // pipeline: lower-affine, canonicalize
+// view: iterations
+// stage: 0
 
 // Two loops that look alike. Only one of them can
 // be vectorised without changing its result.

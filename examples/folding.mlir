@@ -1,4 +1,6 @@
 // pipeline: canonicalize, cse
+// view: rewrites
+// stage: 1
 
 // Two passes that every compiler runs often.
 // canonicalize does at compile time what it can,

@@ -1,4 +1,6 @@
 // pipeline: loop-invariant-code-motion, canonicalize
+// view: diff
+// stage: 1
 
 // The area of a circle, as a sum of thin strips.
 //
@@ -35,7 +37,7 @@ func.func @area(%r: f64, %strips: index) -> f64 {
 
 func.func @main() -> f64 {
   %r = arith.constant 1.0 : f64
-  %n = arith.constant 1000000 : index
+  %n = arith.constant 10000 : index
   %pi = call @area(%r, %n) : (f64, index) -> f64
   return %pi : f64
 }

@@ -1,4 +1,6 @@
 // pipeline: lower-affine, canonicalize
+// view: diff
+// stage: 1
 
 // C += A * B, on generated inputs.
 //
@@ -9,13 +11,13 @@
 //
 // lower-affine shows the plain loops and loads
 // that the affine ones stand for.
-!matrix = memref<128x128xf64>
+!matrix = memref<32x32xf64>
 
 func.func @matmul(%A: !matrix, %B: !matrix,
                   %C: !matrix) {
-  affine.for %i = 0 to 128 {
-    affine.for %k = 0 to 128 {
-      affine.for %j = 0 to 128 {
+  affine.for %i = 0 to 32 {
+    affine.for %k = 0 to 32 {
+      affine.for %j = 0 to 32 {
         %a = affine.load %A[%i, %k] : !matrix
         %b = affine.load %B[%k, %j] : !matrix
         %c = affine.load %C[%i, %j] : !matrix

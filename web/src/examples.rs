@@ -50,15 +50,50 @@ macro_rules! groups {
 pub const GROUPS: &[Group] = groups! {
     "First steps" {
         "saxpy": "Vectorising a loop",
-        "folding": "Folding and reuse",
+        "ssa": "Values as a graph",
+        "printing": "Printing from a loop",
+        "factorial": "Recursion, step by step",
+        "trap": "An index out of bounds",
+        "mandelbrot": "The Mandelbrot set",
+    }
+    "Doing less work" {
+        "folding": "Folding constants",
+        "reuse": "Computing a value once",
         "hoisting": "Hoisting out of a loop",
+        "inlining": "Inlining a function",
+        "sccp": "A constant in disguise",
+        "ranges": "Reasoning about ranges",
+    }
+    "Control flow" {
+        "branches": "From an if to a diamond",
         "collatz": "From loops to branches",
+        "gcd": "Blocks and their arguments",
+        "variables": "From variables to values",
     }
     "Loop nests" {
-        "matmul": "Matrix multiplication",
         "dependences": "Loop-carried dependences",
+        "pascal": "Finding a parallel loop",
+        "interchange": "Interchanging loops",
+        "tiling": "Tiling a transpose",
+        "stencil": "Heat in a plate",
+        "unrolling": "Unrolling a loop",
         "fusion": "Fusing loops",
+        "matmul": "Matrix multiplication",
+    }
+    "Tensors and linalg" {
+        "linalg": "From linalg to loops",
+        "elementwise": "Fusing tensor operations",
         "tensors": "From tensors to buffers",
+        "convolution": "Finding edges by convolution",
+        "softmax": "Softmax, taken apart",
+    }
+    "Down to the machine" {
+        "widening": "From scalars to vectors",
+        "vectors": "A dot product in vectors",
+        "bounds": "Proving bounds checks away",
+        "exponential": "An exponential from scratch",
+        "stack": "WebAssembly's stack",
+        "registers": "Native code and registers",
     }
 };
 

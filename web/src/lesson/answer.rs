@@ -3,8 +3,8 @@
 use terrace::Module;
 use terrace::dialects::func::FuncOp;
 use terrace::host::{Array, Element, Outputs, Signature};
+use terrace::interpreter::{Options, run_with};
 use terrace::ir::{Error, counted};
-use terrace_interpreter::{Options, run_with};
 
 use super::judge::{blame, require};
 

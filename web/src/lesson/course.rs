@@ -17,4 +17,14 @@ macro_rules! course {
 
 course! {
     "tour": "A tour of the page",
+    "ssa": "SSA and regions",
+    "folding": "Folding",
+    "control-flow": "Control flow",
+    "dependences": "Dependences",
+    "tiling": "Tiling",
+    "fusion": "Fusion",
+    "linalg": "Tensors and linalg",
+    "bufferization": "Bufferization",
+    "vectorisation": "Vectorisation",
+    "wasm": "Down to WebAssembly",
 }

@@ -73,11 +73,14 @@ impl<'c> Attempt<'c> {
         require(relation.holds(count, number), &format!("It has {}.", operations("", count, name)))
     }
 
+    /// Any spaces and line breaks count as one space, so that a goal can ask what follows what.
     fn contains(&self, listing: Listing, wanted: &str) -> Result<bool, String> {
-        Ok(match listing {
-            Listing::Ir => text(&self.transformed).contains(wanted),
-            Listing::Wasm => self.wasm.get_or_init(|| wasm_text(self.transformed.clone())).as_ref()?.contains(wanted),
-        })
+        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let found = match listing {
+            Listing::Ir => words(&text(&self.transformed)),
+            Listing::Wasm => words(self.wasm.get_or_init(|| wasm_text(self.transformed.clone())).as_ref()?),
+        };
+        Ok(found.contains(&words(wanted)))
     }
 }
 
