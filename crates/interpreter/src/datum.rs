@@ -32,7 +32,6 @@ pub enum Datum {
     Array(Rc<BufferView>),
     Function(FuncOp),
     /// A tuple; or a token, which holds nothing.
-    #[expect(dead_code)]
     Tuple(Rc<[Datum]>),
 }
 

@@ -103,6 +103,11 @@ impl<'a, 'c> Evaluator<'a, 'c> {
         self.get(value).clone()
     }
 
+    /// Gives up a value that nothing reads before it is defined again.
+    pub fn forget(&mut self, value: Value) {
+        self.frame.remove(&value);
+    }
+
     pub fn take_all(&mut self, user: Operation, values: &[Value]) -> Data {
         values.iter().map(|&value| self.take(user, value)).collect()
     }

@@ -36,7 +36,7 @@ pub fn undefined(e: &Evaluator, op: Operation, origin: Origin) -> Outcome<Datum>
 }
 
 /// Makes the value of `op` the first time that it is wanted.
-fn once(e: &mut Evaluator, op: Operation, make: &dyn Fn(&Evaluator) -> Outcome<Datum>) -> Outcome<Data> {
+pub fn once(e: &mut Evaluator, op: Operation, make: &dyn Fn(&Evaluator) -> Outcome<Datum>) -> Outcome<Data> {
     if !e.statics.contains_key(&op) {
         let datum = make(e)?;
         e.statics.insert(op, datum);
@@ -72,7 +72,7 @@ fn scalar(ir: &Ir, value: Attribute) -> Outcome<u128> {
 }
 
 /// The numbers of a constant of the shaped type `ty`, in row-major order and without end.
-fn numbers<'a>(ir: &'a Ir, value: Attribute, ty: Type) -> Outcome<impl Iterator<Item = Number> + 'a> {
+pub fn numbers<'a>(ir: &'a Ir, value: Attribute, ty: Type) -> Outcome<impl Iterator<Item = Number> + 'a> {
     let refusal = || Fault::unsupported("a constant of this kind");
     let Parts { width, parts, .. } = Parts::of(ir, ty.element(ir)).ok_or_else(refusal)?;
     let missing = || Fault::unsupported("a constant whose resource is missing");

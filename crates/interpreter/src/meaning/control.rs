@@ -57,11 +57,11 @@ pub fn for_each_point(
     points(&trips).try_for_each(|point| visit(point.into_iter().zip(lower).zip(steps).map(counter).collect()))
 }
 
-fn function(e: &mut Evaluator, from: Operation, name: &str) -> func::FuncOp {
+pub fn function(e: &mut Evaluator, from: Operation, name: &str) -> func::FuncOp {
     e.symbols.lookup(e.ir, from, name).and_then(|symbol| symbol.cast(e.ir)).expect("the verifier checks callees")
 }
 
-fn call(e: &mut Evaluator, op: Operation, function: func::FuncOp, arguments: &[Value]) -> Outcome<Data> {
+pub fn call(e: &mut Evaluator, op: Operation, function: func::FuncOp, arguments: &[Value]) -> Outcome<Data> {
     let arguments = e.take_all(op, arguments);
     e.call(function, arguments)
 }

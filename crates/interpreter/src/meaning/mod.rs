@@ -8,6 +8,7 @@ mod elementwise;
 mod linalg;
 mod memref;
 mod quant;
+mod stablehlo;
 mod tensor;
 mod vector;
 mod views;
@@ -64,7 +65,7 @@ pub fn meaning_of(ir: &Ir, op: Operation) -> Option<Meaning> {
             vector::reduce::MEANINGS,
             views::MEANINGS,
         ];
-        lists.concat().into_iter().collect()
+        [&lists, stablehlo::MEANINGS].concat().concat().into_iter().collect()
     });
     Some(match TABLE.get(ir, op) {
         Some(&meaning) => meaning,

@@ -37,7 +37,7 @@ meanings! {
         give(result)
     },
     PadOp => pad,
-    ConcatOp => concat,
+    ConcatOp => |e, op| concatenate(e, *op, op.inputs(e.ir), op.dim(e.ir) as usize),
     GatherOp => |e, op| {
         let (ir, source) = (e.ir, e.view(op.source(e.ir))?);
         let (dimensions, coordinates) = (op.gather_dims(ir), e.view(op.indices(ir))?);
@@ -85,18 +85,17 @@ fn pad(e: &mut Evaluator, op: PadOp) -> Outcome<Data> {
     typed(e, *op, result)
 }
 
-fn concat(e: &mut Evaluator, op: ConcatOp) -> Outcome<Data> {
-    let (ir, along) = (e.ir, op.dim(e.ir) as usize);
-    let inputs: Vec<_> = op.inputs(ir).iter().map(|&input| e.view(input)).collect::<Outcome<_>>()?;
+pub fn concatenate(e: &mut Evaluator, op: Operation, values: &[Value], along: usize) -> Outcome<Data> {
+    let inputs: Vec<_> = values.iter().map(|&input| e.view(input)).collect::<Outcome<_>>()?;
     let mut sizes = inputs[0].sizes.clone();
     sizes[along] = inputs.iter().fold(0, |total: i64, input| total.saturating_add(input.sizes[along]));
-    let (result, mut offsets) = (empty(e, *op, &sizes)?, Sizes::from_elem(0, sizes.len()));
-    for (&value, input) in op.inputs(ir).iter().zip(&inputs) {
+    let (result, mut offsets) = (empty(e, op, &sizes)?, Sizes::from_elem(0, sizes.len()));
+    for (&value, input) in values.iter().zip(&inputs) {
         sizes[along] = input.sizes[along];
         copy(e, value, &result.slice(&offsets, &sizes, &Sizes::from_elem(1, sizes.len()))?)?;
         offsets[along] += sizes[along];
     }
-    typed(e, *op, result)
+    typed(e, op, result)
 }
 
 /// Pairs each slice of `whole` that `coordinates` picks with its place in `list`, a tensor of such slices.
