@@ -30,7 +30,8 @@ pub enum Event<'a> {
     Lane(Operation, &'a [u128]),
 }
 
-/// Runs `function`, and tells `observe` of each event.
+/// Runs `function`, and tells `observe` of each event. An operation that has many accesses or lanes
+/// takes a step for each, so that a limit on steps is one on events too.
 pub fn trace(
     ir: &Ir,
     function: FuncOp,
@@ -74,8 +75,11 @@ impl Watcher for Tracer<'_> {
     }
 
     fn after(&mut self, e: &Evaluator, op: Operation, results: &[Datum]) {
-        self.report_accesses(e, |_| true);
-        if op.interface::<Scalar>(e.ir).is_some() {
+        let accesses = e.memory.ledger.accesses.borrow().len();
+// The next operation finds out if this was too much.
+_ = e.spend(results.first().map_or(0, |result| result.numbers().len()).max(accesses).saturating_sub(1) as u64);
+self.report_accesses(e, |_| true);
+if op.interface::<Scalar>(e.ir).is_some() {
             self.report_lanes(e, op, results);
         }
         (self.observe)(Event::End(op));

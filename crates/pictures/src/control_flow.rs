@@ -123,7 +123,7 @@ impl Builder<'_> {
     }
 
     fn write(&mut self, node: usize, op: Operation) {
-        let text = abridge(self.listing.brief(op).unwrap_or_default(), MAX_CHARACTERS);
+        let text = abridge(&self.listing.brief(op).unwrap_or_default(), MAX_CHARACTERS);
         let hint = self.listing.line(op).map(String::from);
         self.graph.nodes[node].lines.push(Line { role: Role::Code, text, operation: Some(op), hint });
     }

@@ -30,7 +30,8 @@ pub fn draw(listing: &Listing, function: FuncOp) -> Option<Picture> {
     picture.title = format!("Dataflow of @{}", function.sym_name(ir));
     picture.explain("An arrow leads from a value's definition to a use of it, and a dashed one carries it into the next trip of a loop.");
     picture.explain("A frame holds what is inside an operation or a block. A constant is repeated at each use.");
-    Some(picture)
+    picture.explain("What passes through memory has no arrow.");
+Some(picture)
 }
 
 struct Builder<'a> {
@@ -103,14 +104,18 @@ impl Builder<'_> {
         let inputs = own_operands(ir, op, flows);
         let only_passes = !op.successors(ir).is_empty() || flows.iter().any(|edge| edge.from == op);
         if self.listing.line(op).is_some() && !(only_passes && inputs.is_empty()) {
-            let text = if results.is_empty() {
-                op.name(ir).into()
-            } else {
-                format!("{} = {}", self.listing.names(&results), op.name(ir))
-            };
+            let text = self.summary(op, &results);
             let node = self.node(Role::Node, &text, op, self.listing.line(op).map(String::from), &inputs, None);
             self.definitions.extend(results.iter().map(|&result| (result, node)));
         }
+    }
+
+    /// Its results and its name, with the predicate or the symbol that comes next if there is one.
+    fn summary(&self, op: Operation, results: &[Value]) -> String {
+        let (names, details) = (self.listing.names(results), self.listing.details(op));
+        let word = details.split([',', '(', ' ']).next().filter(|word| word.starts_with(|c: char| c == '@' || c.is_alphabetic()));
+        let word = word.filter(|_| op.regions(self.listing.ir).is_empty()).unwrap_or("");
+        [&names[..], if names.is_empty() { "" } else { " = " }, op.name(self.listing.ir), " ", word].concat().trim_end().into()
     }
 
     fn structured(&mut self, op: Operation, results: &[Value]) {
@@ -166,13 +171,11 @@ impl Builder<'_> {
     }
 
     fn constant(&mut self, op: Operation, rank: usize) -> usize {
-        let ir = self.listing.ir;
-        let written =
-            self.listing.brief(op).and_then(|line| line.split_once(op.name(ir))).map_or("", |(_, rest)| rest.trim());
+        let (ir, written) = (self.listing.ir, self.listing.details(op));
         let text = match written.parse::<f64>() {
             Ok(number) if op.result(ir).ty(ir).is_float(ir) => format!("{number:?}"),
             _ if written.is_empty() => op.name(ir).into(),
-            _ => written.into(),
+            _ => written,
         };
         self.place(
             Role::Constant,
@@ -191,7 +194,7 @@ impl Builder<'_> {
 
     /// Moves below every node so far, and returns how many those are.
     fn start_band(&mut self) -> usize {
-        self.floor = self.graph.nodes.iter().map(|node| node.rank + 1).max().unwrap_or(0);
+        self.floor = self.graph.rank_count();
         self.graph.nodes.len()
     }
 

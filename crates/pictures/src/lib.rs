@@ -66,6 +66,12 @@ pub fn draw(kind: Kind, source: Stage, shown: Stage, options: Options, subject: 
     picture.ok_or_else(|| Diagnostic::error(format_args!("{label} is too large to draw")))
 }
 
+/// Whether a stage can be the source of a picture of iterations. For a program that starts with no
+/// loops or `linalg`, the first stage that has some serves.
+pub fn has_loops(ir: &Ir, root: Operation) -> bool {
+    root.preorder(ir).any(|op| is_loop(ir, op))
+}
+
 fn list(kind: Kind, ir: &Ir, root: Operation) -> Vec<(Operation, String)> {
     let mut subjects = Vec::new();
     for function in root.find_all::<FuncOp>(ir).into_iter().filter(|function| !function.is_external(ir)) {

@@ -31,8 +31,25 @@ impl<'a, 'c> Listing<'a, 'c> {
     }
 
     /// The line without its types.
-    pub fn brief(&self, op: Operation) -> Option<&str> {
-        self.line(op)?.split(" : ").next()
+    pub fn brief(&self, op: Operation) -> Option<String> {
+        let (mut rest, mut brief) = (self.line(op)?, String::new());
+        while let Some((before, types)) = rest.split_once(" : ") {
+            brief += before;
+            // The types run to the end of the line, or of the brackets that they are in.
+            let mut depth = 0;
+            rest = &types[types.find(|character| {
+                depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
+                depth < 0
+            }).unwrap_or(types.len())..];
+        }
+        Some(brief + rest)
+    }
+
+    /// What the line says after the operation's name, without types.
+    pub fn details(&self, op: Operation) -> String {
+        let (brief, name) = (self.brief(op).unwrap_or_default(), op.name(self.ir));
+        let short = name.strip_prefix("func.").unwrap_or(name);
+        brief.split_once(short).map_or("", |(_, rest)| rest.trim()).into()
     }
 
     /// Whether the text shows what is inside `op`.

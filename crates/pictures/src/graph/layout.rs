@@ -22,8 +22,8 @@ pub struct Item {
     width: f32,
     /// What it is joined to in the rank above and in the rank below.
     neighbours: [Vec<usize>; 2],
-    /// For either end of a back edge, the node in its own rank that it turns to meet.
-    beside: Option<usize>,
+    /// For either end of a back edge, the node in its own rank that it turns to meet, and -1 or 1 for its left or right.
+    beside: Option<(usize, f32)>,
 }
 
 pub struct Layout {
@@ -32,31 +32,62 @@ pub struct Layout {
     /// The waypoints of each edge.
     pub routes: Vec<Vec<usize>>,
     ranks: Vec<Vec<usize>>,
+ crossings: usize,
 }
 
 impl Layout {
     /// `None` if the edges are too many and too long.
     pub fn of(graph: &Graph) -> Option<Self> {
-        let items = graph.nodes.iter().map(|node| Item { rank: node.rank, width: node.size().0, ..Item::default() });
-        let ranks = vec![Vec::new(); graph.nodes.iter().map(|node| node.rank + 1).max().unwrap_or(0)];
-        let mut layout = Self { items: items.collect(), routes: Vec::new(), ranks };
-        layout.route(graph)?;
-        layout.items.iter().enumerate().for_each(|(index, item)| layout.ranks[item.rank].push(index));
-        layout.order();
-        (0..SWEEPS).for_each(|sweep| layout.sweep(sweep % 2, &[UP, DOWN], false));
-        layout.sweep(DOWN, &[UP], false);
-        Some(layout)
+        // Back edges go round on the left, unless the right proves to be clearer.
+        let (mut best, mut on_right) = (Self::ordered(graph, &[])?, Vec::new());
+        let tries = MAX_ITEMS / 4 / best.items.len().max(1);
+        for edge in graph.edges.iter().filter(|edge| graph.is_back(edge)).take(tries) {
+            on_right.push(edge.to);
+            match Self::ordered(graph, &on_right)? {
+                other if other.crossings < best.crossings => best = other,
+                _ => _ = on_right.pop(),
+            }
+        }
+        // Parts that no edge joins have drifted apart by now.
+for rank in best.ranks.clone() {
+best.settle(&rank.into_iter().map(|item| (item, (0.0, 1.0))).collect::<Vec<_>>());
+}
+best.sweep(DOWN, &[UP], false);
+(0..SWEEPS).for_each(|sweep| best.sweep(sweep % 2, &[UP, DOWN], false));
+        best.sweep(DOWN, &[UP], false);
+        Some(best)
     }
 
-    fn route(&mut self, graph: &Graph) -> Option<()> {
+    /// The order with the fewest crossings, when back edges reach the nodes `on_right` from their right.
+    fn ordered(graph: &Graph, on_right: &[usize]) -> Option<Self> {
+        let items = graph.nodes.iter().map(|node| Item { rank: node.rank, width: node.size().0, ..Item::default() });
+        let ranks = vec![Vec::new(); graph.rank_count()];
+        let mut layout = Self { items: items.collect(), routes: Vec::new(), ranks, crossings: usize::MAX };
+        layout.route(graph, on_right)?;
+        layout.items.iter().enumerate().for_each(|(index, item)| layout.ranks[item.rank].push(index));
+        let mut best = Vec::new();
+        for sweep in 0..SWEEPS {
+            let (direction, behind) = if sweep % 2 == 0 { (DOWN, UP) } else { (UP, DOWN) };
+            layout.sweep(direction, &[behind], true);
+            let crossings = layout.ranks.iter().map(|rank| layout.crossings_at(rank)).sum();
+            if crossings < layout.crossings {
+                (layout.crossings, best) = (crossings, layout.ranks.clone());
+            }
+        }
+        Some(Self { ranks: best, ..layout })
+    }
+
+    fn route(&mut self, graph: &Graph, on_right: &[usize]) -> Option<()> {
         // The edges that leave one node run together until they part.
         let mut trunks: HashMap<(usize, usize), usize> = HashMap::default();
-        for edge in &graph.edges {
+        
+ for edge in &graph.edges {
             let (first, last, mut route) = (self.items[edge.from].rank, self.items[edge.to].rank, Vec::new());
             if graph.is_back(edge) {
-                for rank in (last..=first).rev() {
+                let side = if on_right.contains(&edge.to) { 1.0 } else { -1.0 };
+for rank in (last..=first).rev() {
                     let beside = if rank == last { Some(edge.to) } else { (rank == first).then_some(edge.from) };
-                    let waypoint = self.waypoint(rank, beside)?;
+                    let waypoint = self.waypoint(rank, beside.map(|node| (node, side)))?;
                     route.last().inspect(|&&below| self.join(waypoint, below));
                     route.push(waypoint);
                 }
@@ -77,7 +108,7 @@ impl Layout {
         Some(())
     }
 
-    fn waypoint(&mut self, rank: usize, beside: Option<usize>) -> Option<usize> {
+    fn waypoint(&mut self, rank: usize, beside: Option<(usize, f32)>) -> Option<usize> {
         self.items.push(Item { rank, beside, ..Item::default() });
         (self.items.len() <= MAX_ITEMS).then(|| self.items.len() - 1)
     }
@@ -87,29 +118,15 @@ impl Layout {
         self.items[below].neighbours[UP].push(above);
     }
 
-    /// Keeps the order with the fewest crossings.
-    fn order(&mut self) {
-        let mut best = (usize::MAX, Vec::new());
-        for sweep in 0..SWEEPS {
-            let (direction, behind) = if sweep % 2 == 0 { (DOWN, UP) } else { (UP, DOWN) };
-            self.sweep(direction, &[behind], true);
-            let crossings = self.crossings();
-            if crossings < best.0 {
-                best = (crossings, self.ranks.clone());
-            }
-        }
-        self.ranks = best.1;
-    }
-
-    fn crossings(&self) -> usize {
-        let mut crossings = 0;
-        for rank in &self.ranks {
-            let mut ends: Vec<f32> = Vec::new();
-            for &item in rank {
-                let own = self.items[item].neighbours[DOWN].iter().map(|&below| self.items[below].x);
-                crossings += own.clone().map(|x| ends.len() - ends.partition_point(|&end| end <= x)).sum::<usize>();
-                own.for_each(|x| ends.insert(ends.partition_point(|&end| end <= x), x));
-            }
+    /// How many edges cross below a rank, and how many items a back edge passes as it turns there.
+    fn crossings_at(&self, rank: &[usize]) -> usize {
+        let (mut crossings, mut ends) = (0, Vec::<f32>::new());
+        for (place, &item) in rank.iter().enumerate() {
+            let own = self.items[item].neighbours[DOWN].iter().map(|&below| self.items[below].x);
+            crossings += own.clone().map(|x| ends.len() - ends.partition_point(|&end| end <= x)).sum::<usize>();
+            own.for_each(|x| ends.insert(ends.partition_point(|&end| end <= x), x));
+            let met = self.items[item].beside.and_then(|(node, _)| rank.iter().position(|&other| other == node));
+            crossings += met.map_or(0, |met| met.abs_diff(place) - 1);
         }
         crossings
     }
@@ -119,7 +136,12 @@ impl Layout {
             let rank = if direction == DOWN { step } else { self.ranks.len() - 1 - step };
             let mut wishes: Vec<_> = self.ranks[rank].iter().map(|&item| (item, self.wish(item, sides))).collect();
             if reorders {
-                wishes.sort_by(|(_, a), (_, b)| a.0.total_cmp(&b.0));
+                // The free end of a back edge keeps next to the node that it meets.
+let key = |&(item, (x, _)): &(usize, (f32, f32))| match self.items[item].beside {
+    Some((node, side)) if self.items[item].neighbours[sides[0]].is_empty() => (x, self.items[node].x, node, side),
+    _ => (x, self.items[item].x, item, 0.0),
+};
+wishes.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("every place is a number"));
                 self.ranks[rank] = wishes.iter().map(|&(item, _)| item).collect();
             }
             self.settle(&wishes);
@@ -135,8 +157,10 @@ impl Layout {
             others.fold((0.0, 0.0), |(sum, total), other| (sum + other.x * weight(other), total + weight(other)));
         match item.beside {
             _ if total > 0.0 => (sum / total, total),
-            Some(node) => (self.wish(node, sides).0.min(item.x + WAYPOINT_GAP) - WAYPOINT_GAP, 0.01),
-            None => (item.x, 0.01),
+            Some((node, _)) => (self.wish(node, sides).0, 0.01),
+            // A node without edges stays near the one that was made next to it.
+None if item.neighbours.iter().all(Vec::is_empty) => (self.items[index.checked_sub(1).unwrap_or(1) % self.items.len()].x, 0.01),
+None => (item.x, 0.01),
         }
     }
 

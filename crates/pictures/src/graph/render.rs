@@ -15,7 +15,8 @@ const LABEL_ROOM: f32 = 24.0;
 impl Graph {
     /// Draws the graph with at least `gap` between its ranks, unless it is too large.
     pub fn render(&self, gap: f32) -> Option<Picture> {
-        let mut scene = Scene { graph: self, layout: Layout::of(self)?, rows: self.rows(gap) };
+        if self.edges.len() > crate::MAX_SHAPES { return None; }
+let mut scene = Scene { graph: self, layout: Layout::of(self)?, rows: self.rows(gap) };
         let lefts = scene
             .frames()
             .into_iter()
@@ -28,7 +29,7 @@ impl Graph {
 
     /// The top and the bottom of each rank.
     fn rows(&self, gap: f32) -> Vec<(f32, f32)> {
-        let count = self.nodes.iter().map(|node| node.rank + 1).max().unwrap_or(0);
+        let count = self.rank_count();
         let (mut heights, mut gaps) = (vec![0.0f32; count], vec![gap; count + 1]);
         self.nodes.iter().for_each(|node| heights[node.rank] = heights[node.rank].max(node.size().1));
         gaps[0] = MARGIN;
@@ -118,9 +119,13 @@ impl Scene<'_> {
                 // Edges that share a waypoint leave together.
                 let bundles: Vec<_> =
                     ends.chunk_by(|a, b| side == 0 && a.0 == b.0 && a.0 >= self.graph.nodes.len()).collect();
-                let step = (self.graph.nodes[node].size().0 / (bundles.len() + 1) as f32).min(56.0);
+                // The forward edges are centred, so that a lone one runs straight.
+                let forward: Vec<_> = (0..bundles.len()).filter(|&place| !self.graph.is_back(&edges[bundles[place][0].1])).collect();
+                let last = bundles.len().saturating_sub(1);
+                let middle = (forward.first().unwrap_or(&0) + forward.last().unwrap_or(&last)) as f32 / 2.0;
+                let step = (self.graph.nodes[node].size().0 / 2.0 / (middle.max(last as f32 - middle) + 1.0)).min(56.0);
                 for (place, bundle) in bundles.iter().enumerate() {
-                    let x = self.layout.items[node].x + step * (place as f32 - (bundles.len() - 1) as f32 / 2.0);
+                    let x = self.layout.items[node].x + step * (place as f32 - middle);
                     bundle.iter().for_each(|&(_, edge)| ports[edge][side] = x);
                 }
             }
@@ -154,13 +159,13 @@ impl Scene<'_> {
         }
         let shape = picture.path(if is_back { Role::BackEdge } else { Role::Edge }, path, true);
         shape.belongs_to(None, edge.hint.clone());
-        let (middle, next) = (self.layout.items[from].x, stretches[0].0);
-        let at =
-            if is_back { (leaves, start.1 + 10.0) } else { ((leaves + next.0) / 2.0, (start.1 + next.1) / 2.0 - 4.0) };
-        match (leaves - next.0).abs() > 60.0 {
-            true if !is_back => ((at.0, at.1 + 4.0), Anchor::Middle),
-            _ if leaves < middle && !is_back => ((at.0 - 6.0, at.1), Anchor::End),
-            _ => ((at.0 + 6.0, at.1), Anchor::Start),
+        let next = stretches[0].0;
+        let (x, y) = ((leaves + next.0) / 2.0, (start.1 + next.1) / 2.0);
+        match () {
+            _ if is_back => ((x, start.1 + TURN * 0.55), Anchor::Middle),
+            _ if (leaves - next.0).abs() > 60.0 => ((x, y), Anchor::Middle),
+            _ if leaves < self.layout.items[from].x => ((x - 8.0, y - 4.0), Anchor::End),
+            _ => ((x + 8.0, y - 4.0), Anchor::Start),
         }
     }
 }

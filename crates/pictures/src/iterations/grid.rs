@@ -1,20 +1,16 @@
 //! Drawing an iteration space: its axes, the path through its points, and the arrows between them.
 
-use terrace_dialects::linalg::LinalgOp;
+
 use terrace_ir::prelude::*;
 
+use super::axes::{self, PITCH, RADIUS, assignments, counter_names};
 use super::record::{Dependence, Moment};
-use super::space::{Panel, Space, members_by};
+use super::space::{Space, members_by};
 use crate::canvas::{Bounds, LINE, MARGIN, Path, Point, text_width};
-use crate::listing::{Listing, abridge};
+use crate::listing::Listing;
 use crate::picture::{Anchor, Picture, Role};
-use crate::structure::{counters, dimensions};
 
-/// The distance between two points.
-const PITCH: f32 = 48.0;
-const RADIUS: f32 = 12.0;
-/// Panels go side by side up to this width.
-const MAX_WIDTH: f32 = 1000.0;
+
 /// The most lines of one sort that cross the picture.
 const MAX_LONG_LINES: usize = 8;
 const MAX_ARROWS: usize = 1200;
@@ -30,7 +26,7 @@ pub fn draw(listing: &Listing, space: &Space, dependences: &[Dependence]) -> Pic
     let mut grid =
         Grid { space, picture: Picture::default(), names: Vec::new(), places: Vec::new(), steps: Vec::new() };
     grid.names = space.panels.iter().map(|panel| counter_names(listing, panel.innermost)).collect();
-    let origins = grid.panels(listing);
+    let origins = axes::draw(&mut grid.picture, listing, &space.panels);
     let place = |(x, y): Point, row: usize, column: usize| (x + column as f32 * PITCH, y + row as f32 * PITCH);
     grid.places = space.dots.iter().map(|dot| place(origins[dot.panel], dot.row, dot.column)).collect();
     grid.steps = grid.together(|moment| Some(moment.time));
@@ -57,27 +53,6 @@ struct Grid<'a> {
 }
 
 impl Grid<'_> {
-    /// Draws the axes, and returns the centre of each panel's first point.
-    fn panels(&mut self, listing: &Listing) -> Vec<Point> {
-        let (mut corner, mut origins, mut was_row) = ((MARGIN, MARGIN), Vec::new(), false);
-        for (panel, names) in self.space.panels.iter().zip(&self.names) {
-            let width = (panel.columns.len() + 1) as f32 * PITCH;
-            if !origins.is_empty() && (was_row || panel.rows.is_empty() || corner.0 + width > MAX_WIDTH) {
-                corner = (MARGIN, self.picture.height + 4.0);
-            }
-            let title = match &panel.fixed[..] {
-                [] => listing.brief(outermost(listing.ir, panel.innermost)).unwrap_or_default().into(),
-                fixed => assignments(names, fixed),
-            };
-            let title = abridge(&title, (width / text_width(" ")).max(24.0) as usize);
-            let origin = axes(&mut self.picture, corner, panel, names, &title);
-            let right = (origin.0 + panel.columns.len() as f32 * PITCH).max(origin.0 + text_width(&title));
-            (corner.0, was_row) = (right, panel.rows.is_empty());
-            origins.push(origin);
-        }
-        origins
-    }
-
     /// The dots that share each value of `key`.
     fn together(&self, key: fn(Moment) -> Option<usize>) -> Vec<Vec<usize>> {
         let key = |dot: usize| self.space.dots[dot].moment.and_then(key);
@@ -118,7 +93,7 @@ impl Grid<'_> {
     /// Whether a line between two dots stays in one panel, or joins two rows.
     fn is_local(&self, from: usize, to: usize) -> bool {
         let [from, to] = [from, to].map(|dot| self.space.dots[dot].panel);
-        from == to || [from, to].iter().all(|&panel| self.space.panels[panel].rows.is_empty())
+        from == to || [from, to].iter().all(|&panel| self.space.panels[panel].is_row())
     }
 
     /// How many rows and columns lie from one dot to another.
@@ -164,13 +139,13 @@ impl Grid<'_> {
             else {
                 continue;
             };
-            let pattern = (name, self.space.dots[from].panel, self.space.dots[to].panel, self.offset(from, to));
+            let pattern = (name, self.space.dots[from].panel, self.space.dots[to].panel, self.is_local(from, to).then(|| self.offset(from, to)));
             if drawn < MAX_ARROWS
                 && (self.is_within(from, to, 2) || long.len() < MAX_LONG_LINES && long.insert(pattern))
             {
                 let hint = format!("{name}; from {} to {}", self.describe(from), self.describe(to));
                 self.picture
-                    .path(role, arc(self.places[from], self.places[to], bend), true)
+                    .path(role, arc(self.places[from], self.places[to], bend, !self.is_within(from, to, 1)), true)
                     .belongs_to(None, Some(hint));
                 kinds.push(role);
                 drawn += 1;
@@ -228,58 +203,16 @@ impl Grid<'_> {
     }
 }
 
-/// Draws a panel's title and axes from its top left corner, and returns the centre of its first point.
-fn axes(picture: &mut Picture, (left, top): Point, panel: &Panel, names: &[String], title: &str) -> Point {
-    let name = |from_last: usize| names.iter().rev().nth(from_last).map_or("", String::as_str);
-    let (across, down) = (format!("{} →", name(0)), format!("{} ↓", name(1)));
-    let (x, y) = (left + text_width(&across).max(text_width(&down)) + 30.0, top + 2.0 * LINE + 30.0);
-    let edge = x - 26.0;
-    picture.text(Role::Heading, (x - RADIUS, top + LINE / 2.0), Anchor::Start, title);
-    picture.text(Role::Label, (edge + 8.0, y - 32.0), Anchor::End, &across);
-    for (column, value) in panel.columns.iter().enumerate() {
-        picture.text(Role::Label, (x + column as f32 * PITCH, y - 32.0), Anchor::Middle, &value.to_string());
-    }
-    for (row, value) in panel.rows.iter().enumerate() {
-        picture.text(Role::Label, (edge, y + row as f32 * PITCH), Anchor::End, &value.to_string());
-    }
-    if !panel.rows.is_empty() {
-        picture.text(Role::Label, (edge + 8.0, y - 16.0), Anchor::End, &down);
-    }
-    let last = |count: usize| count.saturating_sub(1) as f32 * PITCH + RADIUS + 8.0;
-    picture.reach((x + last(panel.columns.len()), y + last(panel.rows.len())));
-    (x, y)
-}
-
 /// A curve from the rim of one point to the rim of another, which bends to its left.
-fn arc(from: Point, to: Point, bend: f32) -> Path {
+fn arc(from: Point, to: Point, bend: f32, is_long: bool) -> Path {
     let (dx, dy) = (to.0 - from.0, to.1 - from.1);
     let length = dx.hypot(dy);
     // One that passes other points swings wide of them.
-    let bend = if length > 1.5 * PITCH { bend + 22.0 * bend.signum() } else { bend };
+    let bend = if is_long { bend + 22.0 * bend.signum() } else { bend };
     let middle = (from.0 + dx / 2.0 + dy / length * bend, from.1 + dy / 2.0 - dx / length * bend);
     let rim = |(x, y): Point| {
         let share = (RADIUS + 1.5) / (middle.0 - x).hypot(middle.1 - y);
         (x + (middle.0 - x) * share, y + (middle.1 - y) * share)
     };
     Path::from(rim(from)).then('Q', &[middle, rim(to)])
-}
-
-fn assignments(names: &[String], values: &[i64]) -> String {
-    names.iter().zip(values).map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
-}
-
-fn outermost(ir: &Ir, op: Operation) -> Operation {
-    op.ancestors(ir).filter(|&outer| dimensions(ir, outer) > 0).last().unwrap_or(op)
-}
-
-/// The names of the counters of `op` and of the loops around it, from the outermost.
-fn counter_names(listing: &Listing, op: Operation) -> Vec<String> {
-    let ir = listing.ir;
-    let name = |op: Operation, position: usize| match counters(ir, op) {
-        Some(counters) => listing.name(counters[position]),
-        None if LinalgOp::of(ir, op).is_some() => format!("d{position}"),
-        None => "trip".into(),
-    };
-    let loops: Vec<_> = [op].into_iter().chain(op.ancestors(ir)).collect();
-    loops.into_iter().rev().flat_map(|op| (0..dimensions(ir, op)).map(move |position| name(op, position))).collect()
 }

@@ -73,6 +73,11 @@ impl Record {
             trace(ir, call.function, call.signature, call.inputs, options, &mut |event| recorder.observe(event)).err();
         Self { stop, ..recorder.record }
     }
+
+    pub fn has_iterations_of(&self, other: &Self) -> bool {
+        let place = |iteration: &Iteration| (iteration.innermost, iteration.counters.clone());
+        self.iterations.iter().map(place).eq(other.iterations.iter().map(place))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -214,7 +219,7 @@ impl Recorder<'_> {
     }
 }
 
-fn hash(value: &impl Hash) -> u64 {
+pub fn hash(value: &impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

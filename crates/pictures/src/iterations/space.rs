@@ -18,6 +18,10 @@ pub struct Panel {
     pub columns: Vec<i64>,
 }
 
+impl Panel {
+ pub fn is_row(&self) -> bool { self.rows.is_empty() }
+}
+
 /// An iteration that is shown.
 pub struct Dot {
     pub iteration: usize,
