@@ -76,10 +76,10 @@ impl Watcher for Tracer<'_> {
 
     fn after(&mut self, e: &Evaluator, op: Operation, results: &[Datum]) {
         let accesses = e.memory.ledger.accesses.borrow().len();
-// The next operation finds out if this was too much.
-_ = e.spend(results.first().map_or(0, |result| result.numbers().len()).max(accesses).saturating_sub(1) as u64);
-self.report_accesses(e, |_| true);
-if op.interface::<Scalar>(e.ir).is_some() {
+        // The next operation finds out if this was too much.
+        _ = e.spend(results.first().map_or(0, |result| result.numbers().len()).max(accesses).saturating_sub(1) as u64);
+        self.report_accesses(e, |_| true);
+        if op.interface::<Scalar>(e.ir).is_some() {
             self.report_lanes(e, op, results);
         }
         (self.observe)(Event::End(op));

@@ -66,6 +66,9 @@ fn a_short_run_pauses_at_its_last_step() {
 fn a_browser_has_less_room() {
     let failure = |body| step(body, u64::MAX).failure.expect("a limit is reached");
     assert_eq!(failure("func.call @main() : () -> ()"), "recursion is more than 200 calls deep");
-    assert_eq!(failure("affine.for %i = 0 to 1 { func.call @main() : () -> () }"), "more than 256 regions are in progress");
+    assert_eq!(
+        failure("affine.for %i = 0 to 1 { func.call @main() : () -> () }"),
+        "more than 256 regions are in progress"
+    );
     assert!(failure("%big = memref.alloc() : memref<300000000xi8>").contains("cannot be allocated"));
 }

@@ -31,7 +31,7 @@ pub fn draw(listing: &Listing, function: FuncOp) -> Option<Picture> {
     picture.explain("An arrow leads from a value's definition to a use of it, and a dashed one carries it into the next trip of a loop.");
     picture.explain("A frame holds what is inside an operation or a block. A constant is repeated at each use.");
     picture.explain("What passes through memory has no arrow.");
-Some(picture)
+    Some(picture)
 }
 
 struct Builder<'a> {
@@ -113,9 +113,15 @@ impl Builder<'_> {
     /// Its results and its name, with the predicate or the symbol that comes next if there is one.
     fn summary(&self, op: Operation, results: &[Value]) -> String {
         let (names, details) = (self.listing.names(results), self.listing.details(op));
-        let word = details.split([',', '(', ' ']).next().filter(|word| word.starts_with(|c: char| c == '@' || c.is_alphabetic()));
+        let word = details
+            .split([',', '(', ' '])
+            .next()
+            .filter(|word| word.starts_with(|c: char| c == '@' || c.is_alphabetic()));
         let word = word.filter(|_| op.regions(self.listing.ir).is_empty()).unwrap_or("");
-        [&names[..], if names.is_empty() { "" } else { " = " }, op.name(self.listing.ir), " ", word].concat().trim_end().into()
+        [&names[..], if names.is_empty() { "" } else { " = " }, op.name(self.listing.ir), " ", word]
+            .concat()
+            .trim_end()
+            .into()
     }
 
     fn structured(&mut self, op: Operation, results: &[Value]) {

@@ -37,10 +37,12 @@ impl<'a, 'c> Listing<'a, 'c> {
             brief += before;
             // The types run to the end of the line, or of the brackets that they are in.
             let mut depth = 0;
-            rest = &types[types.find(|character| {
-                depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
-                depth < 0
-            }).unwrap_or(types.len())..];
+            rest = &types[types
+                .find(|character| {
+                    depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
+                    depth < 0
+                })
+                .unwrap_or(types.len())..];
         }
         Some(brief + rest)
     }

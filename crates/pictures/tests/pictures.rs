@@ -50,9 +50,13 @@ fn draw_all(kind: Kind, source: &Ir, shown: &Ir, root: Operation, steps: u64) ->
         Some((function, signature.generate(1).ok()?, signature))
     };
     let entries = [entry(source), entry(shown)];
-    let [first, second] = entries.each_ref().map(|entry| entry.as_ref().map(|(function, inputs, signature)| Call { function: *function, signature, inputs }));
+    let [first, second] = entries.each_ref().map(|entry| {
+        entry.as_ref().map(|(function, inputs, signature)| Call { function: *function, signature, inputs })
+    });
     let options = Options { steps: Some(steps), ..Options::BROWSER };
-    let picture = |subject| draw(kind, Stage { ir: source, root, call: first }, Stage { ir: shown, root, call: second }, options, subject);
+    let picture = |subject| {
+        draw(kind, Stage { ir: source, root, call: first }, Stage { ir: shown, root, call: second }, options, subject)
+    };
     (0..subjects(kind, shown, root).len()).rev().take(3).rev().map(picture).collect()
 }
 
@@ -67,7 +71,9 @@ fn picture(kind: Kind, text: &str, pipeline: &str) -> Result<Picture> {
 /// The number on each point, row by row.
 fn order(picture: &Picture) -> Vec<usize> {
     let numbers = picture.shapes.iter().filter_map(|shape| match &shape.form {
-        Form::Text { x, y, text, .. } if shape.role == Role::Number => Some((*y as u32, *x as u32, text.parse().unwrap())),
+        Form::Text { x, y, text, .. } if shape.role == Role::Number => {
+            Some((*y as u32, *x as u32, text.parse().unwrap()))
+        }
         _ => None,
     });
     numbers.collect::<std::collections::BTreeSet<_>>().into_iter().map(|(_, _, number)| number).collect()
@@ -171,8 +177,10 @@ fn every_test_and_example_is_drawn_within_its_bounds() {
     let (ctx, mut drawn) = (terrace_dialects::context(), 0);
     let mut check = |text: &str| {
         let Ok((ir, root)) = parse_module(&ctx, Source::new("any.mlir", text)) else { return };
-        if terrace_ir::verify(&ir, root).is_err() { return; }
-let kinds = [Kind::ControlFlow, Kind::Dataflow, Kind::Iterations];
+        if terrace_ir::verify(&ir, root).is_err() {
+            return;
+        }
+        let kinds = [Kind::ControlFlow, Kind::Dataflow, Kind::Iterations];
         for picture in kinds.into_iter().flat_map(|kind| draw_all(kind, &ir, &ir.clone(), root, 1000)).flatten() {
             drawn += 1;
             for shape in &picture.shapes {

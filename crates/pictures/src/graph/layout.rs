@@ -32,7 +32,7 @@ pub struct Layout {
     /// The waypoints of each edge.
     pub routes: Vec<Vec<usize>>,
     ranks: Vec<Vec<usize>>,
- crossings: usize,
+    crossings: usize,
 }
 
 impl Layout {
@@ -49,11 +49,11 @@ impl Layout {
             }
         }
         // Parts that no edge joins have drifted apart by now.
-for rank in best.ranks.clone() {
-best.settle(&rank.into_iter().map(|item| (item, (0.0, 1.0))).collect::<Vec<_>>());
-}
-best.sweep(DOWN, &[UP], false);
-(0..SWEEPS).for_each(|sweep| best.sweep(sweep % 2, &[UP, DOWN], false));
+        for rank in best.ranks.clone() {
+            best.settle(&rank.into_iter().map(|item| (item, (0.0, 1.0))).collect::<Vec<_>>());
+        }
+        best.sweep(DOWN, &[UP], false);
+        (0..SWEEPS).for_each(|sweep| best.sweep(sweep % 2, &[UP, DOWN], false));
         best.sweep(DOWN, &[UP], false);
         Some(best)
     }
@@ -80,12 +80,12 @@ best.sweep(DOWN, &[UP], false);
     fn route(&mut self, graph: &Graph, on_right: &[usize]) -> Option<()> {
         // The edges that leave one node run together until they part.
         let mut trunks: HashMap<(usize, usize), usize> = HashMap::default();
-        
- for edge in &graph.edges {
+
+        for edge in &graph.edges {
             let (first, last, mut route) = (self.items[edge.from].rank, self.items[edge.to].rank, Vec::new());
             if graph.is_back(edge) {
                 let side = if on_right.contains(&edge.to) { 1.0 } else { -1.0 };
-for rank in (last..=first).rev() {
+                for rank in (last..=first).rev() {
                     let beside = if rank == last { Some(edge.to) } else { (rank == first).then_some(edge.from) };
                     let waypoint = self.waypoint(rank, beside.map(|node| (node, side)))?;
                     route.last().inspect(|&&below| self.join(waypoint, below));
@@ -137,11 +137,13 @@ for rank in (last..=first).rev() {
             let mut wishes: Vec<_> = self.ranks[rank].iter().map(|&item| (item, self.wish(item, sides))).collect();
             if reorders {
                 // The free end of a back edge keeps next to the node that it meets.
-let key = |&(item, (x, _)): &(usize, (f32, f32))| match self.items[item].beside {
-    Some((node, side)) if self.items[item].neighbours[sides[0]].is_empty() => (x, self.items[node].x, node, side),
-    _ => (x, self.items[item].x, item, 0.0),
-};
-wishes.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("every place is a number"));
+                let key = |&(item, (x, _)): &(usize, (f32, f32))| match self.items[item].beside {
+                    Some((node, side)) if self.items[item].neighbours[sides[0]].is_empty() => {
+                        (x, self.items[node].x, node, side)
+                    }
+                    _ => (x, self.items[item].x, item, 0.0),
+                };
+                wishes.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("every place is a number"));
                 self.ranks[rank] = wishes.iter().map(|&(item, _)| item).collect();
             }
             self.settle(&wishes);
@@ -159,8 +161,10 @@ wishes.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("every place is a numbe
             _ if total > 0.0 => (sum / total, total),
             Some((node, _)) => (self.wish(node, sides).0, 0.01),
             // A node without edges stays near the one that was made next to it.
-None if item.neighbours.iter().all(Vec::is_empty) => (self.items[index.checked_sub(1).unwrap_or(1) % self.items.len()].x, 0.01),
-None => (item.x, 0.01),
+            None if item.neighbours.iter().all(Vec::is_empty) => {
+                (self.items[index.checked_sub(1).unwrap_or(1) % self.items.len()].x, 0.01)
+            }
+            None => (item.x, 0.01),
         }
     }
 

@@ -56,8 +56,9 @@ impl Node {
 }
 
 impl Graph {
- pub fn rank_count(&self) -> usize { self.nodes.iter().map(|node| node.rank + 1).max().unwrap_or(0) }
-
+    pub fn rank_count(&self) -> usize {
+        self.nodes.iter().map(|node| node.rank + 1).max().unwrap_or(0)
+    }
 
     fn is_back(&self, edge: &Edge) -> bool {
         self.nodes[edge.to].rank <= self.nodes[edge.from].rank

@@ -15,8 +15,10 @@ const LABEL_ROOM: f32 = 24.0;
 impl Graph {
     /// Draws the graph with at least `gap` between its ranks, unless it is too large.
     pub fn render(&self, gap: f32) -> Option<Picture> {
-        if self.edges.len() > crate::MAX_SHAPES { return None; }
-let mut scene = Scene { graph: self, layout: Layout::of(self)?, rows: self.rows(gap) };
+        if self.edges.len() > crate::MAX_SHAPES {
+            return None;
+        }
+        let mut scene = Scene { graph: self, layout: Layout::of(self)?, rows: self.rows(gap) };
         let lefts = scene
             .frames()
             .into_iter()
@@ -120,7 +122,8 @@ impl Scene<'_> {
                 let bundles: Vec<_> =
                     ends.chunk_by(|a, b| side == 0 && a.0 == b.0 && a.0 >= self.graph.nodes.len()).collect();
                 // The forward edges are centred, so that a lone one runs straight.
-                let forward: Vec<_> = (0..bundles.len()).filter(|&place| !self.graph.is_back(&edges[bundles[place][0].1])).collect();
+                let forward: Vec<_> =
+                    (0..bundles.len()).filter(|&place| !self.graph.is_back(&edges[bundles[place][0].1])).collect();
                 let last = bundles.len().saturating_sub(1);
                 let middle = (forward.first().unwrap_or(&0) + forward.last().unwrap_or(&last)) as f32 / 2.0;
                 let step = (self.graph.nodes[node].size().0 / 2.0 / (middle.max(last as f32 - middle) + 1.0)).min(56.0);

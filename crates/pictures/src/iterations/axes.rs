@@ -33,7 +33,12 @@ pub fn draw(picture: &mut Picture, listing: &Listing, panels: &[Panel]) -> Vec<P
         let side = if is_below { 1.0 } else { -1.0 };
         let is_first = previous.is_none_or(|previous| previous.innermost != panel.innermost);
         let title = abridge(&title(listing, panel, names, is_first), (width / CHARACTER) as usize);
-        picture.text(Role::Heading, (origin.0 - RADIUS, origin.1 + side * (LABEL_DISTANCE + LINE + 2.0)), Anchor::Start, &title);
+        picture.text(
+            Role::Heading,
+            (origin.0 - RADIUS, origin.1 + side * (LABEL_DISTANCE + LINE + 2.0)),
+            Anchor::Start,
+            &title,
+        );
         label(picture, origin, panel, names, origin.1 + side * LABEL_DISTANCE);
         origins.push(origin);
         left = origin.0 + width - RADIUS;

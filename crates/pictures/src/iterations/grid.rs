@@ -1,6 +1,5 @@
 //! Drawing an iteration space: its axes, the path through its points, and the arrows between them.
 
-
 use terrace_ir::prelude::*;
 
 use super::axes::{self, PITCH, RADIUS, assignments, counter_names};
@@ -9,7 +8,6 @@ use super::space::{Space, members_by};
 use crate::canvas::{Bounds, LINE, MARGIN, Path, Point, text_width};
 use crate::listing::Listing;
 use crate::picture::{Anchor, Picture, Role};
-
 
 /// The most lines of one sort that cross the picture.
 const MAX_LONG_LINES: usize = 8;
@@ -139,7 +137,12 @@ impl Grid<'_> {
             else {
                 continue;
             };
-            let pattern = (name, self.space.dots[from].panel, self.space.dots[to].panel, self.is_local(from, to).then(|| self.offset(from, to)));
+            let pattern = (
+                name,
+                self.space.dots[from].panel,
+                self.space.dots[to].panel,
+                self.is_local(from, to).then(|| self.offset(from, to)),
+            );
             if drawn < MAX_ARROWS
                 && (self.is_within(from, to, 2) || long.len() < MAX_LONG_LINES && long.insert(pattern))
             {

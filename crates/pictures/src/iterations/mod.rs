@@ -14,25 +14,31 @@ use terrace_ir::prelude::*;
 
 use self::record::{Record, hash};
 use self::space::{Space, matches, own_moments};
-use crate::{Call, Stage};
 use crate::listing::Listing;
 use crate::picture::Picture;
+use crate::{Call, Stage};
 
 /// The most steps of each of the two runs.
 const MAX_STEPS: u64 = 150_000;
 
 pub fn draw(source: Stage, shown: Stage, options: Options, subject: Operation) -> Result<Picture> {
     let options = Options { steps: Some(options.steps.unwrap_or(MAX_STEPS).min(MAX_STEPS)), ..options };
-    let call = shown.call.ok_or_else(|| Diagnostic::error("iterations are found by running the program, and this stage cannot be run"))?;
+    let call = shown.call.ok_or_else(|| {
+        Diagnostic::error("iterations are found by running the program, and this stage cannot be run")
+    })?;
     let own = Record::of(shown.ir, call, options, subject);
     let (own_space, is_source) = (Space::of(&own, &own_moments(&own)), std::ptr::addr_eq(source.ir, shown.ir));
     let followed = if is_source { None } else { follow(source, shown, &own, options, subject) };
     // A few chance matches must not pass for the same loop.
-    let followed = followed.filter(|(_, space)| space.found() > 0 && 4 * space.found() >= space.dots.len().min(own_space.found()));
+    let followed =
+        followed.filter(|(_, space)| space.found() > 0 && 4 * space.found() >= space.dots.len().min(own_space.found()));
     let (record, space) = followed.as_ref().map_or((&own, &own_space), |(record, space)| (record, space));
     if space.dots.is_empty() {
         return Err(match &own.stop {
-            Some(stop) => Diagnostic::error(format_args!("the run stops before it reaches a loop here: {}", stop.diagnostic.message)),
+            Some(stop) => Diagnostic::error(format_args!(
+                "the run stops before it reaches a loop here: {}",
+                stop.diagnostic.message
+            )),
             None => Diagnostic::error("no loop runs here"),
         });
     }
@@ -43,13 +49,17 @@ pub fn draw(source: Stage, shown: Stage, options: Options, subject: Operation) -
     let stop = own.stop.as_ref().or(record.stop.as_ref());
     let notes = [
         (followed.is_some(), "The points keep the places that they have in the source."),
-        (followed.is_none() && !is_source, "The axes are this stage's own loops, as none of the source's could be followed here."),
+        (
+            followed.is_none() && !is_source,
+            "The axes are this stage's own loops, as none of the source's could be followed here.",
+        ),
         (space.is_corner, "Only a corner is shown, and the numbers count only that."),
         (space.found() < space.dots.len(), "A small point was not seen in this stage."),
     ];
     notes.iter().filter(|(applies, _)| *applies).for_each(|(_, note)| picture.explain(note));
     if let Some(stop) = stop {
-        let what = if stop.cause == Cause::Limit { "Only the start of the run was followed" } else { "The run stopped early" };
+        let what =
+            if stop.cause == Cause::Limit { "Only the start of the run was followed" } else { "The run stopped early" };
         picture.explain(&format!("{what}: {}.", stop.diagnostic.message));
     }
     Ok(picture)
@@ -79,5 +89,9 @@ fn shaken(input: &Array, seed: usize) -> Array {
         let (bits, amount) = (input.bits(position), (hash(&(seed, position)) % (1 << 20)) as f64 / f64::from(1 << 24));
         element.decode(bits).and_then(|value| element.encode(value + amount)).unwrap_or(bits)
     };
-    if element.is_float() { Array::from_bits(element, input.shape.clone(), (0..input.count()).map(shake)) } else { input.clone() }
+    if element.is_float() {
+        Array::from_bits(element, input.shape.clone(), (0..input.count()).map(shake))
+    } else {
+        input.clone()
+    }
 }

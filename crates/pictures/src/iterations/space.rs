@@ -19,7 +19,9 @@ pub struct Panel {
 }
 
 impl Panel {
- pub fn is_row(&self) -> bool { self.rows.is_empty() }
+    pub fn is_row(&self) -> bool {
+        self.rows.is_empty()
+    }
 }
 
 /// An iteration that is shown.
