@@ -20,6 +20,7 @@ pub mod quant;
 pub mod reference;
 pub mod scalar;
 pub mod scf;
+pub mod sdy;
 pub mod shaped;
 pub mod sparse_tensor;
 pub mod stablehlo;
@@ -48,6 +49,7 @@ pub static ALL: &[&Dialect] = &[
     &memref::DIALECT,
     &quant::DIALECT,
     &scf::DIALECT,
+    &sdy::DIALECT,
     &sparse_tensor::DIALECT,
     &stablehlo::DIALECT,
     &tensor::DIALECT,

@@ -3,7 +3,8 @@
 use terrace_ir::declare::Declaration;
 use terrace_ir::declare::prelude::*;
 
-use super::{ComparisonDirection, ComparisonType};
+use super::{ComparisonDirection, ComparisonType, rules};
+use crate::stablehlo::rules::{rule, verify};
 use crate::stablehlo::types::*;
 use crate::{chlo, stablehlo};
 
@@ -19,7 +20,8 @@ macro_rules! broadcasting {
                     traits: NO_EFFECTS,
                     format: " $lhs, $rhs$attributes : $signature(operands, results)",
                     example: concat!("%0 = ", $name, " %x, %row : (tensor<2x3x", $from, ">, tensor<3x", $from, ">) -> tensor<2x3x", $to, ">"),
-                    interfaces: [&Broadcasts(<$plain>::DECLARATION)],
+                    verify: verify,
+                    interfaces: [&Broadcasts(<$plain>::DECLARATION), rule!(rules::broadcasting)],
                 }
             )*
 
@@ -31,7 +33,8 @@ macro_rules! broadcasting {
                 format: " $lhs, $rhs$attributes : $signature(operands, results)",
                 example: "%0 = chlo.broadcast_compare %x, %row {comparison_direction = #chlo<comparison_direction LT>}\n  \
                           : (tensor<2x3xf32>, tensor<3xf32>) -> tensor<2x3xi1>",
-                interfaces: [&Broadcasts(stablehlo::CompareOp::DECLARATION)],
+                verify: verify,
+                interfaces: [&Broadcasts(stablehlo::CompareOp::DECLARATION), rule!(rules::broadcasting)],
             }
 
             /// Broadcasts its operands to one shape, and applies `stablehlo.select`.
@@ -39,7 +42,8 @@ macro_rules! broadcasting {
                 traits: NO_EFFECTS,
                 format: " $pred, $on_true, $on_false$attributes : $signature(operands, results)",
                 example: "%0 = chlo.broadcast_select %which, %x, %zero : (tensor<3xi1>, tensor<2x3xf32>, tensor<f32>) -> tensor<2x3xf32>",
-                interfaces: [&Broadcasts(stablehlo::SelectOp::DECLARATION)],
+                verify: verify,
+                interfaces: [&Broadcasts(stablehlo::SelectOp::DECLARATION), rule!(rules::broadcasting)],
             }
         }
     };
@@ -67,4 +71,14 @@ broadcasting! {
     BroadcastNextAfterOp = "chlo.broadcast_next_after" chlo::NextAfterOp, "chlo.next_after" UNIFORM "f32" "f32";
     BroadcastPolygammaOp = "chlo.broadcast_polygamma" chlo::PolygammaOp, "chlo.polygamma" UNIFORM "f32" "f32";
     BroadcastZetaOp = "chlo.broadcast_zeta" chlo::ZetaOp, "chlo.zeta" PLAIN_FLOATS "f32" "f32";
+}
+
+/// The dimension of the result of a broadcasting operation that each dimension of an operand becomes.
+pub fn broadcast_dimensions(ir: &Ir, op: Operation, operand: Value) -> Vec<i64> {
+    let rank_of = |value: &Value| value.ty(ir).rank(ir) as i64;
+    let (own, rank) = (rank_of(&operand), op.operands(ir).iter().map(rank_of).max().unwrap_or(0));
+    match op.attribute(ir, "broadcast_dimensions").and_then(|stated| stated.as_dense_array(ir, Type::I64)) {
+        Some(stated) if own < rank => stated.into(),
+        _ => (rank - own..rank).collect(),
+    }
 }

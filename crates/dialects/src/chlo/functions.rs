@@ -2,6 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
+use crate::stablehlo::rules::elementwise::{one_type, predicate};
+use crate::stablehlo::rules::{rule, verify};
 use crate::stablehlo::types::*;
 
 /// Declares operations from their operands, the constraints on those and on the result, and element types for the example.
@@ -23,6 +25,8 @@ macro_rules! functions {
                     let ty = state.operands.first()?.ty(ir);
                     Some(smallvec![if $to == "i1" { ty.with_element(ir, Type::I1) } else { ty }])
                 },
+                verify: verify,
+                interfaces: [rule!(if $to == "i1" { predicate } else { one_type })],
             }
         )*}
     };

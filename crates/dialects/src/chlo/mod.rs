@@ -4,6 +4,7 @@ mod arrays;
 mod attributes;
 mod broadcasting;
 mod functions;
+mod rules;
 
 use terrace_ir::declare::prelude::*;
 

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::types::*;
 use super::{ChannelHandle, IntegerTable, Pairs};
 
@@ -11,6 +12,8 @@ operations! {
         traits: PURE,
         format: "$attributes : $type(result)",
         example: "%0 = stablehlo.replica_id : tensor<ui32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::collective::process_id)],
     }
 
     /// Gives the number of this partition of the program.
@@ -18,6 +21,8 @@ operations! {
         traits: PURE,
         format: "$attributes : $type(result)",
         example: "%0 = stablehlo.partition_id : tensor<ui32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::collective::process_id)],
     }
 
     /// Joins the operands of every process in a group along a dimension.
@@ -29,6 +34,8 @@ operations! {
     {
         example: "%0 = \"stablehlo.all_gather\"(%x) <{all_gather_dim = 0, replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>}>\n  \
                   : (tensor<4xf32>) -> tensor<8xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::collective::all_gather)],
     }
 
     /// Combines the operands of every process in a group, element by element.
@@ -39,6 +46,9 @@ operations! {
         example: "%0 = \"stablehlo.all_reduce\"(%x) <{replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>}> ({\n\
                   ^bb0(%a: tensor<f32>, %b: tensor<f32>):\n  %sum = stablehlo.add %a, %b : tensor<f32>\n  \
                   stablehlo.return %sum : tensor<f32>\n}) : (tensor<4xf32>) -> tensor<4xf32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::collective::all_reduce)],
     }
 
     /// Combines the operands of every process in a group, and gives each process one part.
@@ -52,6 +62,9 @@ operations! {
         example: "%0 = \"stablehlo.reduce_scatter\"(%x) <{scatter_dimension = 0, replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>}> ({\n\
                   ^bb0(%a: tensor<f32>, %b: tensor<f32>):\n  %sum = stablehlo.add %a, %b : tensor<f32>\n  \
                   stablehlo.return %sum : tensor<f32>\n}) : (tensor<4xf32>) -> tensor<2xf32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::collective::reduce_scatter)],
     }
 
     /// Splits its operands among the processes of a group, and joins the parts that it receives.
@@ -63,6 +76,8 @@ operations! {
     {
         example: "%0 = \"stablehlo.all_to_all\"(%x) <{split_dimension = 1, concat_dimension = 0, split_count = 2,\n  \
                   replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>}> : (tensor<2x4xf32>) -> tensor<4x2xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::collective::all_to_all)],
     }
 
     /// Gives every process in a group the operand of the first.
@@ -71,6 +86,8 @@ operations! {
     {
         example: "%0 = \"stablehlo.collective_broadcast\"(%x) <{replica_groups = dense<[[1, 0]]> : tensor<1x2xi64>}>\n  \
                   : (tensor<4xf32>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::collective::collective_broadcast)],
     }
 
     /// Sends the operand of each source process to its target.
@@ -79,6 +96,8 @@ operations! {
     {
         example: "%0 = \"stablehlo.collective_permute\"(%x) <{source_target_pairs = dense<[[0, 1], [1, 0]]> : tensor<2x2xi64>}>\n  \
                   : (tensor<4xf32>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::collective::collective_permute)],
     }
 
     /// Adds up the operands of every replica in a group.
@@ -87,6 +106,8 @@ operations! {
     {
         example: "%0 = \"stablehlo.cross-replica-sum\"(%x) <{replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>}>\n  \
                   : (tensor<4xf32>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::one_type)],
     }
 
     /// Starts the one collective or slicing operation in its region, and does not wait for it.
@@ -94,10 +115,15 @@ operations! {
         example: "%0 = \"stablehlo.async_start\"(%x) ({\n^bb0(%a: tensor<4xf32>):\n  \
                   %half = stablehlo.slice %a [0:2] : (tensor<4xf32>) -> tensor<2xf32>\n  stablehlo.return %half : tensor<2xf32>\n\
                   }) : (tensor<4xf32>) -> !stablehlo.future<tensor<2xf32>>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::collective::async_start)],
     }
 
     /// Waits for what `stablehlo.async_start` started, and gives its results.
     AsyncDoneOp = "stablehlo.async_done"(operand: one(FUTURE)) -> (results: many(ARRAY)) {
         example: "%0 = \"stablehlo.async_done\"(%future) : (!stablehlo.future<tensor<2xf32>>) -> tensor<2xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::collective::async_done)],
     }
 }

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::syntax::{parse_constant, print_constant};
 use super::types::*;
 
@@ -14,6 +15,8 @@ operations! {
         example: "%cst = stablehlo.constant dense<[1.0, 2.5]> : tensor<2xf32>",
         result_name: |ir, op, _| Some(if op.result(ir).ty(ir).element(ir).is_integer(ir) { "c" } else { "cst" }.into()),
         infer: |ir, state| Some(smallvec![state.get(ir, "value")?.ty(ir)?]),
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::constant)],
     }
 
     /// Gives a tensor whose every element is its own index in one dimension.
@@ -21,6 +24,8 @@ operations! {
         traits: PURE,
         format: " dim = $iota_dimension$attributes : $type(result)",
         example: "%0 = stablehlo.iota dim = 1 : tensor<2x3xi32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::iota)],
     }
 }
 

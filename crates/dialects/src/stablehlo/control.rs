@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::syntax::{BARRIER, MEMBERS, TOKENS, parse_while, print_while};
 use super::types::*;
 
@@ -11,6 +12,9 @@ operations! {
         traits: RECURSIVE,
         example: "%0 = \"stablehlo.if\"(%which) ({\n  stablehlo.return %x : tensor<f32>\n}, {\n  \
                   stablehlo.return %y : tensor<f32>\n}) : (tensor<i1>) -> tensor<f32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::control::conditional)],
     }
 
     /// Runs the region that an index picks, or the last if there is no such region.
@@ -18,6 +22,9 @@ operations! {
         traits: RECURSIVE,
         example: "%0 = \"stablehlo.case\"(%which) ({\n  stablehlo.return %x : tensor<f32>\n}, {\n  \
                   stablehlo.return %y : tensor<f32>\n}) : (tensor<i32>) -> tensor<f32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::control::case)],
     }
 
     /// Passes values through its body for as long as its condition holds of them.
@@ -29,12 +36,15 @@ operations! {
                   %more = stablehlo.compare LT, %i, %end : (tensor<i32>, tensor<i32>) -> tensor<i1>\n  stablehlo.return %more : tensor<i1>\n\
                   } do {\n  %next = stablehlo.add %i, %i : tensor<i32>\n  stablehlo.return %next : tensor<i32>\n}",
         argument_name: |_, _, _| Some("iterArg"),
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::control::repeat)],
     }
 
     /// Ends a region, and gives its results.
     ReturnOp = "stablehlo.return"(values: many(ANY)) {
         traits: PURE | TERMINATOR | FORWARDS,
-        format: "{ $values}$attributes{ : $type(values)}",
+        format: " $values$attributes{ : $type(values)}",
         example: "\"stablehlo.case\"(%which) ({\n  stablehlo.return\n}) : (tensor<i32>) -> ()",
     }
 
@@ -44,6 +54,8 @@ operations! {
         format: "$attributes$barrier(inputs, results)",
         directives: [BARRIER],
         example: "%0:2 = stablehlo.optimization_barrier %x, %y : tensor<4xf32>, tensor<i32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::control::forwarded)],
     }
 
     /// Makes a tuple.
@@ -52,6 +64,8 @@ operations! {
         format: "$members(members, result)",
         directives: [MEMBERS],
         example: "%0 = stablehlo.tuple %x, %y : tuple<tensor<4xf32>, tensor<i32>>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::control::tuple)],
     }
 
     /// Gives a member of a tuple.
@@ -59,6 +73,8 @@ operations! {
         traits: PURE,
         format: " $operand[$index]$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.get_tuple_element %pair[1] : (tuple<tensor<4xf32>, tensor<i32>>) -> tensor<i32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::control::get_tuple_element)],
     }
 
     /// Gives a token that comes after nothing.

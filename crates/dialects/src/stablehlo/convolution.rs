@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::syntax::WINDOW;
 use super::types::*;
 use super::window::{Window, WindowLists};
@@ -24,6 +25,8 @@ operations! {
         example: "%0 = stablehlo.convolution(%image, %kernel) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f],\n  \
                   window = {stride = [2, 2], pad = [[1, 1], [1, 1]]} {batch_group_count = 1, feature_group_count = 1}\n  \
                   : (tensor<1x8x8x3xf32>, tensor<3x3x3x16xf32>) -> tensor<1x4x4x16xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::convolution::convolution)],
     }
 
     /// A convolution whose padding is computed.
@@ -38,6 +41,8 @@ operations! {
         example: "%0 = \"stablehlo.dynamic_conv\"(%signal, %kernel, %padding) <{batch_group_count = 1, feature_group_count = 1,\n  \
                   dimension_numbers = #stablehlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>\n\
                   }> : (tensor<1x8x3xf32>, tensor<3x3x16xf32>, tensor<1x2xi32>) -> tensor<1x?x16xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::convolution::dynamic_conv)],
     }
 }
 
@@ -55,7 +60,12 @@ impl DynamicConvOp {
     }
 }
 
-fn window_lists<'c>(ir: &Ir<'c>, op: Operation, kernel: Value, dimensions: ConvolutionDimensions) -> WindowLists<'c> {
+pub(super) fn window_lists<'c>(
+    ir: &Ir<'c>,
+    op: Operation,
+    kernel: Value,
+    dimensions: ConvolutionDimensions,
+) -> WindowLists<'c> {
     let (ctx, kernel) = (ir.ctx, kernel.ty(ir).shape(ir));
     let list = |name| I64Array::get(ctx, op.attribute(ir, name)?);
     WindowLists {

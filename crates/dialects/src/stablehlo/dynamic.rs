@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::types::*;
 
 operations! {
@@ -10,6 +11,8 @@ operations! {
         traits: PURE,
         format: " $operand, dim = $dimension$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.get_dimension_size %x, dim = 0 : (tensor<?x3xf32>) -> tensor<i32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::dynamic::get_dimension_size)],
     }
 
     /// Says how much of a bounded dimension is in use.
@@ -19,6 +22,8 @@ operations! {
         traits: NO_EFFECTS,
         format: " $operand, $size, dim = $dimension$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.set_dimension_size %x, %n, dim = 0 : (tensor<8xf32>, tensor<i32>) -> tensor<?xf32, #stablehlo.bounds<8>>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::dynamic::set_dimension_size)],
     }
 
     /// An iota whose shape is computed.
@@ -26,6 +31,8 @@ operations! {
         traits: NO_EFFECTS,
         format: " $output_shape, dim = $iota_dimension$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.dynamic_iota %shape, dim = 0 : (tensor<1xi32>) -> tensor<?xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::dynamic::dynamic_iota)],
     }
 
     /// A broadcast to a shape that is computed.
@@ -38,6 +45,8 @@ operations! {
         traits: NO_EFFECTS,
         format: " $operand, $output_dimensions, dims = $broadcast_dimensions$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.dynamic_broadcast_in_dim %row, %shape, dims = [1] : (tensor<3xf32>, tensor<2xi32>) -> tensor<?x3xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::dynamic::dynamic_broadcast_in_dim)],
     }
 
     /// A reshape to a shape that is computed.
@@ -45,6 +54,8 @@ operations! {
         traits: NO_EFFECTS,
         format: " $operand, $output_shape$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.dynamic_reshape %x, %shape : (tensor<?xf32>, tensor<2xi32>) -> tensor<?x3xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::dynamic::dynamic_reshape)],
     }
 
     /// A pad by amounts that are computed.
@@ -56,6 +67,8 @@ operations! {
         format: " $operand, $padding_value, $edge_padding_low, $edge_padding_high, $interior_padding$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.dynamic_pad %x, %zero, %low, %high, %interior\n  \
                   : (tensor<?xf32>, tensor<f32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<?xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::dynamic::dynamic_pad)],
     }
 
     /// A slice whose starts, limits and strides are all computed.
@@ -67,5 +80,7 @@ operations! {
         format: " $operand, $start_indices, $limit_indices, $strides$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.real_dynamic_slice %x, %start, %limit, %strides\n  \
                   : (tensor<?xf32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<?xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::dynamic::real_dynamic_slice)],
     }
 }

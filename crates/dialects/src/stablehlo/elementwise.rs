@@ -7,12 +7,13 @@ pub use self::arithmetic::*;
 pub(super) use self::functions::OPERATIONS as FUNCTIONS;
 pub use self::functions::*;
 use super::ResultAccuracy;
+use super::rules::{self, rule};
 use super::syntax::ONE_TYPE;
 use super::types::*;
 
 /// Declares operations from their operands, the constraint on all their types, and an element type for the example.
 macro_rules! elementwise {
-    ($attributes:tt $($(#[doc = $doc:expr])+ $view:ident = $name:literal ($first:ident $(, $second:ident)?) $constraint:ident $element:literal $(| $traits:ident)?;)*) => {
+    ($rule:ident $attributes:tt $($(#[doc = $doc:expr])+ $view:ident = $name:literal ($first:ident $(, $second:ident)?) $constraint:ident $element:literal $(| $traits:ident)?;)*) => {
         operations! {$(
             $(#[doc = $doc])+
             $view = $name($first: one($constraint) $(, $second: one($constraint))?) -> (result: one($constraint)) attributes $attributes {
@@ -21,6 +22,8 @@ macro_rules! elementwise {
                 directives: [ONE_TYPE],
                 example: concat!("%0 = ", $name, " %", stringify!($first), $(", %", stringify!($second),)? " : tensor<4x", $element, ">"),
                 infer: |ir, state| Some(smallvec![state.operands.first()?.ty(ir)]),
+                verify: rules::verify,
+                interfaces: [rule!(rules::elementwise::$rule)],
             }
         )*}
     };
@@ -30,7 +33,7 @@ mod arithmetic {
     use super::*;
 
     elementwise! {
-        ()
+        arithmetic ()
         /// Adds. For booleans it is their disjunction.
         AddOp = "stablehlo.add"(lhs, rhs) ARRAY "f32" | COMMUTATIVE;
         /// Subtracts.
@@ -86,7 +89,7 @@ mod functions {
     use super::*;
 
     elementwise! {
-        (result_accuracy: assumed(ResultAccuracy, "#stablehlo.result_accuracy<mode = #stablehlo.result_accuracy_mode<DEFAULT>>"))
+        function (result_accuracy: assumed(ResultAccuracy, "#stablehlo.result_accuracy<mode = #stablehlo.result_accuracy_mode<DEFAULT>>"))
         /// Gives the square root.
         SqrtOp = "stablehlo.sqrt"(operand) INEXACT "f32";
         /// Gives the reciprocal of the square root.

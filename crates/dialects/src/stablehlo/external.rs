@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::types::*;
 use super::{ChannelHandle, OutputOperandAlias, Pairs};
 
@@ -18,6 +19,8 @@ operations! {
         format: " $call_target_name($inputs)$attributes : $signature(operands, results)",
         example: "stablehlo.custom_call @shape_assertion(%holds) {error_message = \"n must be even\", has_side_effect = true}\n  \
                   : (tensor<i1>) -> ()",
+        verify: rules::verify,
+        interfaces: [rule!(rules::external::custom_call)],
     }
 
     /// Names an operation that a function of the module spells out, so that a compiler may replace it as a whole.
@@ -28,9 +31,12 @@ operations! {
         )
         regions(composite_regions: many(Any))
     {
-        format: " $composite_name{ $inputs}{ ($composite_regions)}$attributes : $signature(operands, results)",
+        format: " $composite_name $inputs{ ($composite_regions)}$attributes : $signature(operands, results)",
         example: "func.func private @gelu(tensor<4xf32>) -> tensor<4xf32>\nfunc.func @layer(%x: tensor<4xf32>) {\n  \
                   %0 = stablehlo.composite \"nn.gelu\" %x {decomposition = @gelu} : (tensor<4xf32>) -> tensor<4xf32>\n  return\n}",
+        verify: rules::verify,
+        interfaces: [rule!(rules::external::composite)],
+        verify_symbols: rules::external::verify_decomposition,
     }
 
     /// Reads tensors from the host's queue.
@@ -38,6 +44,8 @@ operations! {
         attributes(infeed_config: assumed(Bytes, "\"\""), layout: optional(Array))
     {
         example: "%x, %next = \"stablehlo.infeed\"(%token) : (!stablehlo.token) -> (tensor<4xf32>, !stablehlo.token)",
+        verify: rules::verify,
+        interfaces: [rule!(rules::external::infeed)],
     }
 
     /// Writes tensors to the host's queue.
@@ -53,6 +61,8 @@ operations! {
     {
         example: "%next = \"stablehlo.send\"(%x, %token) <{channel_handle = #stablehlo.channel_handle<handle = 1, type = 2>,\n  \
                   is_host_transfer = true}> : (tensor<4xf32>, !stablehlo.token) -> !stablehlo.token",
+        verify: rules::verify,
+        interfaces: [rule!(rules::external::send)],
     }
 
     /// Receives tensors from a channel.
@@ -61,5 +71,7 @@ operations! {
     {
         example: "%x, %next = \"stablehlo.recv\"(%token) <{channel_handle = #stablehlo.channel_handle<handle = 1, type = 3>,\n  \
                   is_host_transfer = true}> : (!stablehlo.token) -> (tensor<4xf32>, !stablehlo.token)",
+        verify: rules::verify,
+        interfaces: [rule!(rules::external::recv)],
     }
 }

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::types::*;
 use super::{GatherDimensions, ScatterDimensions};
 
@@ -14,6 +15,8 @@ operations! {
         example: "%rows = \"stablehlo.gather\"(%table, %which) <{slice_sizes = array<i64: 1, 8>, dimension_numbers =\n  \
                   #stablehlo.gather<offset_dims = [1], collapsed_slice_dims = [0], start_index_map = [0], index_vector_dim = 1>\n\
                   }> : (tensor<16x8xf32>, tensor<3x1xi32>) -> tensor<3x8xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::gather::gather)],
     }
 
     /// A gather whose slices have sizes that are computed.
@@ -25,6 +28,8 @@ operations! {
         example: "%rows = \"stablehlo.dynamic_gather\"(%table, %which, %sizes) <{dimension_numbers =\n  \
                   #stablehlo.gather<offset_dims = [1], collapsed_slice_dims = [0], start_index_map = [0], index_vector_dim = 1>\n\
                   }> : (tensor<16x?xf32>, tensor<3x1xi32>, tensor<2xi32>) -> tensor<3x?xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::gather::dynamic_gather)],
     }
 
     /// Gives copies of tensors with updates combined into them. An update that falls outside is dropped.
@@ -40,6 +45,9 @@ operations! {
                   #stablehlo.scatter<inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>\n}> ({\n\
                   ^bb0(%old: tensor<i32>, %new: tensor<i32>):\n  %sum = stablehlo.add %old, %new : tensor<i32>\n  \
                   stablehlo.return %sum : tensor<i32>\n}) : (tensor<16xi32>, tensor<3x1xi32>, tensor<3xi32>) -> tensor<16xi32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::gather::scatter)],
     }
 
     /// Picks along the dimension `dim` by a tensor of indices, whose first `batch_dims` dimensions are the operand's.
@@ -49,5 +57,28 @@ operations! {
         traits: PURE,
         example: "%rows = \"stablehlo.torch_index_select\"(%table, %which) <{dim = 0, batch_dims = 0}>\n  \
                   : (tensor<16x8xf32>, tensor<3xi32>) -> tensor<3x8xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::gather::torch_index_select)],
+    }
+}
+
+impl GatherDimensions<'_> {
+    /// The dimension of the operand, which has this rank, that each of the `offset_dims` runs along.
+    pub fn sliced_dimensions(self, rank: usize) -> Vec<i64> {
+        super::other_dimensions(rank, &[self.collapsed_slice_dims, self.operand_batching_dims].concat())
+    }
+}
+
+impl<'c> ScatterDimensions<'c> {
+    /// The gather that reads the elements which this scatter updates.
+    pub fn as_gather(self) -> GatherDimensions<'c> {
+        GatherDimensions {
+            offset_dims: self.update_window_dims,
+            collapsed_slice_dims: self.inserted_window_dims,
+            operand_batching_dims: self.input_batching_dims,
+            start_indices_batching_dims: self.scatter_indices_batching_dims,
+            start_index_map: self.scatter_dims_to_operand_dims,
+            index_vector_dim: self.index_vector_dim,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::syntax::{LEADING, ONE_TYPE};
 use super::types::*;
 
@@ -13,6 +14,8 @@ operations! {
         traits: PURE,
         format: " $operand, dims = $broadcast_dimensions$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.broadcast_in_dim %row, dims = [1] : (tensor<3xf32>) -> tensor<2x3xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::broadcast_in_dim)],
     }
 
     /// Repeats a tensor along new leading dimensions.
@@ -20,6 +23,8 @@ operations! {
         traits: PURE,
         format: " $operand, sizes = $broadcast_sizes$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.broadcast %row, sizes = [2] : (tensor<3xf32>) -> tensor<2x3xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::broadcast)],
     }
 
     /// Gives the same elements, in row-major order, another shape.
@@ -27,6 +32,8 @@ operations! {
         traits: PURE,
         format: " $operand$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.reshape %x : (tensor<2x3xf32>) -> tensor<6xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::reshape)],
     }
 
     /// Reorders dimensions: the result's dimension `i` is the operand's `permutation[i]`.
@@ -34,6 +41,8 @@ operations! {
         traits: PURE,
         format: " $operand, dims = $permutation$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.transpose %x, dims = [1, 0] : (tensor<2x3xf32>) -> tensor<3x2xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::transpose)],
     }
 
     /// Reverses the order of the elements along some dimensions.
@@ -42,6 +51,8 @@ operations! {
         format: " $operand, dims = $dimensions$attributes : $one_type()",
         directives: [ONE_TYPE],
         example: "%0 = stablehlo.reverse %x, dims = [1] : tensor<2x3xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::reverse)],
     }
 
     /// Joins tensors along a dimension.
@@ -50,6 +61,8 @@ operations! {
         format: " $leading(inputs)dim = $dimension$attributes : $signature(operands, results)",
         directives: [LEADING],
         example: "%0 = stablehlo.concatenate %x, %y, dim = 0 : (tensor<2xf32>, tensor<3xf32>) -> tensor<5xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::concatenate)],
     }
 
     /// Puts a value around and between the elements. Negative padding at an edge removes elements.
@@ -60,5 +73,7 @@ operations! {
         format: " $operand, $padding_value, low = $edge_padding_low, high = $edge_padding_high, interior = $interior_padding\
                  $attributes : $signature(operands, results)",
         example: "%0 = stablehlo.pad %x, %zero, low = [1], high = [2], interior = [1] : (tensor<3xf32>, tensor<f32>) -> tensor<8xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::pad)],
     }
 }

@@ -1,6 +1,7 @@
 //! The `stablehlo` dialect: the array operations that JAX and other frameworks compile to.
 
 mod attributes;
+pub mod builder;
 mod collective;
 mod constant;
 mod control;
@@ -13,6 +14,7 @@ mod layout;
 mod numerical;
 mod product;
 mod reduce;
+pub(crate) mod rules;
 mod scalar;
 mod slice;
 pub(crate) mod syntax;
@@ -22,6 +24,7 @@ mod window;
 use terrace_ir::declare::prelude::*;
 
 pub use self::attributes::*;
+pub use self::builder::{ArrayBuilder, ElementwiseBuilder, RegionBuilder, StablehloBuilder};
 pub use self::collective::*;
 pub use self::constant::*;
 pub use self::control::*;
@@ -34,6 +37,8 @@ pub use self::layout::*;
 pub use self::numerical::*;
 pub use self::product::*;
 pub use self::reduce::*;
+pub use self::rules::elementwise::bit_width;
+pub use self::rules::{are_compatible, constant_integers, inferred_types, refined_type};
 pub use self::scalar::*;
 pub use self::slice::*;
 pub use self::types::{ElementKind, bounds, is_token, token_type};

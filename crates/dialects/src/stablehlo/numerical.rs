@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::syntax::{ONE_TYPE, OPTIONS};
 use super::types::*;
 use super::words::Word;
@@ -14,6 +15,8 @@ operations! {
         format: " $a$options(lower)$attributes : $one_type()",
         directives: [OPTIONS, ONE_TYPE],
         example: "%0 = stablehlo.cholesky %a, lower = true : tensor<3x3xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::numerical::cholesky)],
     }
 
     /// Solves `a x = b`, or `x a = b`, for triangular matrices in the last two dimensions.
@@ -23,6 +26,8 @@ operations! {
         traits: PURE,
         example: "%x = \"stablehlo.triangular_solve\"(%a, %b) <{left_side = true, lower = true, unit_diagonal = false,\n  \
                   transpose_a = #stablehlo<transpose NO_TRANSPOSE>}> : (tensor<3x3xf32>, tensor<3x2xf32>) -> tensor<3x2xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::numerical::triangular_solve)],
     }
 
     /// Gives the Fourier transform, or its inverse, over the last one, two or three dimensions.
@@ -32,6 +37,8 @@ operations! {
         traits: PURE,
         format: " $operand, type = $fft_type, length = $fft_length$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.fft %x, type = RFFT, length = [8] : (tensor<8xf32>) -> tensor<5xcomplex<f32>>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::numerical::fft)],
     }
 
     /// Normalises each feature with a given mean and variance, then scales and shifts it.
@@ -43,6 +50,8 @@ operations! {
         traits: PURE,
         example: "%0 = \"stablehlo.batch_norm_inference\"(%x, %scale, %offset, %mean, %variance) <{epsilon = 0.001 : f32, feature_index = 1}>\n  \
                   : (tensor<8x2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) -> tensor<8x2xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::numerical::batch_norm_inference)],
     }
 
     /// Normalises each feature with its own mean and variance, which it also gives.
@@ -53,6 +62,8 @@ operations! {
         traits: PURE,
         example: "%0:3 = \"stablehlo.batch_norm_training\"(%x, %scale, %offset) <{epsilon = 0.001 : f32, feature_index = 1}>\n  \
                   : (tensor<8x2xf32>, tensor<2xf32>, tensor<2xf32>) -> (tensor<8x2xf32>, tensor<2xf32>, tensor<2xf32>)",
+        verify: rules::verify,
+        interfaces: [rule!(rules::numerical::batch_norm_training)],
     }
 
     /// Gives the gradients of the operands of `stablehlo.batch_norm_training`.
@@ -65,6 +76,8 @@ operations! {
         example: "%0:3 = \"stablehlo.batch_norm_grad\"(%x, %scale, %mean, %variance, %dy) <{epsilon = 0.001 : f32, feature_index = 1}>\n  \
                   : (tensor<8x2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<8x2xf32>)\n  \
                   -> (tensor<8x2xf32>, tensor<2xf32>, tensor<2xf32>)",
+        verify: rules::verify,
+        interfaces: [rule!(rules::numerical::batch_norm_grad)],
     }
 
     /// Draws random numbers: uniform from `a` up to `b`, or normal with mean `a` and standard deviation `b`.
@@ -73,6 +86,8 @@ operations! {
     {
         format: " $a, $b, $shape, distribution = $rng_distribution$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.rng %a, %b, %shape, distribution = UNIFORM : (tensor<f32>, tensor<f32>, tensor<2xi64>) -> tensor<2x3xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::numerical::rng)],
     }
 
     /// Gives random bits that follow from a state, and the next state.
@@ -83,6 +98,8 @@ operations! {
         format: " $initial_state, algorithm = $rng_algorithm$attributes : $signature(operands, results)",
         example: "%next, %bits = stablehlo.rng_bit_generator %state, algorithm = THREE_FRY : (tensor<2xui64>) -> (tensor<2xui64>, tensor<8xui32>)",
         result_name: declared_name,
+        verify: rules::verify,
+        interfaces: [rule!(rules::numerical::rng_bit_generator)],
     }
 }
 

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::syntax::{DOT_DIMENSIONS, OPTIONS};
 use super::types::*;
 use super::{DotAlgorithm, DotDimensions, Precisions};
@@ -20,6 +21,8 @@ operations! {
         directives: [DOT_DIMENSIONS, OPTIONS],
         example: "%0 = stablehlo.dot_general %a, %b, batching_dims = [0] x [0], contracting_dims = [2] x [1]\n  \
                   : (tensor<8x2x3xf32>, tensor<8x3x4xf32>) -> tensor<8x2x4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::product::dot_general)],
     }
 
     /// Multiplies vectors or matrices.
@@ -30,6 +33,8 @@ operations! {
         format: " $lhs, $rhs$options(precision)$attributes : $signature(operands, results)",
         directives: [OPTIONS],
         example: "%0 = stablehlo.dot %a, %v : (tensor<2x3xf32>, tensor<3xf32>) -> tensor<2xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::product::dot)],
     }
 
     /// Multiplies two tensors as a formula in Einstein's notation says.

@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::Pairs;
+use super::rules::{self, rule};
 use super::syntax::{parse_reduce, print_reduce};
 use super::types::*;
 use super::window::{Window, WindowLists};
@@ -18,6 +19,9 @@ operations! {
         print: print_reduce,
         example: "%0 = stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [1]\n  \
                   : (tensor<2x3xf32>, tensor<f32>) -> tensor<2xf32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::reduce::reduce)],
     }
 
     /// Combines the elements under a window at each of its places. Padding counts as the initial values.
@@ -32,6 +36,9 @@ operations! {
         example: "%0 = \"stablehlo.reduce_window\"(%x, %least) <{window_dimensions = array<i64: 2>, window_strides = array<i64: 2>}> ({\n\
                   ^bb0(%a: tensor<f32>, %b: tensor<f32>):\n  %max = stablehlo.maximum %a, %b : tensor<f32>\n  \
                   stablehlo.return %max : tensor<f32>\n}) : (tensor<8xf32>, tensor<f32>) -> tensor<4xf32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::reduce::reduce_window)],
     }
 
     /// Selects an element under a window at each of its places, and combines a source element into the result there.
@@ -46,6 +53,9 @@ operations! {
                   %keep = stablehlo.compare GE, %a, %b : (tensor<f32>, tensor<f32>) -> tensor<i1>\n  stablehlo.return %keep : tensor<i1>\n}, {\n\
                   ^bb0(%a: tensor<f32>, %b: tensor<f32>):\n  %sum = stablehlo.add %a, %b : tensor<f32>\n  \
                   stablehlo.return %sum : tensor<f32>\n}) : (tensor<8xf32>, tensor<7xf32>, tensor<f32>) -> tensor<8xf32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::reduce::select_and_scatter)],
     }
 
     /// Sorts tensors together along a dimension, which counts from the last if it is negative. The
@@ -58,6 +68,9 @@ operations! {
         example: "%0 = \"stablehlo.sort\"(%x) <{dimension = 0, is_stable = true}> ({\n^bb0(%a: tensor<i32>, %b: tensor<i32>):\n  \
                   %less = stablehlo.compare LT, %a, %b : (tensor<i32>, tensor<i32>) -> tensor<i1>\n  \
                   stablehlo.return %less : tensor<i1>\n}) : (tensor<8xi32>) -> tensor<8xi32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::reduce::sort)],
     }
 
     /// Computes each element of its result from the elements of its inputs at the same place.
@@ -68,6 +81,9 @@ operations! {
         example: "%0 = \"stablehlo.map\"(%x) <{dimensions = array<i64: 0>}> ({\n^bb0(%a: tensor<f32>):\n  \
                   %square = stablehlo.multiply %a, %a : tensor<f32>\n  stablehlo.return %square : tensor<f32>\n\
                   }) : (tensor<8xf32>) -> tensor<8xf32>",
+        terminator: "stablehlo.return",
+        verify_regions: rules::verify,
+        interfaces: [rule!(rules::reduce::map)],
     }
 }
 
@@ -77,7 +93,7 @@ impl ReduceWindowOp {
         self.window_lists(ir).windows()
     }
 
-    fn window_lists<'c>(self, ir: &Ir<'c>) -> WindowLists<'c> {
+    pub(super) fn window_lists<'c>(self, ir: &Ir<'c>) -> WindowLists<'c> {
         WindowLists {
             sizes: self.window_dimensions(ir).into(),
             strides: self.window_strides(ir),
@@ -95,7 +111,7 @@ impl SelectAndScatterOp {
         self.window_lists(ir).windows()
     }
 
-    fn window_lists<'c>(self, ir: &Ir<'c>) -> WindowLists<'c> {
+    pub(super) fn window_lists<'c>(self, ir: &Ir<'c>) -> WindowLists<'c> {
         let sizes = self.window_dimensions(ir).unwrap_or_default().into();
         WindowLists { sizes, strides: self.window_strides(ir), padding: self.padding(ir), ..WindowLists::default() }
     }

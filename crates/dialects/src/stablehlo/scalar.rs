@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::syntax::{COMPLEX_TYPE, FLOAT_FORMAT, ONE_TYPE, SELECT_TYPE};
 use super::types::*;
 use super::words::Word;
@@ -14,6 +15,8 @@ operations! {
         format: " $operand$attributes : $one_type()",
         directives: [ONE_TYPE],
         example: "%0 = stablehlo.abs %z : (tensor<4xcomplex<f32>>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::real)],
     }
 
     /// Gives the real part.
@@ -22,6 +25,8 @@ operations! {
         format: " $operand$attributes : $one_type()",
         directives: [ONE_TYPE],
         example: "%0 = stablehlo.real %z : (tensor<4xcomplex<f32>>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::real)],
     }
 
     /// Gives the imaginary part, which is zero for a float.
@@ -30,6 +35,8 @@ operations! {
         format: " $operand$attributes : $one_type()",
         directives: [ONE_TYPE],
         example: "%0 = stablehlo.imag %z : (tensor<4xcomplex<f32>>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::real)],
     }
 
     /// Makes complex numbers from their real and imaginary parts.
@@ -38,6 +45,8 @@ operations! {
         format: " $lhs, $rhs$attributes : $complex_type()",
         directives: [COMPLEX_TYPE],
         example: "%0 = stablehlo.complex %re, %im : tensor<4xcomplex<f32>>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::complex)],
     }
 
     /// Tells which elements are neither infinite nor NaN.
@@ -45,6 +54,8 @@ operations! {
         traits: PURE,
         format: " $operand$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.is_finite %x : (tensor<4xf32>) -> tensor<4xi1>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::predicate)],
     }
 
     /// Compares.
@@ -54,6 +65,8 @@ operations! {
         traits: PURE,
         format: " $comparison_direction, $lhs, $rhs{, $compare_type}$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.compare LT, %x, %y, FLOAT : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::predicate)],
     }
 
     /// Picks each element from one of two tensors. A predicate of rank 0 picks them all.
@@ -62,6 +75,8 @@ operations! {
         format: " $pred, $on_true, $on_false$attributes : $select_type()",
         directives: [SELECT_TYPE],
         example: "%0 = stablehlo.select %which, %x, %y : tensor<4xi1>, tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::select)],
     }
 
     /// Keeps each element between two limits, either of which may have rank 0.
@@ -70,6 +85,8 @@ operations! {
         format: " $min, $operand, $max$attributes : $one_type()",
         directives: [ONE_TYPE],
         example: "%0 = stablehlo.clamp %low, %x, %high : (tensor<f32>, tensor<4xf32>, tensor<f32>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::clamp)],
     }
 
     /// Gives the same values in another element type.
@@ -78,6 +95,8 @@ operations! {
         format: " $operand$attributes : $one_type()",
         directives: [ONE_TYPE],
         example: "%0 = stablehlo.convert %x : (tensor<4xi32>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::convert)],
     }
 
     /// Reads the same bits as another element type. The narrower of the two has one more dimension, the last.
@@ -85,6 +104,8 @@ operations! {
         traits: PURE,
         format: " $operand$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.bitcast_convert %x : (tensor<3xf32>) -> tensor<3x4xui8>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::bitcast_convert)],
     }
 
     /// Rounds floats as if they had fewer bits, and keeps their type.
@@ -95,6 +116,8 @@ operations! {
         format: " $operand, format = $float_format(exponent_bits, mantissa_bits)$attributes : $one_type()",
         directives: [FLOAT_FORMAT, ONE_TYPE],
         example: "%0 = stablehlo.reduce_precision %x, format = e5m10 : tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::reduce_precision)],
     }
 
     /// Turns floats, or quantised numbers, into numbers of a quantised type.
@@ -103,6 +126,8 @@ operations! {
         format: " $operand$attributes : $one_type()",
         directives: [ONE_TYPE],
         example: "%0 = stablehlo.uniform_quantize %x : (tensor<4xf32>) -> tensor<4x!quant.uniform<i8:f32, 0.5:3>>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::uniform_quantize)],
     }
 
     /// Gives the floats that quantised numbers stand for.
@@ -111,6 +136,8 @@ operations! {
         format: " $operand$attributes : $one_type()",
         directives: [ONE_TYPE],
         example: "%0 = stablehlo.uniform_dequantize %q : (tensor<4x!quant.uniform<i8:f32, 0.5:3>>) -> tensor<4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::elementwise::uniform_dequantize)],
     }
 }
 

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{self, rule};
 use super::syntax::{LEADING, RANGES};
 use super::types::*;
 
@@ -14,6 +15,8 @@ operations! {
         format: " $operand $ranges(start_indices, limit_indices, strides)$attributes : $signature(operands, results)",
         directives: [RANGES],
         example: "%0 = stablehlo.slice %x [1:3, 0:8:2] : (tensor<4x8xf32>) -> tensor<2x4xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::slice)],
     }
 
     /// Gives a box of known sizes at a start that is computed, and moved if need be so that the box fits.
@@ -24,6 +27,8 @@ operations! {
         format: " $operand, $leading(start_indices)sizes = $slice_sizes$attributes : $signature(operands, results)",
         directives: [LEADING],
         example: "%0 = stablehlo.dynamic_slice %x, %i, sizes = [2] : (tensor<8xf32>, tensor<i32>) -> tensor<2xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::dynamic_slice)],
     }
 
     /// Gives a copy of a tensor with a box replaced, at a start that is moved if need be so that the box fits.
@@ -33,6 +38,8 @@ operations! {
         traits: PURE,
         format: " $operand, $update{, $start_indices}$attributes : $signature(operands, results)",
         example: "%0 = stablehlo.dynamic_update_slice %x, %new, %i : (tensor<8xf32>, tensor<2xf32>, tensor<i32>) -> tensor<8xf32>",
+        verify: rules::verify,
+        interfaces: [rule!(rules::layout::dynamic_update_slice)],
     }
 }
 

@@ -74,6 +74,15 @@ pub fn bounds(ctx: &Context, ty: Type) -> Option<&[i64]> {
     ty.encoding(ctx)?.parameters(ctx, BOUNDS_NAME)?.first()?.as_dense_array(ctx, Type::I64)
 }
 
+/// A tensor type with these bounds, and with no encoding if none is known.
+pub(super) fn bounded_type(ctx: &Context, shape: &[i64], element: Type, bounds: &[i64]) -> Type {
+    let encoding = bounds
+        .iter()
+        .any(|&bound| bound != DYNAMIC)
+        .then(|| ctx.dialect_attribute(BOUNDS_NAME, &[bounds.into_attribute(ctx)]));
+    ctx.ty(TypeKind::Tensor { shape: shape.into(), element, encoding })
+}
+
 pub(super) fn verify_bounds(ctx: &Context, ty: Type) -> Result<(), String> {
     let (Some(bounds), shape) = (bounds(ctx, ty), ty.shape(ctx)) else { return Ok(()) };
     if bounds.len() != shape.len() {

@@ -2,6 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::rules::{Checked, Shape, expect_length, need};
+
 /// How a window moves along one dimension. The input is dilated first, and then padded.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Window {
@@ -27,6 +29,11 @@ impl Window {
         Self { size, stride: 1, low: 0, high: 0, base_dilation: 1, window_dilation: 1, is_reversed: false }
     }
 
+    /// The padding of each of some windows.
+    pub fn padding(windows: &[Self]) -> Vec<[i64; 2]> {
+        windows.iter().map(|window| [window.low, window.high]).collect()
+    }
+
     /// At how many places it fits in an input of this size; [`DYNAMIC`] if that is unknown or too many.
     pub fn places(self, input: i64) -> i64 {
         if input == DYNAMIC || self.size == DYNAMIC || self.stride < 1 {
@@ -42,7 +49,7 @@ impl Window {
 
 /// The lists in which an operation describes its windows. Any but the sizes may be left out or empty.
 #[derive(Default)]
-pub(super) struct WindowLists<'c> {
+pub(crate) struct WindowLists<'c> {
     pub sizes: Vec<i64>,
     pub strides: Option<&'c [i64]>,
     pub padding: Option<Vec<[i64; 2]>>,
@@ -52,6 +59,29 @@ pub(super) struct WindowLists<'c> {
 }
 
 impl WindowLists<'_> {
+    /// Checks the lists, and gives the number of places in each dimension of an input of this shape.
+    pub fn places(&self, input: &[i64]) -> Checked<Shape> {
+        expect_length("window_dimensions", self.sizes.len(), input.len())?;
+        let lengths =
+            [self.strides, self.base_dilations, self.window_dilations, self.reversal].map(|list| list.map(<[_]>::len));
+        for length in lengths.into_iter().chain([self.padding.as_ref().map(Vec::len)]).flatten() {
+            need!(
+                length == 0 || length == input.len(),
+                "describes {length} dimensions of a window that has {}",
+                input.len()
+            );
+        }
+        let places = |(window, &size): (Window, &i64)| {
+            need!(window.size > 0 || window.size == DYNAMIC, "cannot have a window of size {}", window.size);
+            need!(
+                window.stride.min(window.base_dilation).min(window.window_dilation) > 0,
+                "needs positive strides and dilations"
+            );
+            Ok(window.places(size))
+        };
+        self.windows().into_iter().zip(input).map(places).collect()
+    }
+
     pub fn windows(&self) -> Vec<Window> {
         let window = |(dimension, &size): (usize, &i64)| {
             let entry =

@@ -45,7 +45,8 @@ fn the_examples_of_types_and_attributes_are_valid() {
         }
         for syntax in dialect.attributes {
             let attribute = parse_attribute(&ctx, syntax.example).expect(syntax.name);
-            assert!(attribute.parameters(&ctx, syntax.name).is_some(), "{}", syntax.name);
+            let is_respelled = syntax.summary.starts_with("An older spelling");
+            assert_eq!(attribute.parameters(&ctx, syntax.name).is_none(), is_respelled, "{}", syntax.name);
             assert_eq!(parse_attribute(&ctx, &attribute.display(&ctx)), Ok(attribute));
         }
     }

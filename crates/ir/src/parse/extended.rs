@@ -2,7 +2,7 @@
 
 use super::{Meaning, Parser, TokenKind};
 use crate::declare::Syntax;
-use crate::{Attribute, Context, Identifier, IntoAttribute, Result, did_you_mean};
+use crate::{Attribute, Context, Identifier, IntoAttribute, Location, Result, did_you_mean};
 
 /// How many bytes the aliases in a text of this length may stand for. Each alias can be twice as
 /// long as the one before it, and whatever is read may have to be printed.
@@ -124,23 +124,25 @@ impl Parser<'_, '_> {
     /// Keeps a type or an attribute as the text after its dialect's name.
     fn opaque<T>(&mut self, dialect: &str, is_partly_known: bool) -> Result<Extended<T>> {
         let mnemonic = self.token_text().split_once('.').map(|(_, mnemonic)| mnemonic);
-        let body = if self.has_body() { self.opaque_body(is_partly_known)? } else { self.advance()[..0].into() };
+        let (location, has_body) = (self.here(), self.has_body());
+        self.advance();
+        let body = if has_body { self.bracketed_text(location, is_partly_known)? } else { String::new() };
         let text =
             mnemonic.map_or_else(|| body[1..body.len() - 1].into(), |mnemonic| [mnemonic, &body].concat().into());
         Ok(Extended::Opaque(self.ir.identifier(dialect), text))
     }
 
-    /// Moves past the next token and the `<…>` that touches it, and returns the text of that.
+    /// Moves past `<…>`, which belongs to what is at `location`, and returns its text.
     ///
     /// The text of a partly known dialect is real MLIR, so it is put on one line, and the aliases in
     /// it are written out: their definitions are not printed.
-    fn opaque_body(&mut self, is_partly_known: bool) -> Result<String> {
-        let location = self.here();
+    pub fn bracketed_text(&mut self, location: Location, is_partly_known: bool) -> Result<String> {
         let (mut body, mut open) = (String::new(), Vec::new());
-        self.advance();
         loop {
             let gap = &self.source.text[self.previous.end..self.token.start];
-            let is_at_edge = body.ends_with(['<', '(', '[', '{']) || [">", ")", "]", "}"].contains(&self.token_text());
+            let is_at_edge = body.is_empty()
+                || body.ends_with(['<', '(', '[', '{'])
+                || [">", ")", "]", "}"].contains(&self.token_text());
             match is_partly_known {
                 true => body.extend((!gap.is_empty() && !is_at_edge).then_some(' ')),
                 false => body.push_str(&gap.replace("\r\n", "\n")),

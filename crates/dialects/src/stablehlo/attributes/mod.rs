@@ -20,6 +20,8 @@ pub use self::words::{
 };
 use super::types::BOUNDS_NAME;
 
+pub(super) const MESH_GROUPS: &str = "stablehlo.replica_group_mesh_axes";
+
 pub(super) const SYNTAX: &[Syntax<Attribute>] = &[
     spaced::<ComparisonDirection>(ComparisonDirection::SYNTAX, "#stablehlo<comparison_direction LT>"),
     spaced::<ComparisonType>(ComparisonType::SYNTAX, "#stablehlo<comparison_type TOTALORDER>"),
@@ -37,11 +39,31 @@ pub(super) const SYNTAX: &[Syntax<Attribute>] = &[
     ConvolutionDimensions::SYNTAX,
     ChannelHandle::SYNTAX,
     OutputOperandAlias::SYNTAX,
+    Syntax::new(MESH_GROUPS, |p| parse_verbatim(p, MESH_GROUPS), print_verbatim).described(
+        "Groups of processes, given by the axes of a mesh along which each lies.",
+        "#stablehlo.replica_group_mesh_axes<mesh = @mesh, axes = [#stablehlo.axis_ref<name = \"x\">]>",
+    ),
+    Syntax::new("stablehlo.type_extensions", parse_extensions, |_, _| {})
+        .described("An older spelling of `#stablehlo.bounds`.", "#stablehlo.type_extensions<bounds = [8, ?]>"),
     Syntax::new(BOUNDS_NAME, |p| parse_bounds(p, "<", ">"), print_bounds).described(
         "An encoding that gives the greatest size of each dynamic dimension of a tensor.",
         "#stablehlo.bounds<8, ?>",
     ),
 ];
+
+/// Keeps `<…>` as text: nothing on one device looks inside.
+fn parse_verbatim(p: &mut Parser, name: &'static str) -> Result<Attribute> {
+    let text = if p.is("<") { p.bracketed_text(p.here(), true)? } else { return Err(p.missing("`<`")) };
+    Ok(p.dialect_attribute(name, &[text.into_attribute(p)]))
+}
+
+fn print_verbatim(p: &mut Printer, parameters: &[Attribute]) {
+    p.text(parameters[0].as_str(p.ir.ctx).unwrap_or_default());
+}
+
+fn parse_extensions(p: &mut Parser) -> Result<Attribute> {
+    p.between("<", ">", |p| p.expect_all(&["bounds", "="]).and_then(|()| parse_bounds(p, "[", "]")))
+}
 
 fn parse_bounds(p: &mut Parser, open: &str, close: &str) -> Result<Attribute> {
     let bounds = p.list(open, close, Parser::integer_or_dynamic)?;
