@@ -113,10 +113,10 @@ pub fn rsqrt((a, b): Parts) -> Parts {
     }
 }
 
-/// The magnitude is applied in two halves, because a part may be finite where it is not.
+/// A huge magnitude is applied in two halves, because a part may be finite where it is not.
 pub fn exp((a, b): Parts) -> Parts {
-    let half = libm::exp(a / 2.0);
-    (half * libm::cos(b) * half, if b == 0.0 { b } else { half * libm::sin(b) * half })
+    let (first, second) = if a > 700.0 { (libm::exp(a / 2.0), libm::exp(a / 2.0)) } else { (libm::exp(a), 1.0) };
+    (first * libm::cos(b) * second, if b == 0.0 { b } else { first * libm::sin(b) * second })
 }
 
 /// `exp(z) - 1`.
@@ -124,9 +124,12 @@ pub fn expm1((a, b): Parts) -> Parts {
     (libm::expm1(a) * libm::cos(b) - 2.0 * libm::sin(b / 2.0).powi(2), exp((a, b)).1)
 }
 
-/// The principal logarithm.
+/// The principal logarithm. Near the unit circle, its real part comes from what `a² + b²` has over 1.
 pub fn log((a, b): Parts) -> Parts {
-    (libm::log(libm::hypot(a, b)), libm::atan2(b, a))
+    let (size, larger, smaller) = (libm::hypot(a, b), a.abs().max(b.abs()), a.abs().min(b.abs()));
+    let square = larger * larger;
+    let excess = libm::fma(smaller, smaller, square - 1.0) + libm::fma(larger, larger, -square);
+    (if (FRAC_1_SQRT_2..2.0).contains(&size) { libm::log1p(excess) / 2.0 } else { libm::log(size) }, libm::atan2(b, a))
 }
 
 /// `log(1 + z)`.

@@ -2,6 +2,7 @@
 //!
 //! Where the specification leaves a result to the implementation, it is XLA's.
 
+use std::f64::consts::LN_2;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use terrace_dialects::complex::meaning as complex;
@@ -9,6 +10,7 @@ use terrace_dialects::math::integer_power;
 use terrace_ir::{FloatKind, sign_extend};
 
 use super::element::{Element, Kind, Parts};
+use super::special::turned;
 
 impl Add for Element {
     type Output = Self;
@@ -87,6 +89,27 @@ impl Element {
 
     pub fn sqrt(self) -> Self {
         self.through(libm::sqrt, complex::sqrt)
+    }
+
+    pub fn cosh(self) -> Self {
+        match self.kind {
+            Kind::Float(_) => self.half_exponential() + (-self).half_exponential(),
+            _ => self.through(libm::cosh, |(a, b)| complex::cos((-b, a))),
+        }
+    }
+
+    pub fn sinh(self) -> Self {
+        match self.kind {
+            Kind::Float(_) if self.float().abs() >= 1.0 => self.half_exponential() - (-self).half_exponential(),
+            _ => self.through(libm::sinh, |z| turned(complex::sin, z)),
+        }
+    }
+
+    /// `exp(x - log 2)`. CHLO defines the hyperbolic functions by it, and rounding the exponent moves
+    /// them by more than their tests allow.
+    fn half_exponential(self) -> Self {
+        let wide = self.kind.accumulator();
+        (self.convert(wide) - wide.float(LN_2)).through(libm::exp, complex::exp)
     }
 
     pub fn power(self, other: Self) -> Self {

@@ -7,6 +7,7 @@ use terrace_dialects::math::inverse_hyperbolic_cosine;
 use terrace_ir::declare::Declaration;
 use terrace_ir::declare::classes::Enumeration;
 
+use super::layout::broadcast_strides;
 use super::prelude::*;
 use super::special::{self, turned};
 use super::tensor::offsets;
@@ -84,8 +85,8 @@ functions! {
     chlo::AcosOp: (a) => a.through(libm::acos, special::acos);
     chlo::AtanOp: (a) => a.through(libm::atan, |z| turned(special::atanh, z));
     Atan2Op | chlo::BroadcastAtan2Op: (y, x) => y.kind.format().map(|_| y.combine(x, |_, _| 0, libm::atan2, |_, y, x| complex::atan2(FloatKind::F64, y, x)));
-    chlo::SinhOp: (a) => a.through(libm::sinh, |z| turned(complex::sin, z));
-    chlo::CoshOp: (a) => a.through(libm::cosh, special::cosh);
+    chlo::SinhOp: (a) => a.sinh();
+    chlo::CoshOp: (a) => a.cosh();
     TanhOp: (a) => a.through(libm::tanh, complex::tanh);
     chlo::AsinhOp: (a) => a.through(libm::asinh, |z| turned(special::asin, z));
     chlo::AcoshOp: (a) => a.through(inverse_hyperbolic_cosine, special::acosh);
@@ -133,8 +134,7 @@ fn map(e: &Evaluator, op: Operation, function: &dyn Fn(&[Element]) -> Option<Ele
     let ir = e.ir;
     let mut operands: Vec<_> = op.operands(ir).iter().map(|&operand| e.tensor(operand)).collect::<Outcome<_>>()?;
     if op.interface::<chlo::Broadcasts>(ir).is_some() {
-        let dimensions = op.attribute(ir, "broadcast_dimensions").and_then(|list| list.as_dense_array(ir, Type::I64));
-        broadcast(&mut operands, dimensions)?;
+        broadcast(ir, op, &mut operands)?;
     }
     // The verifier says which operands may have rank 0 beside others that do not.
     let sizes = &operands.iter().max_by_key(|operand| operand.rank()).expect("there is an operand").sizes;
@@ -155,27 +155,17 @@ fn map(e: &Evaluator, op: Operation, function: &dyn Fn(&[Element]) -> Option<Ele
     e.results(op, &[Tensor { sizes: sizes.clone(), elements }])
 }
 
-/// Gives the operands one shape. One of lower rank lies along `dimensions`, or else along the last ones.
-fn broadcast(operands: &mut [Tensor], dimensions: Option<&[i64]>) -> Outcome<()> {
-    let rank = operands.iter().map(Tensor::rank).max().unwrap_or(0);
-    let mut sizes = Sizes::from_elem(1, rank);
-    for operand in &mut *operands {
-        let (last, mut own) =
-            (Sizes::from_iter((rank - operand.rank()) as i64..rank as i64), Sizes::from_elem(1, rank));
-        let fits = |list: &&[i64]| operand.rank() < rank && list.len() == operand.rank();
-        let along = dimensions.filter(fits).unwrap_or(&last);
-        along.iter().try_for_each(|&dimension| require_index(dimension, rank as i64))?;
-        require(along.is_sorted_by(|a, b| a < b), "the dimensions of a broadcast must rise", &[])?;
-        place(&mut own, along, &operand.sizes);
-        for (size, &own) in sizes.iter_mut().zip(&own).filter(|&(_, &own)| own != 1) {
-            require(*size == 1 || *size == own, faults::SHAPE_MISMATCH, &[own, *size])?;
-            *size = own;
+/// Gives the operands of a broadcasting operation one shape.
+fn broadcast(ir: &Ir, op: Operation, operands: &mut [Tensor]) -> Outcome<()> {
+    let dimensions: Vec<_> = op.operands(ir).iter().map(|&value| chlo::broadcast_dimensions(ir, op, value)).collect();
+    let mut sizes = Sizes::from_elem(1, operands.iter().map(Tensor::rank).max().unwrap_or(0));
+    for (operand, along) in operands.iter().zip(&dimensions) {
+        for (&size, &at) in operand.sizes.iter().zip(along).filter(|&(&size, _)| size != 1) {
+            sizes[at as usize] = size;
         }
-        operand.sizes = own;
     }
-    for operand in operands {
-        let stride = |(stride, &size): (i64, &i64)| if size == 1 { 0 } else { stride };
-        let strides: Sizes = row_major(&operand.sizes).into_iter().zip(&operand.sizes).map(stride).collect();
+    for (operand, along) in operands.iter_mut().zip(&dimensions) {
+        let strides = broadcast_strides(&operand.sizes, &sizes, along)?;
         *operand = Tensor::new(&sizes, offsets(&sizes, &strides)?.into_iter().map(|position| operand[position]))?;
     }
     Ok(())

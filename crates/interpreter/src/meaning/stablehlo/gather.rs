@@ -16,7 +16,6 @@ meanings! {
         let (ir, operand, index) = (e.ir, e.view(op.operand(e.ir))?, e.tensor(op.index(e.ir))?);
         let from_first = |dimension: i64, rank: usize| (if dimension < 0 { dimension + rank as i64 } else { dimension }) as usize;
         let (along, batch) = (from_first(op.dim(ir), operand.sizes.len()), from_first(op.batch_dims(ir), index.rank()));
-        require(batch <= along.min(index.rank()) && along < operand.sizes.len(), "these dimensions do not fit the operands", &[])?;
         require_equal(&index.sizes[..batch], &operand.sizes[..batch])?;
         let sizes = [&operand.sizes[..along], &index.sizes[batch..], &operand.sizes[along + 1..]].concat();
         generate(e, *op, &sizes, &|point| {
@@ -50,9 +49,7 @@ impl<'a> Indexing<'a> {
         )?;
         let list_rank = indices.rank() - 1 + roles.offset_dims.len();
         let batch = [other_dimensions(list_rank, roles.offset_dims), indices.others(&[roles.index_vector_dim])];
-        let along_slice =
-            other_dimensions(whole.len(), &[roles.collapsed_slice_dims, roles.operand_batching_dims].concat());
-        Ok(Self { roles, indices, batch, along_slice })
+        Ok(Self { roles, indices, batch, along_slice: roles.sliced_dimensions(whole.len()) })
     }
 
     /// The sizes of the list, if each slice has these in the list's `offset_dims`.
@@ -96,15 +93,7 @@ fn gather(
 
 /// Each element of an update that falls outside is dropped on its own.
 fn scatter(e: &mut Evaluator, op: ScatterOp) -> Outcome<Data> {
-    let (ir, own) = (e.ir, op.dimension_numbers(e.ir));
-    let roles = GatherDimensions {
-        offset_dims: own.update_window_dims,
-        collapsed_slice_dims: own.inserted_window_dims,
-        operand_batching_dims: own.input_batching_dims,
-        start_indices_batching_dims: own.scatter_indices_batching_dims,
-        start_index_map: own.scatter_dims_to_operand_dims,
-        index_vector_dim: own.index_vector_dim,
-    };
+    let (ir, roles) = (e.ir, op.dimension_numbers(e.ir).as_gather());
     let (mut results, updates) = (e.tensors(op.inputs(ir))?, e.tensors(op.updates(ir))?);
     let (whole, list) = (results[0].sizes.clone(), &updates[0].sizes);
     let indexing = Indexing::new(roles, e.tensor(op.scatter_indices(ir))?, &whole)?;

@@ -114,6 +114,17 @@ pub fn generate(
     give(result)
 }
 
+/// The strides with which a tensor seems to have the sizes `to`, its own lying along `dimensions`.
+pub fn broadcast_strides(from: &[i64], to: &[i64], dimensions: &[i64]) -> Outcome<Sizes> {
+    let mut strides = Sizes::from_elem(0, to.len());
+    for ((&size, stride), &at) in from.iter().zip(row_major(from)).zip(dimensions).filter(|&((&size, _), _)| size != 1)
+    {
+        require(size == to[at as usize], faults::SHAPE_MISMATCH, &[size, to[at as usize]])?;
+        strides[at as usize] = stride;
+    }
+    Ok(strides)
+}
+
 fn constant(e: &mut Evaluator, op: Operation, value: Attribute) -> Outcome<Data> {
     // The elements of a quantized constant are the integers that store them.
     let ty = value.ty(e.ir).expect("elements have a type");
@@ -135,13 +146,7 @@ fn reshape(e: &Evaluator, op: Operation, view: &BufferView, sizes: &[i64]) -> Ou
 }
 
 fn broadcast(e: &Evaluator, op: Operation, operand: &BufferView, sizes: Sizes, dimensions: &[i64]) -> Outcome<Data> {
-    let mut strides = Sizes::from_elem(0, sizes.len());
-    for ((&dimension, &size), &stride) in dimensions.iter().zip(&operand.sizes).zip(&operand.strides) {
-        if size != 1 {
-            require_equal(&[size], &[sizes[dimension as usize].max(0)])?;
-            strides[dimension as usize] = stride;
-        }
-    }
+    let strides = broadcast_strides(&operand.sizes, &sizes, dimensions)?;
     copy(e, op, &BufferView { sizes, strides, ..operand.clone() })
 }
 

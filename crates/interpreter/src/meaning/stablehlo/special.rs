@@ -154,10 +154,6 @@ pub fn logistic((a, b): Parts) -> Parts {
     complex::divide(FloatKind::F64, (1.0, 0.0), (1.0 + real, imaginary))
 }
 
-pub fn cosh((a, b): Parts) -> Parts {
-    complex::cos((-b, a))
-}
-
 /// `-i f(iz)`, which makes a circular function of a hyperbolic one and the other way round.
 pub fn turned(function: fn(Parts) -> Parts, (a, b): Parts) -> Parts {
     let (real, imaginary) = function((-b, a));
