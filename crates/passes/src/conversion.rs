@@ -102,6 +102,11 @@ pub trait Conversion {
 
     /// Builds what replaces `op`.
     fn rewrite(&mut self, b: &mut Builder, parts: &Parts, op: Operation) -> Converted;
+
+    /// Whether `op` needs no rule, because it only passes values on.
+    fn forwards(&self, ir: &Ir, op: Operation) -> bool {
+        forwards(ir, op)
+    }
 }
 
 /// The answer of a rule for an operation with one result.
@@ -218,7 +223,7 @@ impl Driver<'_> {
             self.materialize_casts(b, op);
             return self.regions(b, op);
         }
-        if !forwards(b, op) {
+        if !self.conversion.forwards(b, op) {
             return Err(unsupported(b, op, changed.ty(b)));
         }
         let new = self.forwarder(b, op);

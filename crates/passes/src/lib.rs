@@ -16,6 +16,7 @@ pub mod optimize;
 pub mod propagate;
 pub mod restructure;
 pub mod scf;
+pub mod stablehlo;
 pub mod transform;
 pub mod vector;
 
@@ -34,6 +35,7 @@ pub static REGISTRY: Registry = Registry {
         affine::FAMILY,
         restructure::FAMILY,
         scf::FAMILY,
+        stablehlo::FAMILY,
         linalg::FAMILY,
         bufferize::FAMILY,
         memref::FAMILY,

@@ -85,3 +85,7 @@ functions! {
     /// Tells which elements are negative infinity.
     IsNegInfOp = "chlo.is_neg_inf"(operand) PLAIN_FLOATS "f32" -> BOOLEANS "i1";
 }
+
+/// The Bernoulli numbers B₂, B₄, … B₁₆, of which the series of the gamma and zeta functions are made.
+pub const BERNOULLI: [f64; 8] =
+    [1.0 / 6.0, -1.0 / 30.0, 1.0 / 42.0, -1.0 / 30.0, 5.0 / 66.0, -691.0 / 2730.0, 7.0 / 6.0, -3617.0 / 510.0];

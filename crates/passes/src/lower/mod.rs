@@ -29,6 +29,7 @@ pub use self::complex::SPLIT_COMPLEX;
 pub use self::entries::EXPORT_ENTRIES;
 pub use self::expand::EXPAND_OPERATIONS;
 pub use self::integers::WIDEN_INTEGERS;
+pub(crate) use self::math::expand_in_place;
 pub use self::math::{EMULATE_FLOATS, EXPAND_MATH};
 pub use self::memref::LOWER_MEMREFS;
 pub use self::plan::{Target, lower};

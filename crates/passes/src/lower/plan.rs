@@ -24,7 +24,7 @@ pub enum Target {
 bitflags::bitflags! {
     /// What a module has that some pass must remove.
     #[derive(Clone, Copy, PartialEq, Eq, Default)]
-    struct Features: u16 {
+    struct Features: u32 {
         const DECLARATIONS = 1;
         const CASTS = 1 << 1;
         const QUANT = 1 << 2;
@@ -41,6 +41,8 @@ bitflags::bitflags! {
         const MATH = 1 << 13;
         const WIDE_INTEGERS = 1 << 14;
         const CURVED_LAYOUTS = 1 << 15;
+        const STABLEHLO = 1 << 16;
+        const CHLO = 1 << 17;
     }
 }
 
@@ -53,6 +55,12 @@ type Phase = &'static [(Features, &'static str)];
 /// folded, so that an access whose value is unused still has one.
 const TO_ENTRIES: Phase = &[
     (ALWAYS, "symbol-dce"),
+    (Features::CHLO, "chlo-legalize-to-stablehlo{keep-functions}"),
+    (
+        Features::STABLEHLO,
+        "stablehlo-legalize-composite-to-call, stablehlo-flatten-tuples, stablehlo-legalize-quantized-op-to-qdq,
+         stablehlo-legalize-to-linalg",
+    ),
     (Features::DECLARATIONS, "link-runtime"),
     (Features::CASTS, "reconcile-unrealized-casts"),
     (ALWAYS, "refuse-unrunnable"),
@@ -159,6 +167,8 @@ fn of_kind(ir: &Ir, op: Operation) -> Features {
         _ if op.is::<scf::ParallelOp>(ir) || op.is::<scf::ForallOp>(ir) => Features::PARALLEL,
         _ if op.is::<vector::PrintOp>(ir) => Features::PRINTS,
         _ if op.is::<arith::RemFOp>(ir) => Features::MATH,
+        "stablehlo" | "check" | "sdy" => Features::STABLEHLO,
+        "chlo" => Features::CHLO | Features::STABLEHLO,
         "quant" => Features::QUANT,
         "linalg" => Features::LINALG,
         "bufferization" => Features::BUFFERIZATION,
@@ -182,8 +192,10 @@ fn of_type(ctx: &Context, ty: Type) -> Features {
 }
 
 #[test]
-fn every_pass_is_essential() {
-    for (_, passes) in [TO_ENTRIES, TO_ADDRESSES, TO_BRANCHES].concat() {
-        assert!(Pipeline::parse(&passes.replace("BITS", "32"), &crate::ESSENTIALS).is_ok(), "{passes}");
+fn every_pass_is_essential_but_those_for_stablehlo() {
+    for (wanted, passes) in [TO_ENTRIES, TO_ADDRESSES, TO_BRANCHES].concat() {
+        let is_extra = wanted.intersects(Features::STABLEHLO | Features::CHLO);
+        let registry = if is_extra { &crate::REGISTRY } else { &crate::ESSENTIALS };
+        assert!(Pipeline::parse(&passes.replace("BITS", "32"), registry).is_ok(), "{passes}");
     }
 }

@@ -31,6 +31,11 @@ pub const LEFT_OUT: &[&str] = &[
     // No program has the operations that these work on.
     "lower-quant-ops",
     "reconcile-unrealized-casts",
+    "chlo-legalize-to-stablehlo",
+    "stablehlo-legalize-composite-to-call",
+    "stablehlo-flatten-tuples",
+    "stablehlo-legalize-quantized-op-to-qdq",
+    "stablehlo-legalize-to-linalg",
 ];
 
 pub const FAMILIES: &[Family] = &[

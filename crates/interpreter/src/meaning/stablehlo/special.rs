@@ -5,14 +5,12 @@
 
 use std::f64::consts::{FRAC_2_SQRT_PI, FRAC_PI_2, LN_2, PI, TAU};
 
+use terrace_dialects::chlo::BERNOULLI;
 use terrace_dialects::complex::meaning as complex;
 use terrace_ir::FloatKind;
 
 use super::element::Parts;
 
-/// The Bernoulli numbers B₂, B₄, … B₁₆.
-const BERNOULLI: [f64; 8] =
-    [1.0 / 6.0, -1.0 / 30.0, 1.0 / 42.0, -1.0 / 30.0, 5.0 / 66.0, -691.0 / 2730.0, 7.0 / 6.0, -3617.0 / 510.0];
 /// From here on, the asymptotic series are as exact as an `f64`.
 const LARGE: f64 = 25.0;
 /// Beyond this, a square may overflow and 1 is lost beside it.

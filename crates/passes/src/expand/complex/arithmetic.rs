@@ -3,36 +3,36 @@
 use terrace_dialects::arith::FloatPredicate::{Olt, One, Ord, Uno};
 use terrace_dialects::math::CopySignOp;
 
-use super::{Parts, create, parts};
+use super::{Parts, create};
 use crate::term::Term;
 
 pub(super) fn negate([z]: [Term; 1]) -> Term {
-    let (a, b) = parts(z);
+    let (a, b) = z.parts();
     z.strictly(|| create(-a, -b))
 }
 
 pub(super) fn conjugate([z]: [Term; 1]) -> Term {
-    let (a, b) = parts(z);
+    let (a, b) = z.parts();
     z.strictly(|| create(a, -b))
 }
 
 pub(super) fn equal(operands: [Term; 2]) -> Term {
-    let [(a, b), (c, d)] = operands.map(parts);
+    let [(a, b), (c, d)] = operands.map(Term::parts);
     a.equals(c) & b.equals(d)
 }
 
 pub(super) fn differ(operands: [Term; 2]) -> Term {
-    let [(a, b), (c, d)] = operands.map(parts);
+    let [(a, b), (c, d)] = operands.map(Term::parts);
     a.differs(c) | b.differs(d)
 }
 
 pub(super) fn multiply(operands: [Term; 2]) -> Term {
-    let [(a, b), (c, d)] = operands.map(parts);
+    let [(a, b), (c, d)] = operands.map(Term::parts);
     create(a * c - b * d, b * c + a * d)
 }
 
 pub(super) fn divide_naively(operands: [Term; 2]) -> Term {
-    let [(a, b), (c, d)] = operands.map(parts);
+    let [(a, b), (c, d)] = operands.map(Term::parts);
     let (square, real, imaginary) = (c * c + d * d, a * c + b * d, b * c - a * d);
     create(real / square, imaginary / square)
 }
@@ -40,7 +40,7 @@ pub(super) fn divide_naively(operands: [Term; 2]) -> Term {
 /// Smith's algorithm ("Complex division", 1962) scales by the larger part of the divisor. Where that
 /// gives only NaNs, zeros and infinities are recovered as in annex G of the C standard.
 pub(super) fn divide<'a>(operands: [Term<'a>; 2]) -> Term<'a> {
-    let [(a, b), (c, d)] = operands.map(parts);
+    let [(a, b), (c, d)] = operands.map(Term::parts);
     let ratio = c / d;
     let scale = d + ratio * c;
     let steep = ((a * ratio + b) / scale, (b * ratio - a) / scale);

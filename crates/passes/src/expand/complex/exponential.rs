@@ -5,7 +5,7 @@ use terrace_dialects::arith::SIToFPOp;
 use terrace_dialects::math::{CosOp, ExpM1Op, ExpOp, FmaOp, Log1pOp, LogOp, PowFOp, SinOp};
 
 use super::roots::{abs, allowing_specials, ordered};
-use super::{angle, constants, create, parts};
+use super::{angle, constants, create};
 use crate::term::Term;
 
 /// `(cos x - 1 + x²/2) / x⁴` as a polynomial in `x²`, for `|x| < π/4` (Moshier's Cephes library).
@@ -21,7 +21,7 @@ const COSINE_TAIL: [f64; 7] = [
 
 /// Where the magnitude overflows it is applied in two halves, because a part may still be finite.
 pub(super) fn exp<'a>([z]: [Term<'a>; 1]) -> Term<'a> {
-    let ((a, b), [zero, half, infinity]) = (parts(z), constants(z, [0.0, 0.5, f64::INFINITY]));
+    let ((a, b), [zero, half, infinity]) = (z.parts(), constants(z, [0.0, 0.5, f64::INFINITY]));
     let (size, root, cos, sin) = (a.map::<ExpOp>(), (a * half).map::<ExpOp>(), b.map::<CosOp>(), b.map::<SinOp>());
     let (overflows, is_real) = (size.equals(infinity), z.strictly(|| b.equals(zero)));
     let scaled = |part: Term<'a>| (size * part).unless(overflows, root * part * root);
@@ -30,7 +30,7 @@ pub(super) fn exp<'a>([z]: [Term<'a>; 1]) -> Term<'a> {
 
 /// The real part is `expm1(a) cos b + (cos b - 1)`.
 pub(super) fn expm1([z]: [Term; 1]) -> Term {
-    let ((a, b), [zero, one]) = (parts(z), constants(z, [0.0, 1.0]));
+    let ((a, b), [zero, one]) = (z.parts(), constants(z, [0.0, 1.0]));
     let growth = a.map::<ExpM1Op>();
     let (size, sin, fall) = (growth + one, b.map::<SinOp>(), cosine_minus_one(b));
     create(growth * (fall + one) + fall, b.equals(zero).select(zero, size * sin))
@@ -47,12 +47,12 @@ fn cosine_minus_one(x: Term) -> Term {
 }
 
 pub(super) fn log([z]: [Term; 1]) -> Term {
-    create(abs([z]).map::<LogOp>(), angle(parts(z)))
+    create(abs([z]).map::<LogOp>(), angle(z.parts()))
 }
 
 /// The real part is `log(larger) + log1p((smaller / larger)²) / 2`, for the parts of `1 + z`.
 pub(super) fn log1p([z]: [Term; 1]) -> Term {
-    let ((a, b), [half, one]) = (parts(z), constants(z, [0.5, 1.0]));
+    let ((a, b), [half, one]) = (z.parts(), constants(z, [0.5, 1.0]));
     let shifted = a + one;
     let (width, height) = (shifted.abs(), b.abs());
     let (larger, smaller) = ordered(width, height);
@@ -67,7 +67,7 @@ pub(super) fn log1p([z]: [Term; 1]) -> Term {
 
 /// In polar form, with the special cases of Kahan's "Branch cuts for complex elementary functions".
 pub(super) fn pow([z, w]: [Term; 2]) -> Term {
-    let ((c, d), (a, b), size) = (parts(w), parts(z), abs([z]));
+    let ((c, d), (a, b), size) = (w.parts(), z.parts(), abs([z]));
     let (power, minus_d, turn) = (size.combine::<PowFOp>(c), -d, angle((a, b)));
     let (scale, logarithm) = (power * (minus_d * turn).map::<ExpOp>(), size.map::<LogOp>());
     let turn = c * turn + d * logarithm;

@@ -50,15 +50,15 @@ pub static EXPAND_COMPLEX: Pass = Pass {
 };
 
 const REPLACEMENTS: &[Replacement] = replacements! {
-    AddOp => |b, op| expand(b, *op, &|[z, w]| create(re(z) + re(w), im(z) + im(w))),
-    SubOp => |b, op| expand(b, *op, &|[z, w]| create(re(z) - re(w), im(z) - im(w))),
+    AddOp => |b, op| expand(b, *op, &|[z, w]| create(z.re() + w.re(), z.im() + w.im())),
+    SubOp => |b, op| expand(b, *op, &|[z, w]| create(z.re() - w.re(), z.im() - w.im())),
     MulOp => |b, op| expand(b, *op, &arithmetic::multiply),
     DivOp => |b, op| expand(b, *op, &arithmetic::divide),
     NegOp => |b, op| expand(b, *op, &arithmetic::negate),
     ConjOp => |b, op| expand(b, *op, &arithmetic::conjugate),
     EqualOp => |b, op| expand(b, *op, &arithmetic::equal),
     NotEqualOp => |b, op| expand(b, *op, &arithmetic::differ),
-    AngleOp => |b, op| expand(b, *op, &|[z]| angle(parts(z))),
+    AngleOp => |b, op| expand(b, *op, &|[z]| angle(z.parts())),
     AbsOp => |b, op| expand(b, *op, &roots::abs),
     SignOp => |b, op| expand(b, *op, &roots::sign),
     SqrtOp => |b, op| expand(b, *op, &roots::polar_sqrt),
@@ -92,20 +92,8 @@ fn convert(ir: &mut Ir, root: Operation, preferred: &[Replacement]) -> Result {
 /// A real and an imaginary part.
 type Parts<'a> = (Term<'a>, Term<'a>);
 
-fn re(z: Term) -> Term {
-    z.derive(|b| ReOp::build(b, z.value).value())
-}
-
-fn im(z: Term) -> Term {
-    z.derive(|b| ImOp::build(b, z.value).value())
-}
-
-fn parts(z: Term) -> Parts {
-    (re(z), im(z))
-}
-
 fn create<'a>(real: Term<'a>, imaginary: Term<'a>) -> Term<'a> {
-    real.derive(|b| CreateOp::build(b, real.value, imaginary.value).value())
+    real.plus_i(imaginary)
 }
 
 /// Constants of the type of a part of `z`.

@@ -4,17 +4,17 @@ use terrace_dialects::arith::FloatPredicate::{One, Uno};
 use terrace_dialects::arith::{FastMath, MaximumFOp, MinimumFOp};
 use terrace_dialects::math::{CopySignOp, CosOp, PowFOp, RsqrtOp, SinOp};
 
-use super::{Parts, angle, constants, create, parts};
+use super::{Parts, angle, constants, create};
 use crate::term::Term;
 
 const INFINITY: f64 = f64::INFINITY;
 
 pub(super) fn abs([z]: [Term; 1]) -> Term {
-    magnitude(parts(z), &|larger, smaller, square| (larger * square.sqrt(), smaller))
+    magnitude(z.parts(), &|larger, smaller, square| (larger * square.sqrt(), smaller))
 }
 
 pub(super) fn sign([z]: [Term; 1]) -> Term {
-    let (a, b) = parts(z);
+    let (a, b) = z.parts();
     let zero = a.constant(0.0);
     let (is_zero, size) = (z.strictly(|| a.equals(zero) & b.equals(zero)), abs([z]));
     is_zero.select(z, create(a / size, b / size))
@@ -22,7 +22,7 @@ pub(super) fn sign([z]: [Term; 1]) -> Term {
 
 /// Finds the larger part of the root first, which involves no cancellation.
 pub(super) fn sqrt([z]: [Term; 1]) -> Term {
-    let (a, b) = parts(z);
+    let (a, b) = z.parts();
     z.strictly(|| {
         // Scaling keeps the sum finite, and a subnormal from being halved.
         let scale = a.constant(2.0).unless((a.abs() + b.abs()).above(1.0), 0.125);
@@ -37,7 +37,7 @@ pub(super) fn sqrt([z]: [Term; 1]) -> Term {
 
 /// Halves the angle.
 pub(super) fn polar_sqrt([z]: [Term; 1]) -> Term {
-    let ([zero, half], (a, b)) = (constants(z, [0.0, 0.5]), parts(z));
+    let ([zero, half], (a, b)) = (constants(z, [0.0, 0.5]), z.parts());
     let size = magnitude((a, b), &|larger, smaller, square| {
         let quarter = square.constant(0.25);
         (larger.sqrt() * square.combine::<PowFOp>(quarter), smaller)
@@ -59,7 +59,7 @@ pub(super) fn polar_sqrt([z]: [Term; 1]) -> Term {
 }
 
 pub(super) fn rsqrt([z]: [Term; 1]) -> Term {
-    let ([zero, infinity, minus_half, nan], (a, b)) = (constants(z, [0.0, INFINITY, -0.5, f64::NAN]), parts(z));
+    let ([zero, infinity, minus_half, nan], (a, b)) = (constants(z, [0.0, INFINITY, -0.5, f64::NAN]), z.parts());
     let size = magnitude((a, b), &|larger, smaller, square| {
         let [square, smaller, larger] = [square, smaller, larger].map(Term::map::<RsqrtOp>);
         (larger * square.sqrt(), smaller)

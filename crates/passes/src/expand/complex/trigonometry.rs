@@ -5,16 +5,16 @@ use terrace_dialects::complex;
 use terrace_dialects::math::{CopySignOp, CosOp, CoshOp, ExpM1Op, ExpOp, SinOp, SinhOp};
 
 use super::roots::may_be_special;
-use super::{Parts, constants, create, parts};
+use super::{Parts, constants, create};
 use crate::term::Term;
 
 pub(super) fn sin([z]: [Term; 1]) -> Term {
-    let (a, b) = parts(z);
+    let (a, b) = z.parts();
     create(a.map::<SinOp>() * b.map::<CoshOp>(), a.map::<CosOp>() * b.map::<SinhOp>())
 }
 
 pub(super) fn cos([z]: [Term; 1]) -> Term {
-    let (a, b) = parts(z);
+    let (a, b) = z.parts();
     create(a.map::<CosOp>() * b.map::<CoshOp>(), -a.map::<SinOp>() * b.map::<SinhOp>())
 }
 
@@ -30,20 +30,20 @@ pub(super) fn cos_by_exp([z]: [Term; 1]) -> Term {
 
 /// `exp(b) / 2`, `exp(-b) / 2`, `sin a` and `cos a`.
 fn waves(z: Term) -> [Term; 4] {
-    let ((a, b), [half]) = (parts(z), constants(z, [0.5]));
+    let ((a, b), [half]) = (z.parts(), constants(z, [0.5]));
     let growth = b.map::<ExpOp>();
     [half * growth, half / growth, a.map::<SinOp>(), a.map::<CosOp>()]
 }
 
 /// `tan z = -i tanh(iz)`.
 pub(super) fn tan([z]: [Term; 1]) -> Term {
-    let ((a, b), [minus_one]) = (parts(z), constants(z, [-1.0]));
+    let ((a, b), [minus_one]) = (z.parts(), constants(z, [-1.0]));
     let (real, imaginary) = hyperbolic_tangent((b * minus_one, a), minus_one);
     create(imaginary, real * minus_one)
 }
 
 pub(super) fn tanh([z]: [Term; 1]) -> Term {
-    let (real, imaginary) = hyperbolic_tangent(parts(z), constants(z, [-1.0])[0]);
+    let (real, imaginary) = hyperbolic_tangent(z.parts(), constants(z, [-1.0])[0]);
     create(real, imaginary)
 }
 

@@ -130,6 +130,12 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
     Ok(())
 }
 
+/// Builds the formula of one kind of operation here, for operands of `f32` or `f64`.
+pub fn expand_in_place(b: &mut Builder, kind: &Declaration, operands: &[Value]) -> Option<Values> {
+    let (_, expansion) = EXPANSIONS.iter().find(|(own, _)| std::ptr::eq(*own, kind))?;
+    Some(expansion.body(b, operands))
+}
+
 fn is_supported(ctx: &Context, ty: Type) -> bool {
     let element = ty.element(ctx);
     let is_modest = || !ty.is_scalable(ctx) && ty.element_count(ctx).is_some_and(|count| count <= MAX_ELEMENTS);

@@ -3,18 +3,23 @@
 //! Each operator inserts one operation. A literal becomes a constant of the other operand's type,
 //! so one formula serves `f32` and `f64`, scalars and vectors.
 
+mod loops;
+mod tensors;
+
 use std::cell::{Cell, RefCell};
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Rem, Shl, Shr, Sub};
 
 use terrace_dialects::arith::{self, ArithBuilder, FastMath, FloatPredicate, IntegerPredicate};
-use terrace_dialects::math;
 use terrace_dialects::scf::{ConditionOp, IfOp, WhileOp, YieldOp};
+use terrace_dialects::{complex, math};
 use terrace_ir::declare::Declaration;
 use terrace_ir::prelude::*;
 
+pub use self::loops::{Access, each_index, loop_subscripts, structured};
+pub use self::tensors::Span;
 use crate::lower::vector::extract_all;
 
-/// A float, an integer or a condition, or a vector of them.
+/// A number or a condition, or a vector or tensor of them.
 #[derive(Clone, Copy)]
 pub struct Term<'a> {
     builder: &'a dyn SharedBuilder,
@@ -100,6 +105,24 @@ impl<'a> Term<'a> {
 
     pub fn sqrt(self) -> Self {
         self.map::<math::SqrtOp>()
+    }
+
+    /// The real and the imaginary part of a complex number.
+    pub fn parts(self) -> (Self, Self) {
+        (self.re(), self.im())
+    }
+
+    pub fn re(self) -> Self {
+        self.derive(|b| complex::ReOp::build(b, self.value).value())
+    }
+
+    pub fn im(self) -> Self {
+        self.derive(|b| complex::ImOp::build(b, self.value).value())
+    }
+
+    /// The complex number whose real part it is.
+    pub fn plus_i(self, imaginary: Self) -> Self {
+        self.derive(|b| complex::CreateOp::build(b, self.value, imaginary.value).value())
     }
 
     /// A float in its own format, or one of another width.
@@ -215,6 +238,10 @@ impl<'a> Term<'a> {
         self.with_builder(|b| YieldOp::build(b, &values(terms)).finish());
     }
 
+    pub fn is_complex(self) -> bool {
+        self.with_builder(|b| self.value.ty(b).element(b).complex_part(b).is_some())
+    }
+
     fn is_float(self) -> bool {
         self.with_builder(|b| self.value.ty(b).element(b).is_float(b))
     }
@@ -240,7 +267,8 @@ impl<'a> Term<'a> {
         })
     }
 
-    fn with_builder<T>(self, work: impl FnOnce(&mut Builder) -> T) -> T {
+    /// Lends out the builder. No term can be made meanwhile.
+    pub fn with_builder<T>(self, work: impl FnOnce(&mut Builder) -> T) -> T {
         let (mut work, mut result) = (Some(work), None);
         self.builder.lend(&mut |b| result = work.take().map(|work| work(b)));
         result.expect("the builder is lent once")
@@ -276,7 +304,10 @@ impl<'a> Operand<'a> for Term<'a> {
 
 impl<'a> Operand<'a> for f64 {
     fn beside(self, other: Term<'a>) -> Term<'a> {
-        other.derive(|b| b.float(other.value.ty(b), self))
+        match other.with_builder(|b| other.value.ty(b).complex_part(b)) {
+            Some(part) => other.derive(|b| b.float(part, self)).plus_i(other.derive(|b| b.float(part, 0.0))),
+            None => other.derive(|b| b.float(other.value.ty(b), self)),
+        }
     }
 }
 
@@ -314,19 +345,19 @@ comparisons! {
     at_least: Oge, Sge;
 }
 
-/// Each operator is one operation on integers, which it takes as unsigned, and perhaps another on floats.
+/// Each operator is one operation on integers, which it takes as unsigned, and perhaps others on floats and complex numbers.
 macro_rules! operators {
-    ($($trait:ident $method:ident: $($integer:ident)? $(| $float:ident)?;)*) => {$(
+    ($($trait:ident $method:ident: $integer:ident $(| $float:ident | $complex:ident)?;)*) => {$(
         impl<'a, T: Operand<'a>> $trait<T> for Term<'a> {
             type Output = Self;
 
             fn $method(self, other: T) -> Self {
-                match self.is_float() {
-                    $(true => self.combine::<arith::$float>(other),)?
-                    $(false => self.combine::<arith::$integer>(other),)?
-                    #[allow(unreachable_patterns, reason = "some operators serve both")]
-                    _ => unreachable!("no formula uses this operator on this type"),
-                }
+                $(if self.is_float() {
+                    return self.combine::<arith::$float>(other);
+                } else if self.is_complex() {
+                    return self.combine::<complex::$complex>(other);
+                })?
+                self.combine::<arith::$integer>(other)
             }
         }
 
@@ -334,17 +365,20 @@ macro_rules! operators {
             type Output = Term<'a>;
 
             fn $method(self, other: Term<'a>) -> Term<'a> {
-                other.constant(self).combine::<arith::$float>(other)
+                match other.constant(self) {
+                    constant if other.is_complex() => constant.combine::<complex::$complex>(other),
+                    constant => constant.combine::<arith::$float>(other),
+                }
             }
         })?
     )*};
 }
 
 operators! {
-    Add add: AddIOp | AddFOp;
-    Sub sub: SubIOp | SubFOp;
-    Mul mul: MulIOp | MulFOp;
-    Div div: | DivFOp;
+    Add add: AddIOp | AddFOp | AddOp;
+    Sub sub: SubIOp | SubFOp | SubOp;
+    Mul mul: MulIOp | MulFOp | MulOp;
+    Div div: DivUIOp | DivFOp | DivOp;
     Rem rem: RemUIOp;
     BitAnd bitand: AndIOp;
     BitOr bitor: OrIOp;
@@ -357,7 +391,11 @@ impl Neg for Term<'_> {
     type Output = Self;
 
     fn neg(self) -> Self {
-        self.map::<arith::NegFOp>()
+        match self.is_float() {
+            true => self.map::<arith::NegFOp>(),
+            false if self.is_complex() => self.map::<complex::NegOp>(),
+            false => self.constant(0) - self,
+        }
     }
 }
 

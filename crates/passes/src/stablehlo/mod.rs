@@ -1,0 +1,28 @@
+//! The passes on StableHLO and CHLO.
+
+mod chlo;
+mod composites;
+mod quantized;
+mod scalar;
+mod to_linalg;
+mod tuples;
+
+use terrace_ir::pass::Family;
+
+pub use self::chlo::CHLO_LEGALIZE_TO_STABLEHLO;
+pub use self::composites::STABLEHLO_LEGALIZE_COMPOSITE_TO_CALL;
+pub use self::quantized::STABLEHLO_LEGALIZE_QUANTIZED_OP_TO_QDQ;
+pub use self::to_linalg::STABLEHLO_LEGALIZE_TO_LINALG;
+pub use self::tuples::STABLEHLO_FLATTEN_TUPLES;
+
+/// The passes.
+pub const FAMILY: Family = Family {
+    title: "StableHLO",
+    passes: &[
+        &CHLO_LEGALIZE_TO_STABLEHLO,
+        &STABLEHLO_LEGALIZE_COMPOSITE_TO_CALL,
+        &STABLEHLO_FLATTEN_TUPLES,
+        &STABLEHLO_LEGALIZE_QUANTIZED_OP_TO_QDQ,
+        &STABLEHLO_LEGALIZE_TO_LINALG,
+    ],
+};

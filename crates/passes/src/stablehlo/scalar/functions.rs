@@ -1,0 +1,73 @@
+//! The elementary functions, each of which is one operation of `math` or `complex`. A complex
+//! number is computed with `f64` parts, because those formulas lose a few digits.
+
+use terrace_dialects::{complex, math};
+use terrace_ir::prelude::*;
+
+use crate::term::Term;
+
+/// Lists functions of one operand as `name: RealOp | ComplexOp`.
+macro_rules! functions {
+    ($($name:ident: $real:ident $(| $complex:ident)?;)*) => {$(
+        pub fn $name(x: Term) -> Term {
+            $(if x.is_complex() {
+                return in_double(x, Term::map::<complex::$complex>);
+            })?
+            x.map::<math::$real>()
+        }
+    )*};
+}
+
+functions! {
+    exponential: ExpOp | ExpOp;
+    exponential_minus_one: ExpM1Op | Expm1Op;
+    log: LogOp | LogOp;
+    log_plus_one: Log1pOp | Log1pOp;
+    sqrt: SqrtOp | SqrtOp;
+    rsqrt: RsqrtOp | RsqrtOp;
+    sine: SinOp | SinOp;
+    cosine: CosOp | CosOp;
+    tan: TanOp | TanOp;
+    tanh: TanhOp | TanhOp;
+    floor: FloorOp;
+    ceil: CeilOp;
+    round_nearest_afz: RoundOp;
+    round_nearest_even: RoundEvenOp;
+    erf: ErfOp;
+    erfc: ErfcOp;
+}
+
+/// Computes a function of a float or a complex number with `f64`, and rounds its result.
+pub fn in_double<'a>(x: Term<'a>, function: impl FnOnce(Term<'a>) -> Term<'a>) -> Term<'a> {
+    function(x.to(x.double_type())).to(x.element())
+}
+
+pub fn is_finite(x: Term) -> Term {
+    x.convert::<math::IsFiniteOp>(Type::I1)
+}
+
+pub fn cbrt(x: Term) -> Term {
+    if !x.is_complex() {
+        return x.map::<math::CbrtOp>();
+    }
+    in_double(x, |z| {
+        let (size, angle) = (cbrt(z.convert::<complex::AbsOp>(Type::F64)), atan2(z.im(), z.re()) / 3.0);
+        (size * cosine(angle)).plus_i(size * sine(angle))
+    })
+}
+
+pub fn logistic(x: Term) -> Term {
+    let wide = if x.is_complex() { x.to(x.double_type()) } else { x.widened() };
+    (1.0 / (exponential(-wide) + 1.0)).to(x.element())
+}
+
+pub fn atan2<'a>(y: Term<'a>, x: Term<'a>) -> Term<'a> {
+    match y.is_complex() {
+        true => in_double(y, |y| y.combine::<complex::Atan2Op>(x.to(y.element()))),
+        false => y.combine::<math::Atan2Op>(x),
+    }
+}
+
+pub fn complex_power<'a>(x: Term<'a>, y: Term<'a>) -> Term<'a> {
+    in_double(x, |x| x.combine::<complex::PowOp>(y.to(x.element())))
+}

@@ -1,0 +1,179 @@
+//! Sums of products: each form of `dot` and `einsum` is one `linalg.generic`.
+//!
+//! ```mlir
+//! %0 = stablehlo.dot_general %a, %b,      =>   %0 = linalg.generic {indexing_maps = [(i, k, j) -> (i, k),
+//!        contracting_dims = [1] x [0]                 (i, k, j) -> (k, j), (i, k, j) -> (i, j)], …}
+//! ```
+
+use terrace_dialects::arith::FastMath;
+use terrace_dialects::chlo::RaggedDotOp;
+use terrace_dialects::stablehlo::{DotDimensions, DotGeneralOp, DotOp, EinsumOp, UnaryEinsumOp};
+use terrace_ir::prelude::*;
+
+use super::rewrite::{converted, dimensions, replaced, rewrite, rewrite_all};
+use crate::stablehlo::scalar::{Kind, add, multiply};
+use crate::term::{Access, Span, Term, loop_subscripts, structured};
+
+pub fn dot_general(b: &mut Builder, op: DotGeneralOp) -> Option<Values> {
+    product(b, *op, op.dimension_numbers(b))
+}
+
+pub fn dot(b: &mut Builder, op: DotOp) -> Option<Values> {
+    product(b, *op, op.dimension_numbers(b))
+}
+
+fn product(b: &mut Builder, op: Operation, numbers: DotDimensions) -> Option<Values> {
+    let element = op.result(b).ty(b).element(b);
+    rewrite(b, op, |[lhs, rhs]| dotted(lhs, rhs, numbers, element))
+}
+
+fn dotted<'a>(lhs: Term<'a>, rhs: Term<'a>, numbers: DotDimensions, element: Type) -> Term<'a> {
+    let (lhs_free, rhs_free, batch) =
+        (numbers.lhs_free(lhs.rank()), numbers.rhs_free(rhs.rank()), numbers.lhs_batching.len());
+    let rank = batch + lhs_free.len() + rhs_free.len();
+    let left = numbered(lhs.rank(), [(numbers.lhs_batching, 0), (&lhs_free, batch), (numbers.lhs_contracting, rank)]);
+    let right = numbered(
+        rhs.rank(),
+        [(numbers.rhs_batching, 0), (&rhs_free, batch + lhs_free.len()), (numbers.rhs_contracting, rank)],
+    );
+    contract(&[(lhs, left), (rhs, right)], rank, element)
+}
+
+/// One product for each group: of its rows with its own matrix, or over its share of a summed dimension.
+pub fn ragged_dot(b: &mut Builder, op: RaggedDotOp) -> Option<Values> {
+    let (own, ty) = (op.dimension_numbers(b), op.result(b).ty(b));
+    let (&[ragged], shape, element) = (own.lhs_ragged, ty.shape(b.ctx), ty.element(b)) else { return None };
+    let skipping_group = |list: &[i64]| {
+        list.iter().map(|&at| at - i64::from(own.rhs_group.iter().any(|&group| group < at))).collect::<Vec<_>>()
+    };
+    let (rhs_batching, rhs_contracting) = (&skipping_group(own.rhs_batching), &skipping_group(own.rhs_contracting));
+    let numbers = DotDimensions {
+        lhs_batching: own.lhs_batching,
+        lhs_contracting: own.lhs_contracting,
+        rhs_batching,
+        rhs_contracting,
+    };
+    if own.lhs_batching.contains(&ragged) {
+        return product(b, *op, numbers);
+    }
+    let summed = own.lhs_contracting.iter().position(|&at| at == ragged).map(|at| rhs_contracting[at] as usize);
+    let free = numbers.lhs_free(op.lhs(b).ty(b).rank(b)).iter().position(|&at| at == ragged).zip(own.rhs_group.first());
+    (ty.has_static_shape(b) && op.group_sizes(b).ty(b).rank(b) == 1 && summed.is_some() != free.is_some())
+        .then_some(())?;
+    rewrite(b, *op, |[lhs, rhs, sizes]| {
+        let (length, zeros) = (lhs.size(ragged as usize), lhs.zero(element).spread(&lhs.indices(shape)));
+        let groups = if summed.is_some() {
+            sizes.size(0).min(shape[0])
+        } else {
+            sizes.size(0).min(rhs.size(own.rhs_group[0] as usize))
+        };
+        groups.times(&[zeros, lhs.index(0)], |group, carried| {
+            let (result, start) = (carried[0], carried[1]);
+            let count = sizes.at(&[group]).to_index().max(0).min(length - start);
+            let (share, single) = (Span::new(start, count), Span::single(group));
+            let (rhs, axis, place) = match free {
+                Some((at, &along)) => (rhs.slice_along(along as usize, single), own.lhs_batching.len() + at, share),
+                None => (rhs.slice_along(summed.unwrap_or(0), share), 0, single),
+            };
+            let part = dotted(lhs.slice_along(ragged as usize, share), rhs, numbers, element);
+            vec![result.with_slice(&replaced(&result.spans(), axis, place), part), start + count]
+        })[0]
+    })
+}
+
+/// The loop of each dimension, given lists of dimensions whose loops follow each other from a first one.
+fn numbered(rank: usize, lists: [(&[i64], usize); 3]) -> Vec<usize> {
+    let mut loops = vec![0; rank];
+    for (list, first) in lists {
+        dimensions(list).into_iter().zip(first..).for_each(|(dimension, own)| loops[dimension] = own);
+    }
+    loops
+}
+
+pub fn einsum(b: &mut Builder, op: EinsumOp) -> Option<Values> {
+    by_formula(b, *op, op.einsum_config(b))
+}
+
+pub fn unary_einsum(b: &mut Builder, op: UnaryEinsumOp) -> Option<Values> {
+    by_formula(b, *op, op.einsum_config(b))
+}
+
+/// Reads a formula such as `ab,bc->ac`, in which each letter is a loop.
+fn by_formula(b: &mut Builder, op: Operation, formula: &str) -> Option<Values> {
+    let ((inputs, output), ty) = (formula.split_once("->")?, op.result(b).ty(b));
+    let (mut letters, types, element) = (Vec::new(), op.operand_types(b), ty.element(b));
+    let mut read = |word: &str, ty: Type| {
+        let number = |letter| {
+            letters.extend((!letters.contains(&letter)).then_some(letter));
+            letters.iter().position(|&own| own == letter)
+        };
+        word.trim().chars().map(number).collect::<Option<Vec<_>>>().filter(|loops| loops.len() == ty.rank(b))
+    };
+    let result = read(output, ty)?;
+    let lists: Vec<_> = inputs
+        .trim_start_matches(',')
+        .split(',')
+        .zip(&types)
+        .map(|(word, &ty)| read(word, ty))
+        .collect::<Option<_>>()?;
+    let is_sound = result
+        .iter()
+        .enumerate()
+        .all(|(position, own)| position == *own && lists.iter().any(|list| list.contains(own)));
+    (is_sound && lists.len() == types.len()).then_some(())?;
+    rewrite_all(b, op, |operands| {
+        contract(&operands.iter().copied().zip(lists).collect::<Vec<_>>(), result.len(), element).into()
+    })
+}
+
+/// Each factor comes with the loop of each of its dimensions. The first `rank` loops are those of the result.
+fn contract<'a>(factors: &[(Term<'a>, Vec<usize>)], rank: usize, element: Type) -> Term<'a> {
+    let size = |own| {
+        factors.iter().find_map(|(factor, loops)| Some(factor.size(loops.iter().position(|&other| other == own)?)))
+    };
+    let count = factors.iter().flat_map(|(_, loops)| loops).max().map_or(0, |last| last + 1);
+    let accesses: Vec<_> = factors.iter().map(|(factor, loops)| (*factor, loop_subscripts(loops.clone()))).collect();
+    sum_of_products(&accesses, &(0..rank).filter_map(size).collect::<Vec<_>>(), count, element)
+}
+
+/// The type in which a tensor's elements are summed. A narrow float is rounded only at the end.
+pub fn accumulator(tensor: Term) -> Type {
+    if tensor.kind() == Kind::Float && tensor.width() < 32 { Type::F32 } else { tensor.element() }
+}
+
+/// The first of the `count` loops are those of the result, which has these sizes. The sums may be reordered and fused.
+pub fn sum_of_products<'a>(factors: &[Access<'a>], sizes: &[Term<'a>], count: usize, element: Type) -> Term<'a> {
+    let start = factors[0].0;
+    if factors.iter().any(|(factor, _)| factor.shape().contains(&0)) {
+        return start.zero(element).spread(sizes);
+    }
+    let wide = accumulator(start.zero(element));
+    let loops = loop_order(factors, sizes, count);
+    let renumbered = |subscripts: &[AffineExpr]| subscripts.iter().map(|own| own.substitute(&loops, &[])).collect();
+    let inputs: Vec<_> =
+        factors.iter().map(|(factor, subscripts)| (converted(*factor, wide), renumbered(subscripts))).collect();
+    let output = (start.zero(wide).spread(sizes), loops[..sizes.len()].to_vec());
+    let sums = structured(count, &inputs, &[output], |factors, sum| {
+        let flags = FastMath(FastMath::REASSOC.0 | FastMath::CONTRACT.0);
+        let product = || factors[1..].iter().fold(factors[0], |product, &factor| multiply(product, factor));
+        vec![if start.zero(wide).is_complex() {
+            add(sum[0], product())
+        } else {
+            start.under(flags, || add(sum[0], product()))
+        }]
+    });
+    converted(sums[0], element)
+}
+
+/// Where each loop goes. The result's last one goes inside the sums if it runs along the rows of each factor that it moves in.
+fn loop_order(factors: &[Access], sizes: &[Term], count: usize) -> Vec<AffineExpr> {
+    let runs_along_rows = |own: &usize| {
+        factors.iter().all(|(factor, subscripts)| {
+            let mut long = subscripts.iter().zip(factor.shape()).filter(|&(_, size)| size != 1).rev();
+            long.next();
+            !long.any(|(subscript, _)| subscript.uses_dim(*own))
+        })
+    };
+    let inner = sizes.iter().rposition(|size| size.known() != Some(1)).filter(runs_along_rows).unwrap_or(count);
+    loop_subscripts((0..count).map(|own| if own == inner { count - 1 } else { own - usize::from(own > inner) }))
+}

@@ -1,0 +1,212 @@
+//! `stablehlo-legalize-to-linalg`: writes StableHLO as `linalg` on tensors, with `tensor`, `scf` and scalar arithmetic.
+//!
+//! ```mlir
+//! %0 = stablehlo.maximum %a, %b     =>   %0 = linalg.generic {…} ins(%a, %b : tensor<4xi8>, tensor<4xi8>) outs(…) {
+//!        : tensor<4xui8>                 ^bb0(%x: i8, %y: i8, %out: i8):
+//!                                          %1 = arith.maxui %x, %y : i8
+//!                                          linalg.yield %1 : i8
+//!                                        }
+//! ```
+//!
+//! Operations are replaced from the last to the first, so a region has been lowered before its owner
+//! is. Integers keep their signedness until all have been; then every type is made signless, and
+//! the tensors that only carried a scalar from one operation to the next fold away.
+
+mod calls;
+mod checks;
+mod contraction;
+mod control;
+mod convolution;
+mod elementwise;
+mod fft;
+mod indexing;
+mod layout;
+mod normalization;
+mod quantization;
+mod random;
+mod reduce;
+mod rewrite;
+mod slicing;
+mod solve;
+mod sort;
+mod window;
+
+use terrace_dialects::func::FuncOp;
+use terrace_dialects::quant::QuantizedType;
+use terrace_dialects::stablehlo::*;
+use terrace_dialects::{check, chlo};
+use terrace_ir::Signedness;
+use terrace_ir::declare::OperationMap;
+use terrace_ir::pass::prelude::*;
+
+use crate::conversion::{Replacement, legalize, replacements, retype};
+use crate::interface::{NAME, UNSIGNED};
+
+/// The pass.
+pub static STABLEHLO_LEGALIZE_TO_LINALG: Pass = Pass {
+    name: "stablehlo-legalize-to-linalg",
+    summary: "Writes StableHLO, the functions of CHLO and the `check` dialect as `linalg` on tensors of signless elements.",
+    options: &[],
+    scope: Scope::On("builtin.module"),
+    run,
+};
+
+const REPLACEMENTS: &[Replacement] = replacements! {
+    CompareOp => elementwise::compare,
+    ConvertOp => elementwise::convert,
+    BitcastConvertOp => elementwise::bitcast_convert,
+    ReducePrecisionOp => elementwise::reduce_precision,
+    MapOp => elementwise::map,
+    UniformQuantizeOp => quantization::uniform_quantize,
+    UniformDequantizeOp => quantization::uniform_dequantize,
+
+    ConstantOp => layout::constant,
+    IotaOp => layout::iota,
+    DynamicIotaOp => layout::dynamic_iota,
+    BroadcastOp => layout::broadcast,
+    BroadcastInDimOp => layout::broadcast_in_dim,
+    DynamicBroadcastInDimOp => layout::dynamic_broadcast_in_dim,
+    ReshapeOp => layout::reshape,
+    DynamicReshapeOp => layout::dynamic_reshape,
+    TransposeOp => layout::transpose,
+    ReverseOp => layout::reverse,
+    GetDimensionSizeOp => layout::get_dimension_size,
+    OptimizationBarrierOp => layout::optimization_barrier,
+    ReplicaIdOp => |b, op| layout::process_id(b, *op),
+    PartitionIdOp => |b, op| layout::process_id(b, *op),
+
+    SliceOp => slicing::slice,
+    DynamicSliceOp => slicing::dynamic_slice,
+    RealDynamicSliceOp => slicing::real_dynamic_slice,
+    DynamicUpdateSliceOp => slicing::dynamic_update_slice,
+    PadOp => slicing::pad,
+    DynamicPadOp => slicing::dynamic_pad,
+    SetDimensionSizeOp => slicing::set_dimension_size,
+    ConcatenateOp => slicing::concatenate,
+    GatherOp => indexing::gather,
+    DynamicGatherOp => indexing::dynamic_gather,
+    TorchIndexSelectOp => indexing::torch_index_select,
+    ScatterOp => indexing::scatter,
+
+    DotGeneralOp => contraction::dot_general,
+    DotOp => contraction::dot,
+    EinsumOp => contraction::einsum,
+    UnaryEinsumOp => contraction::unary_einsum,
+    chlo::RaggedDotOp => contraction::ragged_dot,
+    ConvolutionOp => convolution::convolution,
+    DynamicConvOp => convolution::dynamic_conv,
+    ReduceOp => reduce::reduce,
+    ReduceWindowOp => reduce::reduce_window,
+    SelectAndScatterOp => reduce::select_and_scatter,
+    BatchNormInferenceOp => normalization::batch_norm_inference,
+    BatchNormTrainingOp => normalization::batch_norm_training,
+    BatchNormGradOp => normalization::batch_norm_grad,
+
+    SortOp => sort::sort,
+    FftOp => fft::fft,
+    CholeskyOp => solve::cholesky,
+    TriangularSolveOp => solve::triangular_solve,
+    RngOp => random::rng,
+    RngBitGeneratorOp => random::rng_bit_generator,
+
+    IfOp => control::if_then_else,
+    CaseOp => control::case,
+    WhileOp => control::while_loop,
+    chlo::ScanOp => control::scan,
+
+    CustomCallOp => calls::custom_call,
+    check::ExpectEqOp => checks::expect_eq,
+    check::ExpectEqConstOp => checks::expect_eq_const,
+    check::ExpectAlmostEqOp => checks::expect_almost_eq,
+    check::ExpectAlmostEqConstOp => checks::expect_almost_eq_const,
+    check::ExpectCloseOp => checks::expect_close,
+};
+
+fn run(pass: &mut PassContext, module: Operation) -> Result {
+    let table = [REPLACEMENTS, elementwise::STABLEHLO, elementwise::CHLO].concat();
+    let known: OperationMap<_> = table.iter().copied().collect();
+    module.preorder(pass).try_for_each(|op| refuse(pass, op, known.get(pass, op).is_some()))?;
+    module.find_all::<FuncOp>(pass).into_iter().for_each(|function| record_signature(pass, function));
+    random::define_draws(pass, module);
+    retype(pass, module, &without_bounds);
+    legalize(pass, module, &table, &|_, _| false)?;
+    retype(pass, module, &signless);
+    pass.apply_greedily(module, &PatternSet::default(), GreedyOptions::default());
+    Ok(())
+}
+
+/// Fails if `op` needs another device, a host, or a pass that comes before this one.
+fn refuse(ir: &Ir, op: Operation, has_lowering: bool) -> Result {
+    let dialect = op.name(ir).split('.').next().unwrap_or_default();
+    if !matches!(dialect, "stablehlo" | "chlo" | "check") || op.is::<ReturnOp>(ir) {
+        return Ok(());
+    }
+    refuse_external(ir, op)?;
+    let needs =
+        |pass| Err(op.error(ir, "is not of a form that this pass can convert").hint(format!("run `{pass}` first")));
+    match () {
+        _ if op.operands(ir).iter().copied().chain(op.results(ir)).any(|value| !value.ty(ir).is_tensor(ir)) => {
+            needs(super::STABLEHLO_FLATTEN_TUPLES.name)
+        }
+        _ if super::quantized::computes_on_quantized(ir, op) => {
+            needs(super::STABLEHLO_LEGALIZE_QUANTIZED_OP_TO_QDQ.name)
+        }
+        _ if has_lowering => Ok(()),
+        _ if op.is::<CompositeOp>(ir) => needs(super::STABLEHLO_LEGALIZE_COMPOSITE_TO_CALL.name),
+        _ if dialect == "chlo" && op.info(ir).is_registered() => needs(super::CHLO_LEGALIZE_TO_STABLEHLO.name),
+        _ => Err(op.error(ir, "cannot be run on one device")),
+    }
+}
+
+/// Fails if `op` calls, or talks to, something outside the module.
+pub(super) fn refuse_external(ir: &Ir, op: Operation) -> Result {
+    if let Some(call) = op.cast::<CustomCallOp>(ir).filter(|&call| calls::lowering(ir, call).is_none()) {
+        return Err(
+            op.error(ir, format_args!("cannot be run: the custom call `@{}` is unknown", call.call_target_name(ir)))
+        );
+    }
+    let is_transfer = op.is::<InfeedOp>(ir) || op.is::<OutfeedOp>(ir) || op.is::<SendOp>(ir) || op.is::<RecvOp>(ir);
+    ensure!(ir, op, !is_transfer, "cannot be run: there is no host or other device to exchange tensors with");
+    ensure!(ir, op, !op.is::<AsyncStartOp>(ir) && !op.is::<AsyncDoneOp>(ir), "cannot be run on one device");
+    Ok(())
+}
+
+/// Notes what a host must know of a signature, and its types will no longer say.
+fn record_signature(ir: &mut Ir, function: FuncOp) {
+    let (inputs, results) = function.signature(ir);
+    for (list, types) in [("arg_attrs", inputs), ("res_attrs", results)]
+        .into_iter()
+        .filter(|_| function.is_public(ir))
+        .collect::<Vec<_>>()
+    {
+        let old = function.attribute(ir, list).and_then(|list| list.as_array(ir.ctx)).unwrap_or_default();
+        let annotated = |(position, &ty): (usize, &Type)| {
+            let own = old.get(position).copied().unwrap_or_else(|| ir.dictionary_attribute([]));
+            let name = own.entry(ir, "jax.result_info").or_else(|| own.entry(ir, "jax.arg_info"));
+            let name = name.filter(|name| name.as_str(ir).is_some_and(|name| !name.is_empty()));
+            let added = [(NAME, name), (UNSIGNED, is_unsigned(ir, ty).then_some(Attribute::UNIT))].into_iter();
+            let added = added.filter_map(|(key, value)| {
+                Some(ir.named_attribute(key, value.filter(|_| own.entry(ir, key).is_none())?))
+            });
+            ir.dictionary_attribute(own.as_dictionary(ir).unwrap_or_default().iter().copied().chain(added))
+        };
+        let new: Vec<_> = types.iter().enumerate().map(annotated).collect();
+        if new.iter().any(|own| own.as_dictionary(ir).is_some_and(|entries| !entries.is_empty())) {
+            ir.set_attribute(function, list, ir.array_attribute(new));
+        }
+    }
+}
+
+fn is_unsigned(ctx: &Context, ty: Type) -> bool {
+    let stores_unsigned = QuantizedType::of_element(ctx, ty).is_some_and(|quantized| !quantized.is_signed());
+    ty.element(ctx).signedness(ctx) == Some(Signedness::Unsigned) || stores_unsigned
+}
+
+/// A bound only says how much room a dynamic size may need.
+fn without_bounds(ctx: &Context, ty: Type) -> Type {
+    if bounds(ctx, ty).is_some() { ctx.tensor_type(ty.shape(ctx), ty.element(ctx)) } else { ty }
+}
+
+fn signless(ctx: &Context, ty: Type) -> Type {
+    ty.width(ctx).filter(|_| ty.is_integer(ctx)).map_or(ty, |width| ctx.integer_type(width))
+}
