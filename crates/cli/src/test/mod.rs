@@ -1,14 +1,13 @@
 //! `terrace test`.
 
 mod filecheck;
+mod functions;
 mod script;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Args;
-use terrace::Kernel;
 
 use crate::files::{self, Text, cannot};
 use crate::program::{EngineFlags, Program};
@@ -61,27 +60,8 @@ impl Test {
         if !lines.is_empty() {
             return script::run(&lines, &text, path, self.engine);
         }
-        let (program, ctx) =
-            (Program { text, pipeline: self.pipeline.clone(), entry: None, arguments: Vec::new() }, terrace::context());
-        let module = program.module(&ctx, 1)?;
-        let functions = module
-            .public_functions()
-            .into_iter()
-            .map(|function| (function.sym_name(&module.ir), function.signature(&module.ir).0.is_empty()));
-        let (main, others): (Vec<_>, Vec<_>) = functions
-            .filter(|&(name, takes_nothing)| name == "main" || takes_nothing)
-            .partition(|&(name, _)| name == "main");
-        if main.is_empty() && others.is_empty() {
-            return Err("nothing ran: there is no RUN line, no `@main` and no public function without arguments"
-                .to_string()
-                .into());
-        }
-        for (name, _) in if main.is_empty() { others } else { main } {
-            let mut kernel = Kernel::compile(module.clone(), Some(name), self.engine.engine(), Arc::new(|_| {}))
-                .map_err(|error| program.text.blame(error))?;
-            kernel.call(&kernel.signature().inputs(&[])?).map_err(|error| program.text.blame(error))?;
-        }
-        Ok(())
+        let program = Program { text, pipeline: self.pipeline.clone(), entry: None, arguments: Vec::new() };
+        functions::run(&program, self.engine.engine())
     }
 }
 

@@ -1,0 +1,54 @@
+//! A test without `// RUN:` lines, which passes if its functions run to their ends.
+
+use std::sync::Arc;
+
+use terrace::dialects::func::{FuncBuilder, FuncOp};
+use terrace::ir::SymbolTables;
+use terrace::ir::prelude::*;
+use terrace::passes::interface;
+use terrace::{Engine, Kernel, Module};
+
+use crate::Outcome;
+use crate::program::Program;
+
+/// Runs `main`, or else every public function without arguments.
+pub fn run(program: &Program, engine: Engine) -> Outcome {
+    let ctx = terrace::context();
+    let module = program.module(&ctx, 1)?;
+    let (ir, mut functions) = (&module.ir, module.public_functions());
+    match functions.iter().find(|function| function.sym_name(ir) == "main") {
+        Some(&main) => functions = vec![main],
+        None => functions.retain(|function| function.signature(ir).0.is_empty()),
+    }
+    if functions.is_empty() {
+        let reason = "nothing ran: there is no RUN line, no `@main` and no public function without arguments";
+        return Err(reason.to_string().into());
+    }
+    for function in functions {
+        let mut module = module.clone();
+        let name = entry_for(&mut module, function);
+        let mut kernel =
+            Kernel::compile(module, Some(name), engine, Arc::new(|_| {})).map_err(|error| program.text.blame(error))?;
+        kernel.call(&kernel.signature().inputs(&[])?).map_err(|error| program.text.blame(error))?;
+    }
+    Ok(())
+}
+
+/// The function itself; or, if a host cannot take its results, a new one that calls it and drops them.
+fn entry_for<'c>(Module { ir, root }: &mut Module<'c>, function: FuncOp) -> &'c str {
+    let (name, (inputs, results), mut symbols) =
+        (function.sym_name(ir), function.signature(ir), SymbolTables::default());
+    if !inputs.is_empty() || interface::signature(ir, function, &mut symbols).is_ok() {
+        return name;
+    }
+    let mut fresh = format!("test_{name}");
+    while symbols.lookup(ir, *root, &fresh).is_some() {
+        fresh.push('_');
+    }
+    let (point, location) = (InsertionPoint::after(ir, function), function.location(ir));
+    let caller = Builder::new(ir, point, location).function(&fresh, &[], &[], |b, _| {
+        b.call(name, &[], results);
+        Values::new()
+    });
+    caller.sym_name(ir)
+}
