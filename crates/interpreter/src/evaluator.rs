@@ -38,6 +38,8 @@ pub struct Evaluator<'a, 'c> {
     pub statics: HashMap<Operation, Datum>,
     /// Where the innermost structured operation is in its loops.
     pub iteration: Sizes,
+    /// How often `stablehlo.rng` has run.
+    pub draws: u64,
     frame: HashMap<Value, Datum>,
     last_users: HashMap<Value, Option<Operation>>,
     /// The operations that have run before.
@@ -50,7 +52,8 @@ pub struct Evaluator<'a, 'c> {
 
 impl<'a, 'c> Evaluator<'a, 'c> {
     pub fn new(ir: &'a Ir<'c>, options: Options, print: &'a mut dyn FnMut(&str)) -> Self {
-        let (symbols, statics, iteration, frame, last_users, checked, calls, regions, steps) = Default::default();
+        let (symbols, statics, iteration, draws, frame, last_users, checked, calls, regions, steps) =
+            Default::default();
         let (memory, watcher, keeps_below) = (Memory::new(options.buffer_bytes), None, 0);
         Self {
             ir,
@@ -61,6 +64,7 @@ impl<'a, 'c> Evaluator<'a, 'c> {
             memory,
             statics,
             iteration,
+            draws,
             frame,
             last_users,
             checked,

@@ -23,6 +23,10 @@ pub fn structured<'a>(
     outputs: &[Access<'a>],
     body: impl FnOnce(&[Term<'a>], &[Term<'a>]) -> Vec<Term<'a>>,
 ) -> Vec<Term<'a>> {
+    // A loop that never runs would still have its subscripts verified.
+    if outputs.iter().all(|(output, _)| output.with_builder(|b| output.value.ty(b).shape(b).contains(&0))) {
+        return outputs.iter().map(|&(output, _)| output).collect();
+    }
     let (first, op) = (outputs[0].0, start_generic(count, inputs, outputs));
     first.fill(op, 0, |elements| body(&elements[..inputs.len()], &elements[inputs.len()..]));
     first.results(|_| op)

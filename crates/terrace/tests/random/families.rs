@@ -1,7 +1,7 @@
 //! The kinds of program, and the passes that have work to do on each.
 
 use crate::text::Program;
-use crate::{affine, arithmetic, graphs, loops, regions, tensors, vectors, views};
+use crate::{affine, arithmetic, graphs, loops, regions, stablehlo, tensors, vectors, views};
 
 pub struct Family {
     pub name: &'static str,
@@ -35,7 +35,6 @@ pub const LEFT_OUT: &[&str] = &[
     "stablehlo-legalize-composite-to-call",
     "stablehlo-flatten-tuples",
     "stablehlo-legalize-quantized-op-to-qdq",
-    "stablehlo-legalize-to-linalg",
 ];
 
 pub const FAMILIES: &[Family] = &[
@@ -176,6 +175,15 @@ pub const FAMILIES: &[Family] = &[
             "BUFFERIZE, buffer-hoisting, buffer-loop-hoisting, promote-buffers-to-stack",
             "BUFFERIZE, drop-equivalent-buffer-results, buffer-results-to-out-params{hoist-static-allocs}",
             "BUFFERIZE, ownership-based-buffer-deallocation, buffer-deallocation-simplification, bufferization-lower-deallocations",
+        ],
+    },
+    Family {
+        name: "stablehlo",
+        generate: stablehlo::program,
+        steps: &[
+            "stablehlo-legalize-to-linalg",
+            "stablehlo-legalize-to-linalg, linalg-generalize-named-ops, linalg-fuse-elementwise-ops",
+            "stablehlo-legalize-to-linalg, BUFFERIZE, convert-linalg-to-loops",
         ],
     },
 ];

@@ -9,6 +9,7 @@ mod families;
 mod graphs;
 mod loops;
 mod regions;
+mod stablehlo;
 mod tensors;
 mod text;
 mod vectors;

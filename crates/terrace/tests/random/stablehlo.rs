@@ -8,7 +8,8 @@ use std::ops::RangeInclusive;
 use crate::text::{Program, Typed, at, count, list, shaped};
 
 pub fn program(p: &Program) {
-    let operations = [gather, scatter, convolution, reduce_window, select_and_scatter, dot_general, pad, sort, slices, reduce];
+    let operations =
+        [gather, scatter, convolution, reduce_window, select_and_scatter, dot_general, pad, sort, slices, reduce];
     let is_dynamic = p.one_in(4);
     let result = |_| p.pick(&operations)(&Writer { p, element: p.word("i32 f32 ui8 i64 f64"), is_dynamic });
     p.function("@main()", || (0..3).map(result).collect());
@@ -96,11 +97,14 @@ impl Writer<'_> {
 
     /// A region that applies an operation such as `add` or `compare LT,` to the first two of its arguments.
     fn region(&self, operation: &str, arguments: usize) -> String {
-        let (ty, names) = (shaped("tensor", [0; 0], self.element), Vec::from_iter((0..=arguments).map(|_| self.p.name())));
+        let (ty, names) =
+            (shaped("tensor", [0; 0], self.element), Vec::from_iter((0..=arguments).map(|_| self.p.name())));
         let result = if operation.starts_with("compare") { "tensor<i1>" } else { &ty };
         let header = list(names[1..].iter().map(|name| format!("{name}: {ty}")));
         let (own, operands) = (&names[0], list(&names[1..3]));
-        format!("{{ ^bb0({header}): {own} = stablehlo.{operation} {operands} : ({ty}, {ty}) -> {result} stablehlo.return {own} : {result} }}")
+        format!(
+            "{{ ^bb0({header}): {own} = stablehlo.{operation} {operands} : ({ty}, {ty}) -> {result} stablehlo.return {own} : {result} }}"
+        )
     }
 
     fn windows(&self, rank: usize, dilation: i64) -> Windows {
@@ -121,12 +125,19 @@ impl Writer<'_> {
 
         let is_implicit = mapped.len() == 1 && self.p.one_in(2);
         let [partners, others, vector] = self.deal([batching, free, usize::from(!is_implicit)]);
-        let sizes = arrange([(&partners, at(&whole, &batched)), (&others, self.sizes(free)), (&vector, vec![mapped.len() as i64])]);
+        let sizes = arrange([
+            (&partners, at(&whole, &batched)),
+            (&others, self.sizes(free)),
+            (&vector, vec![mapped.len() as i64]),
+        ]);
         let batch: Vec<_> = (0..sizes.len()).filter(|dimension| !vector.contains(dimension)).collect();
         let [mut offsets, mut rest] = self.deal([windowed.len(), batch.len()]);
         [&mut offsets, &mut rest].into_iter().for_each(|group| group.sort());
 
-        let lists = names.iter().zip([&offsets, &collapsed, &batched, &partners, &mapped]).map(|(name, own)| format!("{name} = {own:?}"));
+        let lists = names
+            .iter()
+            .zip([&offsets, &collapsed, &batched, &partners, &mapped])
+            .map(|(name, own)| format!("{name} = {own:?}"));
         Indexing {
             roles: format!("{}, index_vector_dim = {}", list(lists), vector.first().unwrap_or(&sizes.len())),
             indices: self.numbers(&sizes, self.p.word("i32 i64 ui8"), self.p.pick(&[-2..=5, 0..=1])),
@@ -147,8 +158,13 @@ struct Indexing {
 }
 
 fn gather(w: &Writer) -> Typed {
-    let Indexing { roles, indices, whole, slice, list } =
-        w.indexing(["offset_dims", "collapsed_slice_dims", "operand_batching_dims", "start_indices_batching_dims", "start_index_map"]);
+    let Indexing { roles, indices, whole, slice, list } = w.indexing([
+        "offset_dims",
+        "collapsed_slice_dims",
+        "operand_batching_dims",
+        "start_indices_batching_dims",
+        "start_index_map",
+    ]);
     let rest = format!("<{{dimension_numbers = #stablehlo.gather<{roles}>, slice_sizes = {}}}>", array(&slice));
     w.result("gather", &[w.tensor(&whole), indices], &rest, &list)
 }
@@ -173,7 +189,8 @@ fn convolution(w: &Writer) -> Typed {
     let [batch, depth, filters] = [1, 1, groups].map(|factor| factor * w.number(1..=2));
     let layout = |letters: [&str; 2], named: [i64; 2], space: Vec<i64>| {
         let order = w.p.permutation(rank + 2);
-        let role = |&role: &usize| letters.get(role).map_or_else(|| (role - 2).to_string(), |letter| letter.to_string());
+        let role =
+            |&role: &usize| letters.get(role).map_or_else(|| (role - 2).to_string(), |letter| letter.to_string());
         (list(order.iter().map(role)), at(&[&named[..], &space].concat(), &order))
     };
     let input = layout(["b", "f"], [batch * batch_groups, depth * feature_groups], space.clone());
@@ -205,7 +222,12 @@ fn select_and_scatter(w: &Writer) -> Typed {
     let (windows, select) = (w.windows(sizes.len(), 1), format!("compare {},", w.p.word("GE GT LE")));
     let described = describe(&windows, ["window_dimensions", "window_strides", "", ""]);
     let rest = format!("<{{{described}}}> ({}, {})", w.region(&select, 2), w.region("add", 2));
-    w.result("select_and_scatter", &[w.tensor(&sizes), w.tensor(&places(&windows, &sizes)), w.tensor(&[])], &rest, &sizes)
+    w.result(
+        "select_and_scatter",
+        &[w.tensor(&sizes), w.tensor(&places(&windows, &sizes)), w.tensor(&[])],
+        &rest,
+        &sizes,
+    )
 }
 
 fn dot_general(w: &Writer) -> Typed {
@@ -214,7 +236,10 @@ fn dot_general(w: &Writer) -> Typed {
         let [batching, contracting, mut own] = w.deal([batch.len(), summed.len(), free.len()]);
         own.sort();
         let sizes = arrange([(&batching, batch.clone()), (&contracting, summed.clone()), (&own, free.clone())]);
-        (w.tensor(&sizes), format!("{side}_batching_dimensions = {batching:?}, {side}_contracting_dimensions = {contracting:?}"))
+        (
+            w.tensor(&sizes),
+            format!("{side}_batching_dimensions = {batching:?}, {side}_contracting_dimensions = {contracting:?}"),
+        )
     });
     let rest = format!("<{{dot_dimension_numbers = #stablehlo.dot<{lhs_roles}, {rhs_roles}>}}>");
     w.result("dot_general", &[lhs, rhs], &rest, &[batch, left, right].concat())
@@ -242,7 +267,8 @@ fn sort(w: &Writer) -> Typed {
     let (keys, values) = (w.numbers(&sizes, w.element, -2..=2), w.tensor(&sizes));
     let dimension = along as i64 - w.p.pick(&[0, sizes.len() as i64]);
     let comparator = w.region(&format!("compare {},", w.p.word("LT GT")), 4);
-    let (rest, types) = (format!("<{{dimension = {dimension}, is_stable = true}}> ({comparator})"), [keys.1.clone(), values.1.clone()]);
+    let (rest, types) =
+        (format!("<{{dimension = {dimension}, is_stable = true}}> ({comparator})"), [keys.1.clone(), values.1.clone()]);
     w.p.pick(&w.operation("sort", &[keys, values], &rest, &types))
 }
 
@@ -250,8 +276,14 @@ fn sort(w: &Writer) -> Typed {
 fn slices(w: &Writer) -> Typed {
     let (sizes, index) = (w.sizes(w.rank(0..=3)), w.p.word("i32 i64 ui8"));
     let part: Vec<_> = sizes.iter().map(|&size| w.number(size.min(1)..=size)).collect();
-    let with_starts = |operands: &[Typed]| [operands, &Vec::from_iter(sizes.iter().map(|_| w.numbers(&[], index, -2..=5)))].concat();
-    let update = w.result("dynamic_slice", &with_starts(&[w.tensor(&sizes)]), &format!("<{{slice_sizes = {}}}>", array(&part)), &part);
+    let with_starts =
+        |operands: &[Typed]| [operands, &Vec::from_iter(sizes.iter().map(|_| w.numbers(&[], index, -2..=5)))].concat();
+    let update = w.result(
+        "dynamic_slice",
+        &with_starts(&[w.tensor(&sizes)]),
+        &format!("<{{slice_sizes = {}}}>", array(&part)),
+        &part,
+    );
     w.result("dynamic_update_slice", &with_starts(&[w.tensor(&sizes), update]), "", &sizes)
 }
 
@@ -280,12 +312,17 @@ fn places(windows: &Windows, sizes: &[i64]) -> Vec<i64> {
 /// The padding, and those of the other lists that have a name.
 fn describe(windows: &Windows, names: [&str; 4]) -> String {
     let column = |index: usize| array(&Vec::from_iter(windows.iter().map(|window| window[index])));
-    let lists = (0..4).filter(|&index| !names[index].is_empty()).map(|index| format!("{} = {}", names[index], column(index)));
+    let lists =
+        (0..4).filter(|&index| !names[index].is_empty()).map(|index| format!("{} = {}", names[index], column(index)));
     let pairs = Vec::from_iter(windows.iter().map(|window| &window[4..]));
     let padding = (!pairs.is_empty()).then(|| format!("padding = dense<{pairs:?}> : tensor<{}x2xi64>", pairs.len()));
     list(lists.chain(padding))
 }
 
 fn array(items: &[impl Debug]) -> String {
-    if items.is_empty() { "array<i64>".into() } else { format!("array<i64: {}>", list(items.iter().map(|item| format!("{item:?}")))) }
+    if items.is_empty() {
+        "array<i64>".into()
+    } else {
+        format!("array<i64: {}>", list(items.iter().map(|item| format!("{item:?}"))))
+    }
 }

@@ -87,6 +87,18 @@ impl Element {
         }
     }
 
+    /// The difference of the squares of two parts would cancel, so it is factored.
+    pub fn square(self) -> Self {
+        let (a, b) = (self.real(), self.imaginary());
+        match self.kind {
+            Kind::Complex(_) => {
+                let is_diagonal = a.magnitude() == b.magnitude() && a.float().is_finite();
+                self.kind.complex((if is_diagonal { 0.0 } else { ((a - b) * (a + b)).float() }, (a * b).float() * 2.0))
+            }
+            _ => self * self,
+        }
+    }
+
     pub fn sqrt(self) -> Self {
         self.through(libm::sqrt, complex::sqrt)
     }

@@ -39,7 +39,7 @@ functions! {
     NegateOp: (a) => -a;
     AbsOp: (a) => a.magnitude();
     SignOp: (a) => a.sign();
-    chlo::SquareOp: (a) => a * a;
+    chlo::SquareOp: (a) => a.square();
     chlo::MulhiOp: (a, b) => a.kind.integer(a.integer().wrapping_mul(b.integer()) >> a.kind.width());
 
     AndOp | chlo::BroadcastAndOp: (a, b) => a.kind.with_bits(a.bits & b.bits);

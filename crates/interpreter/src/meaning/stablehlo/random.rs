@@ -8,9 +8,10 @@ use super::tensor::checked_count;
 
 meanings! {
     RngBitGeneratorOp => random_bits,
-    // Nothing is promised of the sequence, so the clock of the run serves as a key.
+    // Nothing is promised of the sequence, so each draw of a run takes the next key.
     RngOp => |e, op| {
-        let (ir, key) = (e.ir, e.steps());
+        let (ir, key) = (e.ir, e.draws);
+        e.draws += 1;
         let (a, b, sizes) = (e.element(op.a(ir))?, e.element(op.b(ir))?, e.result_sizes(*op, op.shape(ir))?);
         let draw = |counter| match op.rng_distribution(ir) {
             RngDistribution::Uniform => uniform(philox(key, counter), a, b),
@@ -125,7 +126,7 @@ fn fraction(bits: u128) -> f64 {
 fn uniform(bits: u128, low: Element, high: Element) -> Element {
     if low.kind.format().is_none() {
         let range = high.integer() - low.integer() + i128::from(low.kind == Kind::Bool);
-        return low.kind.integer(low.integer() + (bits % range.max(1) as u128) as i128);
+        return low.kind.integer(low.integer() + (u128::from(bits as u64) % range.max(1) as u128) as i128);
     }
     let drawn = low.kind.float(low.float() + fraction(bits) * (high.float() - low.float()));
     if drawn < high { drawn } else { high.next_after(low) }

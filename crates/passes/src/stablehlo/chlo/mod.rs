@@ -56,7 +56,8 @@ fn constant_like(b: &mut Builder, op: chlo::ConstantLikeOp) -> Option<Values> {
 
 /// A tensor with the shape of `like`, whose every element is a number or a pair of them.
 fn spread_like(b: &mut Builder, number: Attribute, element: Type, like: Value) -> Option<Value> {
-    let parts = number.as_array(b).unwrap_or(std::slice::from_ref(&number));
+    let parts = number.as_array(b).or(number.parameters(b, "complex.number").and_then(|all| all.get(..2)));
+    let parts = parts.unwrap_or(std::slice::from_ref(&number));
     let parts: Vec<_> = parts.iter().map(|part| part.splat_bits(b)).collect::<Option<_>>()?;
     (parts.len() == Number::of(b, element)?.parts).then_some(())?;
     let is_static = like.ty(b).has_static_shape(b);

@@ -11,7 +11,7 @@ use terrace_ir::prelude::*;
 use super::spread_like;
 use crate::conversion::{Replacement, replacements};
 use crate::lower::expand_in_place;
-use crate::stablehlo::scalar::{Formula, PREDICATES, atan2, exponential, exponential_minus_one, log, log_plus_one};
+use crate::stablehlo::scalar::{Formula, PREDICATES, atan2, log, log_plus_one};
 use crate::term::{self, Term};
 
 /// Lists operations of StableHLO, each with those on scalars that it can stand for.
@@ -57,8 +57,6 @@ const EXPANSIONS: &[Replacement] = replacements! {
     math::AsinOp => |b, op| expand(b, *op, |x| atan2(x, ((1.0 - x) * (x + 1.0)).sqrt())),
     math::AcosOp => |b, op| expand(b, *op, |x| atan2(((1.0 - x) * (x + 1.0)).sqrt(), x)),
     math::AtanOp => |b, op| expand(b, *op, |x| atan2(x, x.constant(1.0))),
-    math::SinhOp => |b, op| expand(b, *op, sinh),
-    math::CoshOp => |b, op| expand(b, *op, |x| half_exponential(x.abs()) + exponential(-x.abs()) * 0.5),
     math::AsinhOp => |b, op| expand(b, *op, asinh),
     math::AcoshOp => |b, op| expand(b, *op, acosh),
     math::AtanhOp => |b, op| expand(b, *op, |x| (log_plus_one(x) - log_plus_one(-x)) * 0.5),
@@ -148,17 +146,6 @@ fn expand(b: &mut Builder, op: Operation, formula: fn(Term) -> Term) -> Option<V
 /// The formula that `expand-math` has.
 fn from_library<T: View>(x: Term) -> Term {
     x.derive(|b| expand_in_place(b, T::DECLARATION, &[x.value]).expect("the function has an expansion")[0])
-}
-
-/// `exp(x) / 2`, which overflows later than `exp(x)` does.
-fn half_exponential(x: Term) -> Term {
-    let root = exponential(x * 0.5);
-    (exponential(x) * 0.5).unless(x.above(80.0), root * 0.5 * root)
-}
-
-fn sinh(x: Term) -> Term {
-    let (size, excess) = (x.abs(), exponential_minus_one(x.abs()));
-    ((excess + excess / (excess + 1.0)) * 0.5).unless(size.above(80.0), half_exponential(size)).times_sign_of(x)
 }
 
 fn asinh(x: Term) -> Term {

@@ -31,7 +31,7 @@ impl<'a> Term<'a> {
     }
 
     /// The integer type that a quantised type stores. Any other type is its own.
-    fn stored_type(self, element: Type) -> Type {
+    pub fn stored_type(self, element: Type) -> Type {
         self.with_builder(|b| QuantizedType::cast_to_storage_type(b, element)).unwrap_or(element)
     }
 

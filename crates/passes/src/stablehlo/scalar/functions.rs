@@ -22,7 +22,6 @@ functions! {
     exponential: ExpOp | ExpOp;
     exponential_minus_one: ExpM1Op | Expm1Op;
     log: LogOp | LogOp;
-    log_plus_one: Log1pOp | Log1pOp;
     sqrt: SqrtOp | SqrtOp;
     rsqrt: RsqrtOp | RsqrtOp;
     sine: SinOp | SinOp;
@@ -40,6 +39,15 @@ functions! {
 /// Computes a function of a float or a complex number with `f64`, and rounds its result.
 pub fn in_double<'a>(x: Term<'a>, function: impl FnOnce(Term<'a>) -> Term<'a>) -> Term<'a> {
     function(x.to(x.double_type())).to(x.element())
+}
+
+/// The formula for `complex.log1p` gives 0 at the pole.
+pub fn log_plus_one(x: Term) -> Term {
+    if !x.is_complex() {
+        return x.map::<math::Log1pOp>();
+    }
+    let (logarithm, is_pole) = (in_double(x, Term::map::<complex::Log1pOp>), x.re().equals(-1.0) & x.im().equals(0.0));
+    logarithm.re().unless(is_pole, f64::NEG_INFINITY).plus_i(logarithm.im())
 }
 
 pub fn is_finite(x: Term) -> Term {

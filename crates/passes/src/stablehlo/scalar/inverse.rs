@@ -1,11 +1,11 @@
-//! The hyperbolic and inverse functions of CHLO. For a float each is one operation of `math`.
+//! The hyperbolic and inverse functions of CHLO. For a float each inverse is one operation of `math`.
 
 use std::f64::consts::{FRAC_PI_2, LN_2};
 
 use terrace_dialects::{complex, math};
 use terrace_ir::prelude::*;
 
-use super::{atan2, cosine, in_double, log, log_plus_one, sine};
+use super::{atan2, cosine, exponential, exponential_minus_one, in_double, log, log_plus_one, sine};
 use crate::term::Term;
 
 /// Lists functions as `name: RealOp, formula`. The formula is for a complex number with `f64` parts.
@@ -18,14 +18,33 @@ macro_rules! functions {
 }
 
 functions! {
-    sinh: SinhOp, |z| over_i(sine(times_i(z)));
-    cosh: CoshOp, |z| cosine(times_i(z));
     asin: AsinOp, complex_asin;
     acos: AcosOp, complex_acos;
     atan: AtanOp, |z| over_i(complex_atanh(times_i(z)));
     asinh: AsinhOp, |z| over_i(complex_asin(times_i(z)));
     acosh: AcoshOp, complex_acosh;
     atanh: AtanhOp, complex_atanh;
+}
+
+pub fn cosh(x: Term) -> Term {
+    if x.is_complex() {
+        return in_double(x, |z| cosine(times_i(z)));
+    }
+    (half_exponential(x.widened()) + half_exponential(-x.widened())).to(x.element())
+}
+
+pub fn sinh(x: Term) -> Term {
+    if x.is_complex() {
+        return in_double(x, |z| over_i(sine(times_i(z))));
+    }
+    let (wide, excess) = (x.widened(), exponential_minus_one(x.widened()));
+    let small = (excess + excess / (excess + 1.0)) * 0.5;
+    (half_exponential(wide) - half_exponential(-wide)).unless(wide.abs().below(1.0), small).to(x.element())
+}
+
+/// `exp(x) / 2` as CHLO defines it. Rounding the exponent costs a few digits, and JAX's numbers show it.
+fn half_exponential(x: Term) -> Term {
+    exponential(x - LN_2)
 }
 
 pub fn asin_acos_kernel(z: Term) -> Term {

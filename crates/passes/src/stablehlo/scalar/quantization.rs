@@ -39,8 +39,13 @@ impl<'a> Scale<'a> {
 
     /// The nearest number that there is, where a tie goes to the even integer.
     pub fn quantize(self, x: Term<'a>) -> Term<'a> {
+        self.stored(x).reinterpreted(self.element)
+    }
+
+    /// The integer that stores that number.
+    pub fn stored(self, x: Term<'a>) -> Term<'a> {
         let whole = round_nearest_even(x.to(self.scale.element()) / self.scale + self.zero_point).to(Type::I64);
-        whole.max(self.storage.min).min(self.storage.max).reinterpreted(self.element)
+        whole.max(self.storage.min).min(self.storage.max).to(x.integer_type(self.storage.width))
     }
 
     pub fn dequantize(self, x: Term<'a>) -> Term<'a> {

@@ -1,6 +1,6 @@
 //! Quantising and dequantising. The quantised types stay, and `quant.scast` gives their integers.
 
-use terrace_dialects::quant::{QuantizedType, Scheme};
+use terrace_dialects::quant::{QuantizedType, Scheme, StorageCastOp};
 use terrace_dialects::stablehlo::{UniformDequantizeOp, UniformQuantizeOp};
 use terrace_ir::prelude::*;
 
@@ -16,15 +16,22 @@ pub fn uniform_dequantize(b: &mut Builder, op: UniformDequantizeOp) -> Option<Va
     requantize(b, *op)
 }
 
-/// From one type to another, either of which may be quantised.
+/// From one type to another, either of which may be quantised. Whole tensors are cast to and from
+/// their integers, because a single element cannot have a type with a scale for each position.
 fn requantize(b: &mut Builder, op: Operation) -> Option<Values> {
-    let element = op.result(b).ty(b).element(b);
+    let to = op.result(b).ty(b).element(b);
     rewrite(b, op, |[operand]| {
-        operand.each(element, |x| {
-            let float = scale_here(x, x.element()).map_or(x, |scale| scale.dequantize(x));
-            scale_here(x, element).map_or_else(|| float.to(element), |scale| scale.quantize(float))
-        })
+        let from = operand.element();
+        let stored = cast(operand, operand.stored_type(from)).each(operand.stored_type(to), |x| {
+            let float = scale_here(x, from).map_or(x, |scale| scale.dequantize(x));
+            scale_here(x, to).map_or_else(|| float.to(to), |scale| scale.stored(float))
+        });
+        cast(stored, to)
     })
+}
+
+fn cast(tensor: Term, element: Type) -> Term {
+    if tensor.element() == element { tensor } else { tensor.convert::<StorageCastOp>(element) }
 }
 
 /// The grid of the element that the loops have reached.
