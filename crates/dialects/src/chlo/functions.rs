@@ -57,7 +57,7 @@ functions! {
     /// Gives the complex conjugate.
     ConjOp = "chlo.conj"(operand) PLAIN_INEXACT "complex<f32>" -> PLAIN_INEXACT "complex<f32>";
     /// Multiplies a number by itself.
-    SquareOp = "chlo.square"(operand) NUMBERS "f32" -> NUMBERS "f32";
+    SquareOp = "chlo.square"(operand) PLAIN_INEXACT "f32" -> PLAIN_INEXACT "f32";
     /// Gives the error function.
     ErfOp = "chlo.erf"(operand) PLAIN_FLOATS "f32" -> PLAIN_FLOATS "f32";
     /// Gives 1 less the error function, accurately where that is small.

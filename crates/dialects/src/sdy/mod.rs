@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use crate::stablehlo::rules::{one_type, rule};
 use crate::stablehlo::types::ARRAY;
 
 /// The dialect.
@@ -25,7 +26,7 @@ operations! {
     MeshOp = "sdy.mesh"() attributes(sym_name: required(SymbolName), mesh: required(Mesh)) {
         traits: SYMBOL,
         format: " $sym_name = $mesh$attributes",
-        example: "module {\n  sdy.mesh @mesh = <[\"x\"=1]>\n}",
+        example: "sdy.mesh @mesh = <[\"x\"=1]>",
     }
 
     /// Gives its operand, and says how it should be spread.
@@ -33,6 +34,7 @@ operations! {
         traits: SAME_TYPE,
         format: " $input $sharding$attributes : $type(result)",
         example: "%0 = sdy.sharding_constraint %x <mesh<[\"x\"=1]>, [{\"x\"}, {}]> : tensor<4x4xf32>",
+        interfaces: [rule!(one_type)],
     }
 
     /// Gives its operand, spread in another way.
@@ -40,6 +42,7 @@ operations! {
         traits: PURE | SAME_TYPE,
         format: " $input $sharding$attributes : $type(result)",
         example: "%0 = sdy.reshard %x <mesh<[\"x\"=1]>, [{}, {\"x\"}]> : tensor<4x4xf32>",
+        interfaces: [rule!(one_type)],
     }
 
     /// Says that its operand should be spread as the others of its group are.

@@ -54,7 +54,7 @@ operations! {
         format: "$attributes$barrier(inputs, results)",
         directives: [BARRIER],
         example: "%0:2 = stablehlo.optimization_barrier %x, %y : tensor<4xf32>, tensor<i32>",
-        verify: rules::verify,
+        verify: rules::verify_exactly,
         interfaces: [rule!(rules::control::forwarded)],
     }
 
@@ -64,7 +64,7 @@ operations! {
         format: "$members(members, result)",
         directives: [MEMBERS],
         example: "%0 = stablehlo.tuple %x, %y : tuple<tensor<4xf32>, tensor<i32>>",
-        verify: rules::verify,
+        verify: rules::verify_exactly,
         interfaces: [rule!(rules::control::tuple)],
     }
 

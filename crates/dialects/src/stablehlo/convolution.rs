@@ -6,14 +6,14 @@ use super::rules::{self, rule};
 use super::syntax::WINDOW;
 use super::types::*;
 use super::window::{Window, WindowLists};
-use super::{ConvolutionDimensions, Pairs, Precisions};
+use super::{ConvolutionDimensions, Flags, Pairs, Precisions};
 
 operations! {
     /// Slides a kernel over an input, and sums the products over the window and the input features.
     ConvolutionOp = "stablehlo.convolution"(lhs: one(UNIFORM), rhs: one(ARRAY)) -> (result: one(ARRAY))
         attributes(
             window_strides: optional(I64Array), padding: optional(Pairs<'static>), lhs_dilation: optional(I64Array),
-            rhs_dilation: optional(I64Array), window_reversal: optional(BoolArray),
+            rhs_dilation: optional(I64Array), window_reversal: optional(Flags),
             dimension_numbers: required(ConvolutionDimensions<'static>), feature_group_count: required(I64),
             batch_group_count: required(I64), precision "precision_config": optional(Precisions),
         )
@@ -33,7 +33,7 @@ operations! {
     DynamicConvOp = "stablehlo.dynamic_conv"(lhs: one(UNIFORM), rhs: one(ARRAY), padding: one(INTEGERS)) -> (result: one(ARRAY))
         attributes(
             window_strides: optional(I64Array), lhs_dilation: optional(I64Array), rhs_dilation: optional(I64Array),
-            window_reversal: optional(BoolArray), dimension_numbers: required(ConvolutionDimensions<'static>),
+            window_reversal: optional(Flags), dimension_numbers: required(ConvolutionDimensions<'static>),
             feature_group_count: required(I64), batch_group_count: required(I64), precision "precision_config": optional(Precisions),
         )
     {

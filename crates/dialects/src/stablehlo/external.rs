@@ -8,7 +8,7 @@ use super::{ChannelHandle, OutputOperandAlias, Pairs};
 
 operations! {
     /// Calls a function that the implementation provides.
-    CustomCallOp = "stablehlo.custom_call"(inputs: many(ANY)) -> (results: many(ANY))
+    CustomCallOp = "stablehlo.custom_call"(inputs: many(FOREIGN)) -> (results: many(FOREIGN))
         attributes(
             call_target_name: required(SymbolName), has_side_effect: assumed(Bool, "false"), backend_config: optional(AnyAttribute),
             api_version: assumed(I32, "1 : i32"), called_computations: assumed(ArrayOf<FlatSymbol>, "[]"),
@@ -41,7 +41,7 @@ operations! {
 
     /// Reads tensors from the host's queue.
     InfeedOp = "stablehlo.infeed"(token: one(TOKEN)) -> (results: many(ARRAY_OR_TOKEN))
-        attributes(infeed_config: assumed(Bytes, "\"\""), layout: optional(Array))
+        attributes(infeed_config: default(Bytes, "\"\""), layout: optional(Array))
     {
         example: "%x, %next = \"stablehlo.infeed\"(%token) : (!stablehlo.token) -> (tensor<4xf32>, !stablehlo.token)",
         verify: rules::verify,
@@ -50,7 +50,7 @@ operations! {
 
     /// Writes tensors to the host's queue.
     OutfeedOp = "stablehlo.outfeed"(inputs: many(ARRAY), token: one(TOKEN)) -> (result: one(TOKEN))
-        attributes(outfeed_config: assumed(Bytes, "\"\""))
+        attributes(outfeed_config: default(Bytes, "\"\""))
     {
         example: "%next = \"stablehlo.outfeed\"(%x, %token) : (tensor<4xf32>, !stablehlo.token) -> !stablehlo.token",
     }

@@ -64,6 +64,7 @@ operations! {
                   : (tensor<8x2xf32>, tensor<2xf32>, tensor<2xf32>) -> (tensor<8x2xf32>, tensor<2xf32>, tensor<2xf32>)",
         verify: rules::verify,
         interfaces: [rule!(rules::numerical::batch_norm_training)],
+        result_name: declared_name,
     }
 
     /// Gives the gradients of the operands of `stablehlo.batch_norm_training`.
@@ -78,6 +79,7 @@ operations! {
                   -> (tensor<8x2xf32>, tensor<2xf32>, tensor<2xf32>)",
         verify: rules::verify,
         interfaces: [rule!(rules::numerical::batch_norm_grad)],
+        result_name: declared_name,
     }
 
     /// Draws random numbers: uniform from `a` up to `b`, or normal with mean `a` and standard deviation `b`.

@@ -141,6 +141,7 @@ type_constraints! {
     SIZES = "a list of integers or indices, of known length", |ctx, ty| is_indices(ctx, ty) && ty.rank(ctx) == 1 && ty.has_static_shape(ctx);
     ARRAY_OR_TOKEN = "a tensor or a token", |ctx, ty| (ARRAY.accepts)(ctx, ty) || is_token(ctx, ty);
     TUPLE = "a tuple of tensors, tokens and tuples", |ctx, ty| matches!(ty.kind(ctx), TypeKind::Tuple(_)) && is_value(ctx, ty);
+    FOREIGN = "a tensor, a buffer, a token or a tuple", |ctx, ty| is_value(ctx, ty) || ty.is_memref(ctx) || ty.is_unranked(ctx) || matches!(ty.kind(ctx), TypeKind::Tuple(_));
     VALUE = "a tensor, a token or a tuple of them", is_value;
 }
 

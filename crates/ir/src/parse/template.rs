@@ -132,7 +132,7 @@ impl<'c> Parser<'_, 'c> {
                 Piece::Dictionary { .. } => {}
                 Piece::Optional { ref present, .. } if self.starts(present) => self.pieces(present, fields)?,
                 Piece::Optional { anchor, ref absent, .. } => {
-                    if let Anchor::Region(_) = anchor {
+                    if matches!(anchor, Anchor::Region(index) if declaration.regions[index].arity == Arity::One) {
                         self.empty_region(fields.state);
                     }
                     self.pieces(absent, fields)?;

@@ -14,6 +14,7 @@ attribute_classes! {
     IntegerTable: Attribute = "a dense tensor of `i64`", |ctx, attribute| {
         attribute.as_dense(ctx).filter(|table| table.ty.element(ctx) == Type::I64).map(|_| attribute)
     };
+    Flags: &'c [i64] = "an `array<i1>`", |ctx, attribute| BoolArray::get(ctx, attribute), parse parse_flags, print BoolArray::print;
     Precisions: Vec<Precision> = "an array of precisions", |ctx, attribute| ArrayOf::<Precision>::get(ctx, attribute),
         parse parse_precisions, print print_precisions;
 }
@@ -53,6 +54,16 @@ impl AttributeClass for Pairs<'static> {
 
 fn float_of(ctx: &Context, attribute: Attribute, ty: Type) -> Option<f64> {
     attribute.as_float(ctx).filter(|_| attribute.ty(ctx) == Some(ty))
+}
+
+/// Older text has 0 and 1 for `false` and `true`.
+fn parse_flags(p: &mut Parser) -> Result<Attribute> {
+    let flag = |p: &mut Parser| {
+        let position = ["false", "0", "true", "1"].iter().position(|word| p.eat(word));
+        position.map(|position| -i64::from(position >= 2)).ok_or_else(|| p.unexpected("`true` or `false`"))
+    };
+    let flags = p.list("[", "]", flag)?;
+    Ok(p.dense_array_attribute(Type::I1, &flags))
 }
 
 fn parse_precisions(p: &mut Parser) -> Result<Attribute> {

@@ -8,7 +8,7 @@ pub(crate) mod words;
 use terrace_ir::declare::prelude::*;
 
 pub use self::convolution::ConvolutionDimensions;
-pub(crate) use self::lists::{F32, IntegerTable, Precisions};
+pub(crate) use self::lists::{F32, Flags, IntegerTable, Precisions};
 pub use self::lists::{F64, Pairs};
 pub use self::records::{
     ChannelHandle, DotAlgorithm, DotDimensions, GatherDimensions, OutputOperandAlias, ResultAccuracy, ScatterDimensions,

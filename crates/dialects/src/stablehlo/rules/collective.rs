@@ -126,7 +126,7 @@ pub fn async_start(ir: &Ir, op: AsyncStartOp) -> Checked<Types> {
     ];
     let is_allowed = matches!(started[..], [only] if kinds.iter().any(|kind| kind.name == only.name(ir)));
     need!(is_allowed, "needs its region to hold one collective or slicing operation");
-    expect_types(ir, "its region to take", &ir.types_of(op.body(ir).arguments(ir)), &op.operand_types(ir))?;
+    need!(ir.types_of(op.body(ir).arguments(ir)) == op.operand_types(ir), "needs its region to take its operands");
     Ok(smallvec![future_type(ir, &returned_types(ir, op.body(ir)))])
 }
 

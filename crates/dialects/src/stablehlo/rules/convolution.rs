@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::product::quantization;
 use super::*;
+use crate::quant::QuantizedType;
 use crate::stablehlo::convolution::window_lists;
 use crate::stablehlo::window::WindowLists;
 use crate::stablehlo::*;
@@ -52,6 +53,10 @@ fn convolved(
     let share = grouped("input features", features, feature_groups)?;
     need!(agree(share, taken), "has {share} input features in a group, but a kernel that takes {taken}");
     grouped("output features", made, feature_groups.max(batch_groups))?;
+    let may_differ = |value| element(ir, value).is_float(ir) && bit_width(ir, value.ty(ir)) == 8;
+    if !QuantizedType::is(ir, element(ir, rhs)) && ![lhs, rhs].into_iter().all(may_differ) {
+        same_elements(ir, lhs, rhs)?;
+    }
     precisions(ir, op)?;
     quantization(ir, lhs, rhs, op.result(ir))?;
 

@@ -91,8 +91,8 @@ pub fn verify_decomposition(ir: &Ir, op: CompositeOp, symbols: &mut SymbolTables
 fn received(ir: &Ir, op: Operation) -> Checked<Types> {
     let types = op.result_types(ir);
     let is_ordered =
-        types.split_last().is_some_and(|(&last, rest)| is_token(ir, last) && rest.iter().all(|ty| ty.is_tensor(ir)));
-    need!(is_ordered, "needs its results to be tensors and then one token");
+        types.split_last().is_some_and(|(&last, rest)| is_token(ir, last) && rest.iter().all(|ty| ty.has_static_shape(ir)));
+    need!(is_ordered, "needs its results to be tensors of known shape and then one token");
     Ok(types)
 }
 

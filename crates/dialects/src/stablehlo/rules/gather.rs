@@ -76,6 +76,7 @@ pub fn gather(ir: &Ir, op: GatherOp) -> Checked<Types> {
 }
 
 pub fn dynamic_gather(ir: &Ir, op: DynamicGatherOp) -> Checked<Types> {
+    need!(element(ir, op.slice_sizes(ir)) != Type::INDEX, "needs its `slice_sizes` to be integers");
     let sizes = super::dynamic::sizes(ir, "slice_sizes", op.slice_sizes(ir), op.operand(ir))?;
     gathered(ir, op.operand(ir), op.start_indices(ir), op.dimension_numbers(ir), &sizes)
 }

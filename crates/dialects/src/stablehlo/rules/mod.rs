@@ -60,11 +60,20 @@ pub fn inferred_types(ir: &Ir, op: Operation) -> Result<Types> {
 
 /// Checks an operation against its rule.
 pub(crate) fn verify(ir: &Ir, op: Operation) -> Result {
+    compare(ir, op, all_compatible)
+}
+
+/// The same, for an operation whose results may know neither more nor less than the rule does.
+pub(crate) fn verify_exactly(ir: &Ir, op: Operation) -> Result {
+    compare(ir, op, |_, inferred, given| inferred == given)
+}
+
+fn compare(ir: &Ir, op: Operation, fit: fn(&Context, &[Type], &[Type]) -> bool) -> Result {
     let (inferred, given) = (inferred_types(ir, op)?, op.result_types(ir));
     ensure!(
         ir,
         op,
-        all_compatible(ir, &inferred, &given),
+        fit(ir, &inferred, &given),
         "gives `{}`, not `{}`",
         listed(ir, &inferred),
         listed(ir, &given)

@@ -57,6 +57,8 @@ pub const LEADING: Directive = Directive {
             fields.add_operands(names[0], &[p.operand()?]);
             p.expect(",")?;
         }
+        // Upstream writes a comma even for no operands.
+        p.eat(",");
         Ok(())
     },
     print: |p, op, _| {
