@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
 use super::syntax::{BARRIER, MEMBERS, TOKENS, parse_while, print_while};
+use super::simplify::control::*;
 use super::types::*;
 
 operations! {
@@ -15,6 +16,7 @@ operations! {
         terminator: "stablehlo.return",
         verify_regions: rules::verify,
         interfaces: [rule!(rules::control::conditional)],
+        canonicalize: [pattern!(inline_known_branch)],
     }
 
     /// Runs the region that an index picks, or the last if there is no such region.
@@ -25,6 +27,7 @@ operations! {
         terminator: "stablehlo.return",
         verify_regions: rules::verify,
         interfaces: [rule!(rules::control::case)],
+        canonicalize: [pattern!(inline_known_case)],
     }
 
     /// Passes values through its body for as long as its condition holds of them.
@@ -39,6 +42,7 @@ operations! {
         terminator: "stablehlo.return",
         verify_regions: rules::verify,
         interfaces: [rule!(rules::control::repeat)],
+        canonicalize: [pattern!(skip_loop_that_never_runs), pattern!(stop_carrying_invariants)],
     }
 
     /// Ends a region, and gives its results.
@@ -66,6 +70,7 @@ operations! {
         example: "%0 = stablehlo.tuple %x, %y : tuple<tensor<4xf32>, tensor<i32>>",
         verify: rules::verify_exactly,
         interfaces: [rule!(rules::control::tuple)],
+        fold: tuple,
     }
 
     /// Gives a member of a tuple.
@@ -75,6 +80,7 @@ operations! {
         example: "%0 = stablehlo.get_tuple_element %pair[1] : (tuple<tensor<4xf32>, tensor<i32>>) -> tensor<i32>",
         verify: rules::verify,
         interfaces: [rule!(rules::control::get_tuple_element)],
+        fold: get_tuple_element,
     }
 
     /// Gives a token that comes after nothing.

@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
 use super::syntax::WINDOW;
+use super::simplify::dynamism::convolve_with_known_padding;
 use super::types::*;
 use super::window::{Window, WindowLists};
 use super::{ConvolutionDimensions, Flags, Pairs, Precisions};
@@ -43,6 +44,7 @@ operations! {
                   }> : (tensor<1x8x3xf32>, tensor<3x3x16xf32>, tensor<1x2xi32>) -> tensor<1x?x16xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::convolution::dynamic_conv)],
+        canonicalize: [pattern!(convolve_with_known_padding)],
     }
 }
 

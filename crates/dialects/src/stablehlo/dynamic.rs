@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
+use super::simplify::{dynamism::*, integers::get_dimension_size, layout::{broadcast_once, reshape_once}};
 use super::types::*;
 
 operations! {
@@ -13,6 +14,7 @@ operations! {
         example: "%0 = stablehlo.get_dimension_size %x, dim = 0 : (tensor<?x3xf32>) -> tensor<i32>",
         verify: rules::verify,
         interfaces: [rule!(rules::dynamic::get_dimension_size)],
+        fold: get_dimension_size,
     }
 
     /// Says how much of a bounded dimension is in use.
@@ -24,6 +26,7 @@ operations! {
         example: "%0 = stablehlo.set_dimension_size %x, %n, dim = 0 : (tensor<8xf32>, tensor<i32>) -> tensor<?xf32, #stablehlo.bounds<8>>",
         verify: rules::verify,
         interfaces: [rule!(rules::dynamic::set_dimension_size)],
+        fold: set_dimension_size,
     }
 
     /// An iota whose shape is computed.
@@ -33,6 +36,7 @@ operations! {
         example: "%0 = stablehlo.dynamic_iota %shape, dim = 0 : (tensor<1xi32>) -> tensor<?xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::dynamic::dynamic_iota)],
+        canonicalize: [pattern!(iota_of_known_shape)],
     }
 
     /// A broadcast to a shape that is computed.
@@ -47,6 +51,7 @@ operations! {
         example: "%0 = stablehlo.dynamic_broadcast_in_dim %row, %shape, dims = [1] : (tensor<3xf32>, tensor<2xi32>) -> tensor<?x3xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::dynamic::dynamic_broadcast_in_dim)],
+        canonicalize: [pattern!(broadcast_to_known_shape), pattern!(broadcast_once)],
     }
 
     /// A reshape to a shape that is computed.
@@ -56,6 +61,7 @@ operations! {
         example: "%0 = stablehlo.dynamic_reshape %x, %shape : (tensor<?xf32>, tensor<2xi32>) -> tensor<?x3xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::dynamic::dynamic_reshape)],
+        canonicalize: [pattern!(reshape_to_known_shape), pattern!(reshape_once)],
     }
 
     /// A pad by amounts that are computed.
@@ -69,6 +75,7 @@ operations! {
                   : (tensor<?xf32>, tensor<f32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<?xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::dynamic::dynamic_pad)],
+        canonicalize: [pattern!(pad_by_known_amounts)],
     }
 
     /// A slice whose starts, limits and strides are all computed.
@@ -82,5 +89,6 @@ operations! {
                   : (tensor<?xf32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<?xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::dynamic::real_dynamic_slice)],
+        canonicalize: [pattern!(slice_by_known_ranges), pattern!(slice_of_known_sizes)],
     }
 }

@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
+use super::simplify::{control::{erase_proved_assertion, erase_unused_call}, dynamism::call_without_known_shapes};
 use super::types::*;
 use super::{ChannelHandle, OutputOperandAlias, Pairs};
 
@@ -21,6 +22,7 @@ operations! {
                   : (tensor<i1>) -> ()",
         verify: rules::verify,
         interfaces: [rule!(rules::external::custom_call)],
+        canonicalize: [pattern!(erase_proved_assertion), pattern!(erase_unused_call), pattern!(call_without_known_shapes)],
     }
 
     /// Names an operation that a function of the module spells out, so that a compiler may replace it as a whole.

@@ -3,6 +3,7 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
+use super::simplify::{dynamism::gather_of_known_sizes, slices::gather_at_known_start};
 use super::types::*;
 use super::{GatherDimensions, ScatterDimensions};
 
@@ -17,6 +18,7 @@ operations! {
                   }> : (tensor<16x8xf32>, tensor<3x1xi32>) -> tensor<3x8xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::gather::gather)],
+        canonicalize: [pattern!(gather_at_known_start)],
     }
 
     /// A gather whose slices have sizes that are computed.
@@ -30,6 +32,7 @@ operations! {
                   }> : (tensor<16x?xf32>, tensor<3x1xi32>, tensor<2xi32>) -> tensor<3x?xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::gather::dynamic_gather)],
+        canonicalize: [pattern!(gather_of_known_sizes)],
     }
 
     /// Gives copies of tensors with updates combined into them. An update that falls outside is dropped.

@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
 use super::syntax::{LEADING, ONE_TYPE};
+use super::simplify::layout::*;
 use super::types::*;
 
 operations! {
@@ -16,6 +17,8 @@ operations! {
         example: "%0 = stablehlo.broadcast_in_dim %row, dims = [1] : (tensor<3xf32>) -> tensor<2x3xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::broadcast_in_dim)],
+        fold: broadcast_in_dim,
+        canonicalize: [pattern!(broadcast_once)],
     }
 
     /// Repeats a tensor along new leading dimensions.
@@ -25,6 +28,7 @@ operations! {
         example: "%0 = stablehlo.broadcast %row, sizes = [2] : (tensor<3xf32>) -> tensor<2x3xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::broadcast)],
+        canonicalize: [pattern!(broadcast_by_dimensions)],
     }
 
     /// Gives the same elements, in row-major order, another shape.
@@ -34,6 +38,8 @@ operations! {
         example: "%0 = stablehlo.reshape %x : (tensor<2x3xf32>) -> tensor<6xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::reshape)],
+        fold: reshape,
+        canonicalize: [pattern!(reshape_once), pattern!(rearrange_broadcast_scalar)],
     }
 
     /// Reorders dimensions: the result's dimension `i` is the operand's `permutation[i]`.
@@ -43,6 +49,8 @@ operations! {
         example: "%0 = stablehlo.transpose %x, dims = [1, 0] : (tensor<2x3xf32>) -> tensor<3x2xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::transpose)],
+        fold: transpose,
+        canonicalize: [pattern!(transpose_once), pattern!(rearrange_broadcast_scalar)],
     }
 
     /// Reverses the order of the elements along some dimensions.
@@ -53,6 +61,8 @@ operations! {
         example: "%0 = stablehlo.reverse %x, dims = [1] : tensor<2x3xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::reverse)],
+        fold: reverse,
+        canonicalize: [pattern!(rearrange_broadcast_scalar)],
     }
 
     /// Joins tensors along a dimension.
@@ -63,6 +73,8 @@ operations! {
         example: "%0 = stablehlo.concatenate %x, %y, dim = 0 : (tensor<2xf32>, tensor<3xf32>) -> tensor<5xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::concatenate)],
+        fold: concatenate,
+        canonicalize: [pattern!(concatenate_once)],
     }
 
     /// Puts a value around and between the elements. Negative padding at an edge removes elements.
@@ -75,5 +87,7 @@ operations! {
         example: "%0 = stablehlo.pad %x, %zero, low = [1], high = [2], interior = [1] : (tensor<3xf32>, tensor<f32>) -> tensor<8xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::pad)],
+        fold: pad,
+        canonicalize: [pattern!(pad_nothing)],
     }
 }

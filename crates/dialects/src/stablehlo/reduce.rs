@@ -5,6 +5,7 @@ use terrace_ir::declare::prelude::*;
 use super::Pairs;
 use super::rules::{self, rule};
 use super::syntax::{parse_reduce, print_reduce};
+use super::simplify::control::{reduce_only_what_is_used, sort_only_what_is_used};
 use super::types::*;
 use super::window::{Window, WindowLists};
 
@@ -22,6 +23,7 @@ operations! {
         terminator: "stablehlo.return",
         verify_regions: rules::verify,
         interfaces: [rule!(rules::reduce::reduce)],
+        canonicalize: [pattern!(reduce_only_what_is_used)],
     }
 
     /// Combines the elements under a window at each of its places. Padding counts as the initial values.
@@ -39,6 +41,7 @@ operations! {
         terminator: "stablehlo.return",
         verify_regions: rules::verify,
         interfaces: [rule!(rules::reduce::reduce_window)],
+        canonicalize: [pattern!(reduce_only_what_is_used)],
     }
 
     /// Selects an element under a window at each of its places, and combines a source element into the result there.
@@ -71,6 +74,7 @@ operations! {
         terminator: "stablehlo.return",
         verify_regions: rules::verify,
         interfaces: [rule!(rules::reduce::sort)],
+        canonicalize: [pattern!(sort_only_what_is_used)],
     }
 
     /// Computes each element of its result from the elements of its inputs at the same place.

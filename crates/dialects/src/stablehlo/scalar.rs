@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
 use super::syntax::{COMPLEX_TYPE, FLOAT_FORMAT, ONE_TYPE, SELECT_TYPE};
+use super::simplify::algebra::{self, compare_with_constant_last, convert_once, select_without_negation};
 use super::types::*;
 use super::words::Word;
 use super::{ComparisonDirection, ComparisonType};
@@ -17,6 +18,7 @@ operations! {
         example: "%0 = stablehlo.abs %z : (tensor<4xcomplex<f32>>) -> tensor<4xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::real)],
+        fold: |ir: &mut Ir, op| algebra::ABS.fold(ir, op),
     }
 
     /// Gives the real part.
@@ -27,6 +29,7 @@ operations! {
         example: "%0 = stablehlo.real %z : (tensor<4xcomplex<f32>>) -> tensor<4xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::real)],
+        fold: algebra::real,
     }
 
     /// Gives the imaginary part, which is zero for a float.
@@ -37,6 +40,7 @@ operations! {
         example: "%0 = stablehlo.imag %z : (tensor<4xcomplex<f32>>) -> tensor<4xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::real)],
+        fold: algebra::imag,
     }
 
     /// Makes complex numbers from their real and imaginary parts.
@@ -47,6 +51,7 @@ operations! {
         example: "%0 = stablehlo.complex %re, %im : tensor<4xcomplex<f32>>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::complex)],
+        fold: algebra::complex,
     }
 
     /// Tells which elements are neither infinite nor NaN.
@@ -67,6 +72,8 @@ operations! {
         example: "%0 = stablehlo.compare LT, %x, %y, FLOAT : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::predicate)],
+        fold: algebra::compare,
+        canonicalize: [pattern!(compare_with_constant_last)],
     }
 
     /// Picks each element from one of two tensors. A predicate of rank 0 picks them all.
@@ -77,6 +84,8 @@ operations! {
         example: "%0 = stablehlo.select %which, %x, %y : tensor<4xi1>, tensor<4xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::select)],
+        fold: algebra::select,
+        canonicalize: [pattern!(select_without_negation)],
     }
 
     /// Keeps each element between two limits, either of which may have rank 0.
@@ -87,6 +96,7 @@ operations! {
         example: "%0 = stablehlo.clamp %low, %x, %high : (tensor<f32>, tensor<4xf32>, tensor<f32>) -> tensor<4xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::clamp)],
+        fold: algebra::clamp,
     }
 
     /// Gives the same values in another element type.
@@ -97,6 +107,8 @@ operations! {
         example: "%0 = stablehlo.convert %x : (tensor<4xi32>) -> tensor<4xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::convert)],
+        fold: algebra::convert,
+        canonicalize: [pattern!(convert_once)],
     }
 
     /// Reads the same bits as another element type. The narrower of the two has one more dimension, the last.
@@ -106,6 +118,7 @@ operations! {
         example: "%0 = stablehlo.bitcast_convert %x : (tensor<3xf32>) -> tensor<3x4xui8>",
         verify: rules::verify,
         interfaces: [rule!(rules::elementwise::bitcast_convert)],
+        fold: algebra::bitcast_convert,
     }
 
     /// Rounds floats as if they had fewer bits, and keeps their type.
@@ -142,6 +155,16 @@ operations! {
 }
 
 impl CompareOp {
+    /// Whether it compares booleans or integers, in the order that their type gives them.
+    pub fn is_of_integers(self, ir: &Ir) -> bool {
+        let natural = match ElementKind::of(ir, self.lhs(ir).ty(ir)) {
+            Some(ElementKind::Signed) => ComparisonType::Signed,
+            Some(ElementKind::Unsigned | ElementKind::Boolean) => ComparisonType::Unsigned,
+            _ => return false,
+        };
+        self.compare_type(ir).is_none_or(|kind| kind == natural || kind == ComparisonType::NoType)
+    }
+
     /// Whether floats are ordered by their bits, so that NaNs and the two zeros have places of their own.
     pub fn is_total_order(self, ir: &Ir) -> bool {
         self.compare_type(ir) == Some(ComparisonType::TotalOrder)

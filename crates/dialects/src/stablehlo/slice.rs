@@ -4,6 +4,7 @@ use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
 use super::syntax::{LEADING, RANGES};
+use super::simplify::{layout::rearrange_broadcast_scalar, slices::*};
 use super::types::*;
 
 operations! {
@@ -17,6 +18,8 @@ operations! {
         example: "%0 = stablehlo.slice %x [1:3, 0:8:2] : (tensor<4x8xf32>) -> tensor<2x4xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::slice)],
+        fold: slice,
+        canonicalize: [pattern!(slice_once), pattern!(slice_of_one_input), pattern!(rearrange_broadcast_scalar)],
     }
 
     /// Gives a box of known sizes at a start that is computed, and moved if need be so that the box fits.
@@ -29,6 +32,7 @@ operations! {
         example: "%0 = stablehlo.dynamic_slice %x, %i, sizes = [2] : (tensor<8xf32>, tensor<i32>) -> tensor<2xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::dynamic_slice)],
+        canonicalize: [pattern!(slice_at_known_start), pattern!(rearrange_broadcast_scalar)],
     }
 
     /// Gives a copy of a tensor with a box replaced, at a start that is moved if need be so that the box fits.
@@ -40,6 +44,7 @@ operations! {
         example: "%0 = stablehlo.dynamic_update_slice %x, %new, %i : (tensor<8xf32>, tensor<2xf32>, tensor<i32>) -> tensor<8xf32>",
         verify: rules::verify,
         interfaces: [rule!(rules::layout::dynamic_update_slice)],
+        fold: dynamic_update_slice,
     }
 }
 

@@ -46,6 +46,31 @@ enumeration! {
     ResultAccuracyMode in "stablehlo.result_accuracy_mode" { Default = "DEFAULT", Highest = "HIGHEST", Tolerance = "TOLERANCE" }
 }
 
+impl ComparisonDirection {
+    /// Whether it holds of operands that are in this order.
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Ge => order.is_ge(),
+            Self::Gt => order.is_gt(),
+            Self::Le => order.is_le(),
+            Self::Lt => order.is_lt(),
+        }
+    }
+
+    /// The direction that asks the same of the operands in the other order.
+    pub fn swapped(self) -> Self {
+        match self {
+            Self::Ge => Self::Le,
+            Self::Gt => Self::Lt,
+            Self::Le => Self::Ge,
+            Self::Lt => Self::Gt,
+            symmetric => symmetric,
+        }
+    }
+}
+
 /// The class of an enumeration whose short form is the bare word.
 pub struct Word<E>(std::marker::PhantomData<E>);
 

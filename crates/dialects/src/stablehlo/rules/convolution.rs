@@ -53,8 +53,7 @@ fn convolved(
     let share = grouped("input features", features, feature_groups)?;
     need!(agree(share, taken), "has {share} input features in a group, but a kernel that takes {taken}");
     grouped("output features", made, feature_groups.max(batch_groups))?;
-    let may_differ = |value| element(ir, value).is_float(ir) && bit_width(ir, value.ty(ir)) == 8;
-    if !QuantizedType::is(ir, element(ir, rhs)) && ![lhs, rhs].into_iter().all(may_differ) {
+    if !QuantizedType::is(ir, element(ir, rhs)) {
         same_elements(ir, lhs, rhs)?;
     }
     precisions(ir, op)?;

@@ -58,6 +58,11 @@ pub fn inferred_types(ir: &Ir, op: Operation) -> Result<Types> {
     }
 }
 
+/// Whether an operation has a rule, and so can be given operands of which more is known than before.
+pub fn is_inferred(ir: &Ir, op: Operation) -> bool {
+    op.interface::<Rule>(ir).is_some()
+}
+
 /// Checks an operation against its rule.
 pub(crate) fn verify(ir: &Ir, op: Operation) -> Result {
     compare(ir, op, all_compatible)

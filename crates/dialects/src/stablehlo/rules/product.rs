@@ -57,13 +57,24 @@ pub fn dot_general(ir: &Ir, op: DotGeneralOp) -> Checked<Types> {
     if let Some(algorithm) = op.algorithm(ir) {
         let is_default = op.precision(ir).unwrap_or_default().iter().all(|&precision| precision == Precision::Default);
         need!(is_default, "cannot have both an algorithm and a precision");
-        let counts = [algorithm.lhs_component_count, algorithm.rhs_component_count, algorithm.num_primitive_operations];
-        need!(counts.iter().all(|&count| count > 0), "needs the counts in its algorithm to be positive");
-        let types = [algorithm.lhs_precision_type, algorithm.rhs_precision_type, algorithm.accumulation_type];
-        need!(types.iter().all(|ty| ty.is_float(ir)), "needs the types in its algorithm to be floats");
+        need!(is_known(ir, algorithm), "asks for an algorithm that no hardware is known to have");
     }
     quantization(ir, op.lhs(ir), op.rhs(ir), op.result(ir))?;
     product(ir, *op, op.dimension_numbers(ir))
+}
+
+fn is_known(ctx: &Context, algorithm: DotAlgorithm) -> bool {
+    use FloatKind::{BF16, F16, F32, F64, TF32};
+    let types = [algorithm.lhs_precision_type, algorithm.rhs_precision_type, algorithm.accumulation_type];
+    let [Some(lhs), Some(rhs), Some(sum)] = types.map(|ty| ty.float_kind(ctx)) else { return false };
+    let is_known = match (lhs, sum, algorithm.num_primitive_operations) {
+        (_, F32, 1) if lhs.width() == 8 => rhs.width() == 8,
+        (F16, F16 | F32, 1) | (BF16, BF16, 1) | (BF16, F32, 1 | 3 | 6 | 9) | (TF32, F32, 1 | 3) | (F32, F32, 1) | (F64, F64, 1) => {
+            lhs == rhs && !algorithm.allow_imprecise_accumulation
+        }
+        _ => false,
+    };
+    is_known && algorithm.lhs_component_count == 1 && algorithm.rhs_component_count == 1
 }
 
 pub fn dot(ir: &Ir, op: DotOp) -> Checked<Types> {
