@@ -3,7 +3,9 @@
 mod chlo;
 mod composites;
 mod quantized;
+mod refine;
 mod scalar;
+mod simplify;
 mod to_linalg;
 mod tuples;
 
@@ -12,6 +14,8 @@ use terrace_ir::pass::Family;
 pub use self::chlo::CHLO_LEGALIZE_TO_STABLEHLO;
 pub use self::composites::STABLEHLO_LEGALIZE_COMPOSITE_TO_CALL;
 pub use self::quantized::STABLEHLO_LEGALIZE_QUANTIZED_OP_TO_QDQ;
+pub use self::refine::{STABLEHLO_REFINE_ARGUMENTS, STABLEHLO_REFINE_SHAPES};
+pub use self::simplify::{STABLEHLO_AGGRESSIVE_SIMPLIFICATION, STABLEHLO_CANONICALIZE_DYNAMISM};
 pub use self::to_linalg::STABLEHLO_LEGALIZE_TO_LINALG;
 pub use self::tuples::STABLEHLO_FLATTEN_TUPLES;
 
@@ -19,6 +23,10 @@ pub use self::tuples::STABLEHLO_FLATTEN_TUPLES;
 pub const FAMILY: Family = Family {
     title: "StableHLO",
     passes: &[
+        &STABLEHLO_AGGRESSIVE_SIMPLIFICATION,
+        &STABLEHLO_REFINE_ARGUMENTS,
+        &STABLEHLO_REFINE_SHAPES,
+        &STABLEHLO_CANONICALIZE_DYNAMISM,
         &CHLO_LEGALIZE_TO_STABLEHLO,
         &STABLEHLO_LEGALIZE_COMPOSITE_TO_CALL,
         &STABLEHLO_FLATTEN_TUPLES,
