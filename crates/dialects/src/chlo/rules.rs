@@ -41,7 +41,8 @@ pub fn constant_like(ir: &Ir, op: ConstantLikeOp) -> Checked<Types> {
 pub fn top_k(ir: &Ir, op: TopKOp) -> Checked<Types> {
     let (mut sizes, k) = (Shape::from(shape(ir, op.operand(ir))), op.k(ir));
     let last = sizes.last_mut().ok_or("needs an operand with at least one dimension")?;
-    need!(k >= 0 && (*last == DYNAMIC || k <= *last), "cannot take {k} elements of {}", display_sizes(&[*last]));
+    need!(k >= 0, "cannot take a negative number of elements");
+    need!(*last == DYNAMIC || k <= *last, "cannot take {k} elements of {last}");
     *last = k;
     Ok(smallvec![ir.tensor_type(&sizes, element(ir, op.operand(ir))), ir.tensor_type(&sizes, Type::I32)])
 }

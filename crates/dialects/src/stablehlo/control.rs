@@ -3,8 +3,8 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
-use super::syntax::{BARRIER, MEMBERS, TOKENS, parse_while, print_while};
 use super::simplify::control::*;
+use super::syntax::{BARRIER, MEMBERS, TOKENS, parse_while, print_while};
 use super::types::*;
 
 operations! {

@@ -3,8 +3,8 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
-use super::syntax::WINDOW;
 use super::simplify::dynamism::convolve_with_known_padding;
+use super::syntax::WINDOW;
 use super::types::*;
 use super::window::{Window, WindowLists};
 use super::{ConvolutionDimensions, Flags, Pairs, Precisions};

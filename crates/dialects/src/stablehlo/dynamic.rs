@@ -3,7 +3,11 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
-use super::simplify::{dynamism::*, integers::get_dimension_size, layout::{broadcast_once, reshape_once}};
+use super::simplify::{
+    dynamism::*,
+    integers::get_dimension_size,
+    layout::{broadcast_once, reshape_once},
+};
 use super::types::*;
 
 operations! {

@@ -8,8 +8,8 @@ pub(super) use self::functions::OPERATIONS as FUNCTIONS;
 pub use self::functions::*;
 use super::ResultAccuracy;
 use super::rules::{self, rule};
-use super::syntax::ONE_TYPE;
 use super::simplify::algebra;
+use super::syntax::ONE_TYPE;
 use super::types::*;
 
 /// Declares operations from their operands, the constraint on all their types, an element type for the

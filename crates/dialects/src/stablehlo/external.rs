@@ -3,7 +3,10 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
-use super::simplify::{control::{erase_proved_assertion, erase_unused_call}, dynamism::call_without_known_shapes};
+use super::simplify::{
+    control::{erase_proved_assertion, erase_unused_call},
+    dynamism::call_without_known_shapes,
+};
 use super::types::*;
 use super::{ChannelHandle, OutputOperandAlias, Pairs};
 

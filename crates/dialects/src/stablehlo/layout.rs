@@ -3,8 +3,8 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
-use super::syntax::{LEADING, ONE_TYPE};
 use super::simplify::layout::*;
+use super::syntax::{LEADING, ONE_TYPE};
 use super::types::*;
 
 operations! {

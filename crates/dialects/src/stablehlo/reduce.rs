@@ -4,8 +4,8 @@ use terrace_ir::declare::prelude::*;
 
 use super::Pairs;
 use super::rules::{self, rule};
-use super::syntax::{parse_reduce, print_reduce};
 use super::simplify::control::{reduce_only_what_is_used, sort_only_what_is_used};
+use super::syntax::{parse_reduce, print_reduce};
 use super::types::*;
 use super::window::{Window, WindowLists};
 

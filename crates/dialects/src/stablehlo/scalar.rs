@@ -3,8 +3,8 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
-use super::syntax::{COMPLEX_TYPE, FLOAT_FORMAT, ONE_TYPE, SELECT_TYPE};
 use super::simplify::algebra::{self, compare_with_constant_last, convert_once, select_without_negation};
+use super::syntax::{COMPLEX_TYPE, FLOAT_FORMAT, ONE_TYPE, SELECT_TYPE};
 use super::types::*;
 use super::words::Word;
 use super::{ComparisonDirection, ComparisonType};

@@ -3,8 +3,8 @@
 use terrace_ir::declare::prelude::*;
 
 use super::rules::{self, rule};
-use super::syntax::{LEADING, RANGES};
 use super::simplify::{layout::rearrange_broadcast_scalar, slices::*};
+use super::syntax::{LEADING, RANGES};
 use super::types::*;
 
 operations! {

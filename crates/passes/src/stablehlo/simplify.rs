@@ -77,7 +77,9 @@ fn known_shape<'c>(ir: &Ir<'c>, value: Value) -> Option<&'c [i64]> {
 /// A result without elements needs no computing.
 fn empty_result_as_constant(b: &mut Builder, op: Operation) -> Option<()> {
     let is_empty = |result: &Value| {
-        result.ty(b).element_count(b) == Some(0) && !result.is_unused(b) && Number::of(b, result.ty(b).element(b)).is_some()
+        result.ty(b).element_count(b) == Some(0)
+            && !result.is_unused(b)
+            && Number::of(b, result.ty(b).element(b)).is_some()
     };
     let result = op.results(b).find(is_empty).filter(|_| !op.has(b, Traits::CONSTANT))?;
     let (nothing, ty) = (b.dense_attribute(result.ty(b), []), result.ty(b));

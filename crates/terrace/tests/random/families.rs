@@ -1,7 +1,7 @@
 //! The kinds of program, and the passes that have work to do on each.
 
 use crate::text::Program;
-use crate::{affine, arithmetic, graphs, loops, regions, stablehlo, tensors, vectors, views};
+use crate::{affine, arithmetic, graphs, identities, loops, regions, stablehlo, tensors, vectors, views};
 
 pub struct Family {
     pub name: &'static str,
@@ -34,6 +34,7 @@ pub const LEFT_OUT: &[&str] = &[
     "chlo-legalize-to-stablehlo",
     "stablehlo-legalize-composite-to-call",
     "stablehlo-flatten-tuples",
+    "stablehlo-refine-arguments",
     "stablehlo-legalize-quantized-op-to-qdq",
 ];
 
@@ -181,9 +182,19 @@ pub const FAMILIES: &[Family] = &[
         name: "stablehlo",
         generate: stablehlo::program,
         steps: &[
+            "stablehlo-aggressive-simplification",
             "stablehlo-legalize-to-linalg",
             "stablehlo-legalize-to-linalg, linalg-generalize-named-ops, linalg-fuse-elementwise-ops",
             "stablehlo-legalize-to-linalg, BUFFERIZE, convert-linalg-to-loops",
+        ],
+    },
+    Family {
+        name: "identities",
+        generate: identities::program,
+        steps: &[
+            "stablehlo-aggressive-simplification",
+            "stablehlo-refine-shapes",
+            "stablehlo-refine-shapes, stablehlo-canonicalize-dynamism",
         ],
     },
 ];

@@ -35,8 +35,19 @@ impl Tree<'_> {
     fn tensor(&self, sizes: &[i64], depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1).filter(|_| count(sizes) < DATA / 8) else { return self.leaf(sizes) };
         let makers: &[fn(&Self, &[i64], u32) -> String] = &[
-            Self::arithmetic, Self::arithmetic, Self::selected, Self::converted, Self::broadcast, Self::transposed,
-            Self::reshaped, Self::sliced, Self::joined, Self::reduced, Self::branched, Self::repeated, Self::dynamic,
+            Self::arithmetic,
+            Self::arithmetic,
+            Self::selected,
+            Self::converted,
+            Self::broadcast,
+            Self::transposed,
+            Self::reshaped,
+            Self::sliced,
+            Self::joined,
+            Self::reduced,
+            Self::branched,
+            Self::repeated,
+            Self::dynamic,
         ];
         self.program.pick(makers)(self, sizes, depth)
     }
@@ -73,7 +84,11 @@ impl Tree<'_> {
     /// An integer of rank 0 that is a constant, or is not known.
     fn position(&self) -> String {
         let p = self.program;
-        if p.one_in(3) { "%k".into() } else { p.value(format!("stablehlo.constant dense<{}> : tensor<i32>", p.word("-1 0 1 2 9"))) }
+        if p.one_in(3) {
+            "%k".into()
+        } else {
+            p.value(format!("stablehlo.constant dense<{}> : tensor<i32>", p.word("-1 0 1 2 9")))
+        }
     }
 
     fn compare(&self, [lhs, rhs]: &[String; 2], ty: &str, sizes: &[i64]) -> String {
@@ -102,7 +117,8 @@ impl Tree<'_> {
     }
 
     fn converted(&self, sizes: &[i64], depth: u32) -> String {
-        let through = self.program.word(if self.element == "f32" { "f32 f64 f16 i1" } else { "i1 i8 ui8 i32 ui32 i64" });
+        let through =
+            self.program.word(if self.element == "f32" { "f32 f64 f16 i1" } else { "i1 i8 ui8 i32 ui32 i64" });
         let (own, through, operand) = (self.ty(sizes), shaped("tensor", sizes, through), self.tensor(sizes, depth));
         let middle = self.program.value(format!("stablehlo.convert {operand} : ({own}) -> {through}"));
         self.program.value(format!("stablehlo.convert {middle} : ({through}) -> {own}"))
@@ -133,9 +149,11 @@ impl Tree<'_> {
     fn sliced(&self, sizes: &[i64], depth: u32) -> String {
         let p = self.program;
         let steps: Vec<_> = sizes.iter().map(|&size| (p.pick(&[0, 0, 1, 2]), size, p.pick(&[1, 1, 2]))).collect();
-        let from: Vec<_> = steps.iter().map(|(start, size, stride)| start + size * stride + p.pick(&[0, 0, 2])).collect();
+        let from: Vec<_> =
+            steps.iter().map(|(start, size, stride)| start + size * stride + p.pick(&[0, 0, 2])).collect();
         if p.one_in(3) {
-            let (operand, starts) = (self.tensor(&from, depth), sizes.iter().map(|_| self.position() + ", ").collect::<String>());
+            let (operand, starts) =
+                (self.tensor(&from, depth), sizes.iter().map(|_| self.position() + ", ").collect::<String>());
             let ty = format!("({}{}) -> {}", self.ty(&from), ", tensor<i32>".repeat(sizes.len()), self.ty(sizes));
             return p.value(format!("stablehlo.dynamic_slice {operand}, {starts}sizes = {sizes:?} : {ty}"));
         }
@@ -147,7 +165,8 @@ impl Tree<'_> {
         let Some(&along) = self.program.permutation(sizes.len()).first() else { return self.leaf(sizes) };
         let first = self.program.random().i64(0..=sizes[along]);
         let parts = [first, sizes[along] - first].map(|size| [&sizes[..along], &[size], &sizes[along + 1..]].concat());
-        let (inputs, types) = (list(parts.iter().map(|part| self.tensor(part, depth))), list(parts.iter().map(|part| self.ty(part))));
+        let (inputs, types) =
+            (list(parts.iter().map(|part| self.tensor(part, depth))), list(parts.iter().map(|part| self.ty(part))));
         self.program.value(format!("stablehlo.concatenate {inputs}, dim = {along} : ({types}) -> {}", self.ty(sizes)))
     }
 
@@ -156,9 +175,14 @@ impl Tree<'_> {
         let (p, one, from) = (self.program, self.ty(&[]), [sizes, &[self.program.pick(&[0, 1, 3])]].concat());
         let ([x, y], initial, [a, b, c, d]) = (self.pair(&from, depth), self.leaf(&[]), [(); 4].map(|()| p.name()));
         let ty = format!("({0}, {0}, {one}, {one}) -> ({1}, {1})", self.ty(&from), self.ty(sizes));
-        let header = format!("({x} init: {initial}), ({y} init: {initial}) across dimensions = [{}] : {ty}", sizes.len());
-        let results = p.values(2, format!("stablehlo.reduce{header} reducer({a}: {one}, {b}: {one}) ({c}: {one}, {d}: {one}) {{"));
-        let (most, least) = (p.value(format!("stablehlo.maximum {a}, {b} : {one}")), p.value(format!("stablehlo.minimum {c}, {d} : {one}")));
+        let header =
+            format!("({x} init: {initial}), ({y} init: {initial}) across dimensions = [{}] : {ty}", sizes.len());
+        let results = p
+            .values(2, format!("stablehlo.reduce{header} reducer({a}: {one}, {b}: {one}) ({c}: {one}, {d}: {one}) {{"));
+        let (most, least) = (
+            p.value(format!("stablehlo.maximum {a}, {b} : {one}")),
+            p.value(format!("stablehlo.minimum {c}, {d} : {one}")),
+        );
         p.line(format!("stablehlo.return {most}, {least} : {one}, {one}\n}}"));
         p.pick(&results)
     }
@@ -179,7 +203,8 @@ impl Tree<'_> {
     /// A loop that adds to one of two tensors, and may swap them.
     fn repeated(&self, sizes: &[i64], depth: u32) -> String {
         let (p, ty, [x, y]) = (self.program, self.ty(sizes), self.pair(sizes, depth));
-        let [start, one, end] = [0, 1, p.pick(&[0, 3])].map(|n| p.value(format!("stablehlo.constant dense<{n}> : tensor<i32>")));
+        let [start, one, end] =
+            [0, 1, p.pick(&[0, 3])].map(|n| p.value(format!("stablehlo.constant dense<{n}> : tensor<i32>")));
         let ([i, a, b], types) = ([(); 3].map(|()| p.name()), format!("tensor<i32>, {ty}, {ty}"));
         let results = p.values(3, format!("stablehlo.while({i} = {start}, {a} = {x}, {b} = {y}) : {types} cond {{"));
         let more = p.value(format!("stablehlo.compare LT, {i}, {end} : (tensor<i32>, tensor<i32>) -> tensor<i1>"));
@@ -200,8 +225,14 @@ impl Tree<'_> {
         let shape = p.value(format!("stablehlo.add {zeros}, {} : {list_type}", constant(sizes)));
         let whole = p.value(match p.random().u8(..3) {
             0 => format!("stablehlo.dynamic_reshape {operand}, {shape} : ({ty}, {list_type}) -> {vague}"),
-            1 => format!("stablehlo.dynamic_broadcast_in_dim {operand}, {shape}, dims = [{}] : ({ty}, {list_type}) -> {vague}", list(0..rank)),
-            _ => format!("stablehlo.real_dynamic_slice {operand}, {zeros}, {shape}, {ones} : ({ty}, {}) -> {vague}", list([&list_type; 3])),
+            1 => format!(
+                "stablehlo.dynamic_broadcast_in_dim {operand}, {shape}, dims = [{}] : ({ty}, {list_type}) -> {vague}",
+                list(0..rank)
+            ),
+            _ => format!(
+                "stablehlo.real_dynamic_slice {operand}, {zeros}, {shape}, {ones} : ({ty}, {}) -> {vague}",
+                list([&list_type; 3])
+            ),
         });
         let doubled = p.value(format!("stablehlo.add {whole}, {whole} : {vague}"));
         p.value(format!("stablehlo.convert {doubled} : ({vague}) -> {ty}"))

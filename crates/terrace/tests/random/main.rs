@@ -7,6 +7,7 @@ mod affine;
 mod arithmetic;
 mod families;
 mod graphs;
+mod identities;
 mod loops;
 mod regions;
 mod stablehlo;

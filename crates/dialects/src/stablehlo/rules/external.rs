@@ -90,8 +90,9 @@ pub fn verify_decomposition(ir: &Ir, op: CompositeOp, symbols: &mut SymbolTables
 /// The results are tensors and then a token.
 fn received(ir: &Ir, op: Operation) -> Checked<Types> {
     let types = op.result_types(ir);
-    let is_ordered =
-        types.split_last().is_some_and(|(&last, rest)| is_token(ir, last) && rest.iter().all(|ty| ty.has_static_shape(ir)));
+    let is_ordered = types
+        .split_last()
+        .is_some_and(|(&last, rest)| is_token(ir, last) && rest.iter().all(|ty| ty.has_static_shape(ir)));
     need!(is_ordered, "needs its results to be tensors of known shape and then one token");
     Ok(types)
 }

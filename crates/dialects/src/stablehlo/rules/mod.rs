@@ -75,13 +75,6 @@ pub(crate) fn verify_exactly(ir: &Ir, op: Operation) -> Result {
 
 fn compare(ir: &Ir, op: Operation, fit: fn(&Context, &[Type], &[Type]) -> bool) -> Result {
     let (inferred, given) = (inferred_types(ir, op)?, op.result_types(ir));
-    ensure!(
-        ir,
-        op,
-        fit(ir, &inferred, &given),
-        "gives `{}`, not `{}`",
-        listed(ir, &inferred),
-        listed(ir, &given)
-    );
+    ensure!(ir, op, fit(ir, &inferred, &given), "gives `{}`, not `{}`", listed(ir, &inferred), listed(ir, &given));
     Ok(())
 }

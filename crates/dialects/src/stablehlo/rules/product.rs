@@ -69,9 +69,12 @@ fn is_known(ctx: &Context, algorithm: DotAlgorithm) -> bool {
     let [Some(lhs), Some(rhs), Some(sum)] = types.map(|ty| ty.float_kind(ctx)) else { return false };
     let is_known = match (lhs, sum, algorithm.num_primitive_operations) {
         (_, F32, 1) if lhs.width() == 8 => rhs.width() == 8,
-        (F16, F16 | F32, 1) | (BF16, BF16, 1) | (BF16, F32, 1 | 3 | 6 | 9) | (TF32, F32, 1 | 3) | (F32, F32, 1) | (F64, F64, 1) => {
-            lhs == rhs && !algorithm.allow_imprecise_accumulation
-        }
+        (F16, F16 | F32, 1)
+        | (BF16, BF16, 1)
+        | (BF16, F32, 1 | 3 | 6 | 9)
+        | (TF32, F32, 1 | 3)
+        | (F32, F32, 1)
+        | (F64, F64, 1) => lhs == rhs && !algorithm.allow_imprecise_accumulation,
         _ => false,
     };
     is_known && algorithm.lhs_component_count == 1 && algorithm.rhs_component_count == 1

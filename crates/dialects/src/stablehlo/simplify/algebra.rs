@@ -38,7 +38,9 @@ impl Laws {
         let is_integer = element(ir, lhs).is_integer(ir);
         let with_constant = |other: Value, constant: Value| match () {
             _ if self.neutral.is_some_and(|neutral| is_splat_of(ir, constant, neutral)) => becomes(ir, op, other),
-            _ if is_integer && self.absorbing.is_some_and(|absorbing| is_splat_of(ir, constant, absorbing)) => becomes(ir, op, constant),
+            _ if is_integer && self.absorbing.is_some_and(|absorbing| is_splat_of(ir, constant, absorbing)) => {
+                becomes(ir, op, constant)
+            }
             _ => None,
         };
         let on_itself = || match self.twice {
@@ -55,14 +57,17 @@ impl Laws {
 /// `-0.0` is neutral, but `0.0` would change `-0.0`.
 pub const ADD: Laws = Laws { neutral: Some(-0.0), ..Laws::of(i128::checked_add) };
 pub const SUBTRACT: Laws = Laws { neutral: Some(0.0), twice: Twice::Zero, ..Laws::of(i128::checked_sub) };
-pub const MULTIPLY: Laws = Laws { neutral: Some(1.0), absorbing: Some(0.0), ..Laws::of(|a, b| Some(a.wrapping_mul(b))) };
+pub const MULTIPLY: Laws =
+    Laws { neutral: Some(1.0), absorbing: Some(0.0), ..Laws::of(|a, b| Some(a.wrapping_mul(b))) };
 pub const DIVIDE: Laws = Laws { neutral: Some(1.0), ..Laws::of(i128::checked_div) };
 pub const REMAINDER: Laws = Laws::of(i128::checked_rem);
 pub const POWER: Laws = Laws::of(|a, b| a.checked_pow(b.try_into().ok()?));
 pub const MAXIMUM: Laws = Laws { twice: Twice::Same, ..Laws::of(|a, b| Some(a.max(b))) };
 pub const MINIMUM: Laws = Laws { twice: Twice::Same, ..Laws::of(|a, b| Some(a.min(b))) };
-pub const AND: Laws = Laws { neutral: Some(-1.0), absorbing: Some(0.0), twice: Twice::Same, ..Laws::of(|a, b| Some(a & b)) };
-pub const OR: Laws = Laws { neutral: Some(0.0), absorbing: Some(-1.0), twice: Twice::Same, ..Laws::of(|a, b| Some(a | b)) };
+pub const AND: Laws =
+    Laws { neutral: Some(-1.0), absorbing: Some(0.0), twice: Twice::Same, ..Laws::of(|a, b| Some(a & b)) };
+pub const OR: Laws =
+    Laws { neutral: Some(0.0), absorbing: Some(-1.0), twice: Twice::Same, ..Laws::of(|a, b| Some(a | b)) };
 pub const XOR: Laws = Laws { neutral: Some(0.0), twice: Twice::Zero, ..Laws::of(|a, b| Some(a ^ b)) };
 pub const SHIFT: Laws = Laws { neutral: Some(0.0), ..Laws::of(|_, _| None) };
 
@@ -72,8 +77,11 @@ pub struct Unary(fn(i128, Type) -> i128, bool);
 impl Unary {
     pub fn fold(&self, ir: &Ir, op: Operation) -> Option<Folded> {
         let [operand] = op.operand_array(ir);
-        let inner = operand.defining_op(ir).filter(|inner| self.1 && inner.name(ir) == op.name(ir) && !is_quantized(ir, operand));
-        evaluate(ir, op, &|x| Some(self.0(x[0], element(ir, operand)))).or_else(|| becomes(ir, op, inner?.operands(ir)[0]))
+        let inner = operand
+            .defining_op(ir)
+            .filter(|inner| self.1 && inner.name(ir) == op.name(ir) && !is_quantized(ir, operand));
+        evaluate(ir, op, &|x| Some(self.0(x[0], element(ir, operand))))
+            .or_else(|| becomes(ir, op, inner?.operands(ir)[0]))
     }
 }
 
@@ -150,7 +158,8 @@ pub fn convert_once(b: &mut Builder, op: ConvertOp) -> Option<()> {
 }
 
 pub fn bitcast_convert(ir: &Ir, op: BitcastConvertOp) -> Option<Folded> {
-    unchanged_if(ir, *op, true).or_else(|| becomes(ir, *op, op.operand(ir).defined_by::<BitcastConvertOp>(ir)?.operand(ir)))
+    unchanged_if(ir, *op, true)
+        .or_else(|| becomes(ir, *op, op.operand(ir).defined_by::<BitcastConvertOp>(ir)?.operand(ir)))
 }
 
 pub fn real(ir: &Ir, op: RealOp) -> Option<Folded> {

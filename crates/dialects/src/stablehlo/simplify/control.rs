@@ -52,7 +52,8 @@ pub fn stop_carrying_invariants(b: &mut Builder, op: WhileOp) -> Option<()> {
     let (cond, body, initial) = (op.cond(b).entry(b)?, op.body(b).entry(b)?, Values::from(op.initial(b)));
     let holders = |b: &Builder, at: usize| [cond.arguments(b)[at], body.arguments(b)[at], op.results(b).get(at)];
     let varies = |at: usize| {
-        ![body.arguments(b)[at], initial[at]].contains(&body.yielded(b)[at]) || holders(b, at).iter().any(|holder| holder.ty(b) != initial[at].ty(b))
+        ![body.arguments(b)[at], initial[at]].contains(&body.yielded(b)[at])
+            || holders(b, at).iter().any(|holder| holder.ty(b) != initial[at].ty(b))
     };
     let kept = Some((0..initial.len()).map(varies).collect::<Vec<_>>()).filter(|kept| kept.contains(&false))?;
     for at in (0..initial.len()).filter(|&at| !kept[at]) {
@@ -79,8 +80,12 @@ pub fn reduce_only_what_is_used(b: &mut Builder, op: Operation) -> Option<()> {
     let (mut pending, mut needed) = (only(block.yielded(b), &kept), HashSet::default());
     while let Some(value) = pending.pop() {
         match value.defining_op(b).filter(|_| value.parent_block(b) == Some(block)) {
-            Some(inner) if needed.insert(inner) => pending.extend(inner.preorder(b).flat_map(|user| user.operands(b).iter().copied())),
-            None if value.argument_of(b) == Some(block) && !std::mem::replace(&mut kept[value.position(b) % count], true) => {
+            Some(inner) if needed.insert(inner) => {
+                pending.extend(inner.preorder(b).flat_map(|user| user.operands(b).iter().copied()))
+            }
+            None if value.argument_of(b) == Some(block)
+                && !std::mem::replace(&mut kept[value.position(b) % count], true) =>
+            {
                 pending.push(block.yielded(b)[value.position(b) % count]);
             }
             _ => {}
@@ -96,7 +101,8 @@ pub fn reduce_only_what_is_used(b: &mut Builder, op: Operation) -> Option<()> {
 /// A sort drops the inputs that are neither compared nor wanted.
 pub fn sort_only_what_is_used(b: &mut Builder, op: SortOp) -> Option<()> {
     let block = op.comparator(b).entry(b)?;
-    let is_used = |(result, pair): (Value, &[Value])| [result, pair[0], pair[1]].iter().any(|value| !value.is_unused(b));
+    let is_used =
+        |(result, pair): (Value, &[Value])| [result, pair[0], pair[1]].iter().any(|value| !value.is_unused(b));
     let kept: Vec<_> = op.results(b).zip(block.arguments(b).chunks(2)).map(is_used).collect();
     (kept.contains(&true) && kept.contains(&false)).then(|| {
         b.retain_arguments(block, |at| kept[at / 2]);
@@ -110,9 +116,14 @@ pub fn get_tuple_element(ir: &Ir, op: GetTupleElementOp) -> Option<Folded> {
 
 /// A tuple of all the members of another, in order.
 pub fn tuple(ir: &Ir, op: TupleOp) -> Option<Folded> {
-    let origin = |member: &Value| member.defined_by::<GetTupleElementOp>(ir).map(|taken| (taken.operand(ir), taken.index(ir)));
+    let origin =
+        |member: &Value| member.defined_by::<GetTupleElementOp>(ir).map(|taken| (taken.operand(ir), taken.index(ir)));
     let (whole, _) = origin(op.members(ir).first()?)?;
-    op.members(ir).iter().zip(0..).all(|(member, index)| origin(member) == Some((whole, index))).then(|| becomes(ir, *op, whole))?
+    op.members(ir)
+        .iter()
+        .zip(0..)
+        .all(|(member, index)| origin(member) == Some((whole, index)))
+        .then(|| becomes(ir, *op, whole))?
 }
 
 /// A shape assertion that is known to hold.

@@ -19,7 +19,11 @@ fn restate<T: View>(b: &mut Builder, op: Operation, count: usize, added: &[(&str
 
 /// The attributes of these names that hold the constant `lists`.
 fn as_attributes<'n>(ir: &Ir, names: &[&'n str], lists: &[Value]) -> Option<Vec<(&'n str, Attribute)>> {
-    names.iter().zip(lists).map(|(&name, &list)| Some((name, constant_integers(ir, list)?.into_attribute(ir)))).collect()
+    names
+        .iter()
+        .zip(lists)
+        .map(|(&name, &list)| Some((name, constant_integers(ir, list)?.into_attribute(ir))))
+        .collect()
 }
 
 /// Fails unless the constants that an operation has come to have make sense.
@@ -68,9 +72,11 @@ pub fn slice_by_known_ranges(b: &mut Builder, op: RealDynamicSliceOp) -> Option<
 /// The sizes of a slice with unit strides whose limits are a constant more than its starts.
 pub fn known_slice_sizes(ir: &Ir, op: RealDynamicSliceOp) -> Option<Shape> {
     let (starts, sum) = (op.start_indices(ir), op.limit_indices(ir).defined_by::<AddOp>(ir)?);
-    let added = if sum.lhs(ir) == starts { sum.rhs(ir) } else { Some(sum.lhs(ir)).filter(|_| sum.rhs(ir) == starts)? };
+    let added =
+        if sum.lhs(ir) == starts { sum.rhs(ir) } else { Some(sum.lhs(ir)).filter(|_| sum.rhs(ir) == starts)? };
     let sizes = constant_integers(ir, added).filter(|sizes| sizes.iter().all(|&size| size >= 0))?;
-    let fits = rules::layout::box_fits(&sizes, shape(ir, op.operand(ir))).is_ok() && rules::merged(&sizes, shape(ir, op.result(ir))).is_some();
+    let fits = rules::layout::box_fits(&sizes, shape(ir, op.operand(ir))).is_ok()
+        && rules::merged(&sizes, shape(ir, op.result(ir))).is_some();
     (fits && constant_integers(ir, op.strides(ir))?.iter().all(|&stride| stride == 1)).then_some(sizes)
 }
 
@@ -105,13 +111,16 @@ pub fn convolve_with_known_padding(b: &mut Builder, op: DynamicConvOp) -> Option
 pub fn shape_operands(ir: &Ir, op: CustomCallOp) -> Option<Vec<usize>> {
     let indices = op.attribute(ir, "indices_of_shape_operands")?.as_dense(ir)?;
     let positions: Vec<_> = indices.iter(ir).take(op.results(ir).len() + 1).map(|bits| bits as usize).collect();
-    (positions.len() == op.results(ir).len() && positions.iter().all(|&at| at < op.inputs(ir).len())).then_some(positions)
+    (positions.len() == op.results(ir).len() && positions.iter().all(|&at| at < op.inputs(ir).len()))
+        .then_some(positions)
 }
 
 /// A custom call need not be told the shapes that its types state.
 pub fn call_without_known_shapes(b: &mut Builder, op: CustomCallOp) -> Option<()> {
     let positions = shape_operands(b, op).filter(|_| op.output_operand_aliases(b).is_empty())?;
-    let is_stated = |(&at, result): (&usize, Value)| constant_integers(b, op.inputs(b)[at]).is_some_and(|sizes| sizes[..] == *shape(b, result));
+    let is_stated = |(&at, result): (&usize, Value)| {
+        constant_integers(b, op.inputs(b)[at]).is_some_and(|sizes| sizes[..] == *shape(b, result))
+    };
     positions.iter().zip(op.results(b)).all(is_stated).then_some(())?;
     let kept = || (0..op.inputs(b).len()).filter(|at| !positions.contains(at));
     let inputs: Values = kept().map(|at| op.inputs(b)[at]).collect();
@@ -125,5 +134,9 @@ pub fn call_without_known_shapes(b: &mut Builder, op: CustomCallOp) -> Option<()
 
 /// Setting a size to what it is known to be.
 pub(crate) fn set_dimension_size(ir: &Ir, op: SetDimensionSizeOp) -> Option<Folded> {
-    unchanged_if(ir, *op, constant_integers(ir, op.size(ir))?[0] == shape(ir, op.operand(ir))[op.dimension(ir) as usize])
+    unchanged_if(
+        ir,
+        *op,
+        constant_integers(ir, op.size(ir))?[0] == shape(ir, op.operand(ir))[op.dimension(ir) as usize],
+    )
 }

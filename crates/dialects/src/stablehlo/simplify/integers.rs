@@ -28,7 +28,8 @@ fn numbers(ir: &Ir, value: Value) -> Option<Vec<i128>> {
 
 /// Folds an operation to these elements, or to one that stands for all. They wrap around to fit.
 pub fn constant(ir: &Ir, op: Operation, numbers: impl IntoIterator<Item = i128>) -> Option<Folded> {
-    let ty = Some(op.result(ir).ty(ir)).filter(|&ty| ty.element_count(ir) > Some(0) && ty.element(ir).is_integer(ir))?;
+    let ty =
+        Some(op.result(ir).ty(ir)).filter(|&ty| ty.element_count(ir) > Some(0) && ty.element(ir).is_integer(ir))?;
     let bits = |number: i128| if ty.element(ir) == Type::I1 { (number != 0).into() } else { number as u128 };
     Some(ir.dense_attribute(ty, numbers.into_iter().map(bits)).into())
 }
@@ -37,7 +38,9 @@ pub fn constant(ir: &Ir, op: Operation, numbers: impl IntoIterator<Item = i128>)
 pub fn evaluate(ir: &Ir, op: Operation, meaning: &dyn Fn(&[i128]) -> Option<i128>) -> Option<Folded> {
     let operands = op.operands(ir).iter().map(|&operand| numbers(ir, operand)).collect::<Option<Vec<_>>>()?;
     let count = operands.iter().map(Vec::len).max().filter(|_| !operands.iter().any(Vec::is_empty))?;
-    let at = |place: usize| meaning(&operands.iter().map(|numbers| numbers[place % numbers.len()]).collect::<SmallVec<[_; 3]>>());
+    let at = |place: usize| {
+        meaning(&operands.iter().map(|numbers| numbers[place % numbers.len()]).collect::<SmallVec<[_; 3]>>())
+    };
     constant(ir, op, (0..count).map(at).collect::<Option<Vec<_>>>()?)
 }
 
@@ -56,8 +59,13 @@ pub fn concatenate(ir: &Ir, op: ConcatenateOp) -> Option<Folded> {
 
 /// A part of a list.
 pub fn slice(ir: &Ir, op: SliceOp) -> Option<Folded> {
-    let [start, limit, stride] = op.ranges(ir).next().filter(|_| op.strides(ir).len() == 1)?.map(|number| number as usize);
-    constant(ir, *op, constant_integers(ir, op.operand(ir))?.get(start..limit)?.iter().step_by(stride).map(|&number| number.into()))
+    let [start, limit, stride] =
+        op.ranges(ir).next().filter(|_| op.strides(ir).len() == 1)?.map(|number| number as usize);
+    constant(
+        ir,
+        *op,
+        constant_integers(ir, op.operand(ir))?.get(start..limit)?.iter().step_by(stride).map(|&number| number.into()),
+    )
 }
 
 /// A size that is known.

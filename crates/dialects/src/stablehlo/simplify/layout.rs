@@ -49,7 +49,8 @@ pub fn reshape(ir: &Ir, op: ReshapeOp) -> Option<Folded> {
 
 /// A reshape need not follow another.
 pub fn reshape_once(b: &mut Builder, op: Operation) -> Option<()> {
-    let inner = op.operands(b)[0].defining_op(b).filter(|inner| inner.is::<ReshapeOp>(b) || inner.is::<DynamicReshapeOp>(b))?;
+    let inner =
+        op.operands(b)[0].defining_op(b).filter(|inner| inner.is::<ReshapeOp>(b) || inner.is::<DynamicReshapeOp>(b))?;
     let (source, middle) = (inner.operands(b)[0], inner.result(b));
     (source.ty(b).element(b) == middle.ty(b).element(b)).then(|| b.set_operand(op, 0, source))
 }

@@ -76,7 +76,8 @@ pub fn dynamic_update_slice(ir: &Ir, op: DynamicUpdateSliceOp) -> Option<Folded>
 /// A gather at one index that is known is a slice.
 pub fn gather_at_known_start(b: &mut Builder, op: GatherOp) -> Option<()> {
     let (numbers, sizes, ty) = (op.dimension_numbers(b), op.slice_sizes(b), op.result(b).ty(b));
-    let index = constant_integers(b, op.start_indices(b)).filter(|index| index.len() == numbers.start_index_map.len())?;
+    let index =
+        constant_integers(b, op.start_indices(b)).filter(|index| index.len() == numbers.start_index_map.len())?;
     let is_one_slice = ty.element_count(b)? == b.tensor_type(sizes, Type::I1).element_count(b)?;
     (is_one_slice && numbers.operand_batching_dims.is_empty()).then_some(())?;
     let mut starts = vec![0; sizes.len()];

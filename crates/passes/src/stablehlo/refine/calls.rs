@@ -26,7 +26,8 @@ pub struct Specializations {
 /// Whether a caller may know more than the signature of a function does.
 pub fn is_generic(ir: &Ir, function: FuncOp) -> bool {
     let (inputs, results) = function.signature(ir);
-    inputs.iter().chain(results).any(|&ty| is_dynamic(ir, ty)) || (0..inputs.len()).any(|at| is_global_constant(ir, function, at))
+    inputs.iter().chain(results).any(|&ty| is_dynamic(ir, ty))
+        || (0..inputs.len()).any(|at| is_global_constant(ir, function, at))
 }
 
 fn is_dynamic(ctx: &Context, ty: Type) -> bool {
@@ -41,7 +42,9 @@ fn argument_attributes<'c>(ir: &Ir<'c>, function: FuncOp) -> &'c [Attribute] {
 }
 
 fn is_global_constant(ir: &Ir, function: FuncOp, position: usize) -> bool {
-    argument_attributes(ir, function).get(position).is_some_and(|attributes| attributes.entry(ir, GLOBAL_CONSTANT).is_some())
+    argument_attributes(ir, function)
+        .get(position)
+        .is_some_and(|attributes| attributes.entry(ir, GLOBAL_CONSTANT).is_some())
 }
 
 /// The constant that a value is, if it is an integer of rank 0.
@@ -52,30 +55,42 @@ fn one_integer(ir: &Ir, value: Value) -> Option<Attribute> {
 
 /// The results of a refined function: constants where it returns integers that are, and otherwise those of a call.
 fn call_or_evaluate(b: &mut Builder, function: FuncOp, arguments: &[Value]) -> Values {
-    let (name, (_, types), body) = (function.sym_name(b), function.signature(b), function.body(b).entry(b).expect("it has a body"));
+    let (name, (_, types), body) =
+        (function.sym_name(b), function.signature(b), function.body(b).entry(b).expect("it has a body"));
     let constants: Vec<_> = (0..types.len()).map(|at| one_integer(b, *body.yielded(b).get(at)?)).collect();
     let is_needed = constants.contains(&None) || !body.operations(b).all(|op| op.has_no_effects(b));
     let called = if is_needed { b.call(name, arguments, types) } else { Values::new() };
-    constants.into_iter().enumerate().map(|(at, constant)| constant.map_or_else(|| called[at], |constant| b.constant(constant))).collect()
+    constants
+        .into_iter()
+        .enumerate()
+        .map(|(at, constant)| constant.map_or_else(|| called[at], |constant| b.constant(constant)))
+        .collect()
 }
 
 impl Refiner {
     pub(super) fn call(&mut self, ir: &mut Ir, call: CallOp) -> Result {
         let callee = self.specializations.symbols.get(call.callee(ir)).and_then(|symbol| symbol.cast::<FuncOp>(ir));
         let can_be_copied = |callee: &FuncOp| is_generic(ir, *callee) && callee.body(ir).only_block(ir).is_some();
-        let Some(callee) = callee.filter(can_be_copied).filter(|callee| !self.specializations.active.contains(callee)) else {
+        let Some(callee) = callee.filter(can_be_copied).filter(|callee| !self.specializations.active.contains(callee))
+        else {
             return Ok(());
         };
         let arguments: Values = call.arguments(ir).iter().map(|&argument| before_cast(ir, argument)).collect();
         let known = arguments.iter().map(|argument| (argument.ty(ir), one_integer(ir, *argument)));
         let key = (callee, known.collect::<Vec<_>>());
-        let kept: Vec<_> = key.1.iter().enumerate().map(|(at, known)| known.1.is_none() || !is_global_constant(ir, callee, at)).collect();
+        let kept: Vec<_> = key
+            .1
+            .iter()
+            .enumerate()
+            .map(|(at, known)| known.1.is_none() || !is_global_constant(ir, callee, at))
+            .collect();
         let copy = match self.specializations.made.get(&key) {
             Some(&copy) => copy,
             None => self.specialize(ir, callee, &key.1, &kept)?,
         };
         self.specializations.made.insert(key, copy);
-        let arguments: Values = arguments.into_iter().zip(kept).filter_map(|(argument, is_kept)| is_kept.then_some(argument)).collect();
+        let arguments: Values =
+            arguments.into_iter().zip(kept).filter_map(|(argument, is_kept)| is_kept.then_some(argument)).collect();
         let values = call_or_evaluate(&mut Builder::rewriting(ir, call), copy, &arguments);
         substitute(ir, *call, &values);
         Ok(())
@@ -93,7 +108,8 @@ impl Refiner {
             }
         }
         if kept.contains(&false) {
-            let attributes = argument_attributes(ir, copy).iter().zip(kept).filter_map(|(&own, &is_kept)| is_kept.then_some(own));
+            let attributes =
+                argument_attributes(ir, copy).iter().zip(kept).filter_map(|(&own, &is_kept)| is_kept.then_some(own));
             let attributes = ir.array_attribute(attributes);
             ir.set_attribute(copy, "arg_attrs", attributes);
             ir.retain_arguments(entry, |at| kept[at]);
@@ -128,11 +144,14 @@ impl Specializations {
         let mut unused: HashSet<_> = involved.filter(|function| !function.is_public(ir)).collect();
         let mut pending: Vec<_> = module.children(ir).filter(|op| !unused.contains(op)).collect();
         while let Some(user) = pending.pop() {
-            let used = user.preorder(ir).flat_map(|op| op.referenced_symbols(ir)).filter_map(|name| self.symbols.get(name));
+            let used =
+                user.preorder(ir).flat_map(|op| op.referenced_symbols(ir)).filter_map(|name| self.symbols.get(name));
             pending.extend(used.filter(|function| unused.remove(function)));
         }
         let (mut vacant, mut renamed) = (unused.clone(), HashMap::default());
-        for &(copy, original) in self.copies.iter().filter(|(copy, original)| !unused.contains(copy) && vacant.remove(original)) {
+        for &(copy, original) in
+            self.copies.iter().filter(|(copy, original)| !unused.contains(copy) && vacant.remove(original))
+        {
             let name = original.sym_name(ir);
             renamed.insert(copy.sym_name(ir), ir.symbol_attribute(name));
             ir.set_attribute(copy, "sym_name", name);

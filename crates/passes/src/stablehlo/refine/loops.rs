@@ -20,11 +20,17 @@ impl Refiner {
             let copy = Builder::rewriting(ir, op).copy(*op, &mut Mapping::default());
             ir.set_operands(copy, &initial);
             for region in copy.regions(ir).to_vec() {
-                region.arguments(ir).to_vec().into_iter().zip(&assumed).for_each(|(argument, &ty)| refine(ir, argument, ty));
+                region
+                    .arguments(ir)
+                    .to_vec()
+                    .into_iter()
+                    .zip(&assumed)
+                    .for_each(|(argument, &ty)| refine(ir, argument, ty));
             }
             self.regions(ir, copy)?;
             let returned = copy.regions(ir)[1].entry(ir).map(|body| ir.types_of(body.yielded(ir))).unwrap_or_default();
-            let kept: Types = assumed.iter().zip(returned).map(|(&assumed, returned)| common_part(ir, assumed, returned)).collect();
+            let kept: Types =
+                assumed.iter().zip(returned).map(|(&assumed, returned)| common_part(ir, assumed, returned)).collect();
             if kept == assumed {
                 adopt(ir, op, copy, &assumed);
                 return Ok(());
@@ -62,7 +68,9 @@ fn adopt(ir: &mut Ir, op: WhileOp, copy: Operation, carried: &[Type]) {
 fn common_part(ctx: &Context, a: Type, b: Type) -> Type {
     match (a.kind(ctx), b.kind(ctx)) {
         _ if a == b => a,
-        (TypeKind::Tuple(a), TypeKind::Tuple(b)) => ctx.ty(TypeKind::Tuple(a.iter().zip(b).map(|(&a, &b)| common_part(ctx, a, b)).collect())),
+        (TypeKind::Tuple(a), TypeKind::Tuple(b)) => {
+            ctx.ty(TypeKind::Tuple(a.iter().zip(b).map(|(&a, &b)| common_part(ctx, a, b)).collect()))
+        }
         _ => {
             let sizes = a.shape(ctx).iter().zip(b.shape(ctx)).map(|(&a, &b)| if a == b { a } else { DYNAMIC });
             ctx.tensor_type(&sizes.collect::<Vec<_>>(), a.element(ctx))

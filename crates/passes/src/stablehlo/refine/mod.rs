@@ -60,7 +60,8 @@ struct Refiner {
 
 fn refine_shapes(cx: &mut PassContext, module: Operation) -> Result {
     let functions = module.children(cx).filter_map(|op| op.cast::<FuncOp>(cx));
-    let roots: Vec<_> = functions.filter(|&function| !calls::is_generic(cx, function) || !cx.is_referenced(*function)).collect();
+    let roots: Vec<_> =
+        functions.filter(|&function| !calls::is_generic(cx, function) || !cx.is_referenced(*function)).collect();
     let remaining = ALLOWANCE + 16 * module.preorder(cx).count();
     let mut refiner = Refiner { specializations: Specializations::new(cx, module), remaining, depth: 0 };
     roots.into_iter().try_for_each(|function| refiner.function(cx, function))?;
@@ -70,17 +71,39 @@ fn refine_shapes(cx: &mut PassContext, module: Operation) -> Result {
 }
 
 fn refine_arguments(cx: &mut PassContext, module: Operation) -> Result {
-    let functions: Vec<_> = module.children(cx).filter_map(|op| op.cast::<FuncOp>(cx)).filter(|function| !function.is_external(cx)).collect();
-    let main = functions.iter().copied().find(|function| functions.len() == 1 || function.symbol_name(cx) == Some("main"));
+    let functions: Vec<_> = module
+        .children(cx)
+        .filter_map(|op| op.cast::<FuncOp>(cx))
+        .filter(|function| !function.is_external(cx))
+        .collect();
+    let main =
+        functions.iter().copied().find(|function| functions.len() == 1 || function.symbol_name(cx) == Some("main"));
     let main = main.ok_or_else(|| module.error(cx, "needs a function called `main`, or only one function"))?;
-    let listed = parse_type(cx, &format!("({}) -> ()", cx.option("types"))).ok().and_then(|ty| ty.as_function(cx.ir.ctx));
-    let (types, _) = listed.ok_or_else(|| main.error(cx, format_args!("cannot take `{}`, which is not a list of types", cx.option("types"))))?;
+    let listed =
+        parse_type(cx, &format!("({}) -> ()", cx.option("types"))).ok().and_then(|ty| ty.as_function(cx.ir.ctx));
+    let (types, _) = listed.ok_or_else(|| {
+        main.error(cx, format_args!("cannot take `{}`, which is not a list of types", cx.option("types")))
+    })?;
     let arguments = Values::from(main.body(cx).arguments(cx));
     ensure!(cx, main, !cx.is_referenced(*main), "is called from within the module, so its arguments cannot change");
-    ensure!(cx, main, types.len() == arguments.len(), "has {}, not {}", counted(arguments.len(), "argument"), types.len());
+    ensure!(
+        cx,
+        main,
+        types.len() == arguments.len(),
+        "has {}, not {}",
+        counted(arguments.len(), "argument"),
+        types.len()
+    );
     for (argument, &ty) in arguments.into_iter().zip(types) {
         let old = argument.ty(cx);
-        ensure!(cx, main, are_compatible(cx, old, ty), "takes a `{}`, which cannot be a `{}`", old.display(cx), ty.display(cx));
+        ensure!(
+            cx,
+            main,
+            are_compatible(cx, old, ty),
+            "takes a `{}`, which cannot be a `{}`",
+            old.display(cx),
+            ty.display(cx)
+        );
         casts::retype(cx, argument, ty, |_, _| false);
     }
     let (_, results) = main.signature(cx);
@@ -111,7 +134,12 @@ impl Refiner {
     }
 
     fn block(&mut self, ir: &mut Ir, owner: Operation, block: Block) -> Result {
-        ensure!(ir, owner, self.depth < MAX_NESTING, "is reached through more than {MAX_NESTING} calls and regions, which is the limit");
+        ensure!(
+            ir,
+            owner,
+            self.depth < MAX_NESTING,
+            "is reached through more than {MAX_NESTING} calls and regions, which is the limit"
+        );
         self.depth += 1;
         for op in block.operations(ir).collect::<Vec<_>>() {
             ensure!(ir, op, self.remaining > 0, "is reached with too many different shapes to refine them all");
@@ -162,7 +190,9 @@ fn known_branch(ir: &Ir, op: Operation) -> Option<Block> {
 /// What the rule of an operation infers, or for the few that say more than that, what they say.
 fn known_types(ir: &Ir, op: Operation) -> Result<Types> {
     let mut types = inferred_types(ir, op)?;
-    let stated = |call: CustomCallOp| shape_operands(ir, call)?.iter().map(|&at| constant_integers(ir, call.inputs(ir)[at])).collect();
+    let stated = |call: CustomCallOp| {
+        shape_operands(ir, call)?.iter().map(|&at| constant_integers(ir, call.inputs(ir)[at])).collect()
+    };
     let sliced = || Some(vec![known_slice_sizes(ir, op.cast(ir)?)?]);
     let shapes = op.cast(ir).and_then(stated).or_else(sliced).unwrap_or_default();
     for (ty, shape) in types.iter_mut().zip(shapes).filter(|(_, shape)| shape.iter().all(|&size| size >= 0)) {
@@ -170,7 +200,14 @@ fn known_types(ir: &Ir, op: Operation) -> Result<Types> {
     }
     for (result, &ty) in op.results(ir).zip(&types) {
         let own = result.ty(ir);
-        ensure!(ir, op, are_compatible(ir, own, ty), "gives `{}` at these sizes, not `{}`", ty.display(ir), own.display(ir));
+        ensure!(
+            ir,
+            op,
+            are_compatible(ir, own, ty),
+            "gives `{}` at these sizes, not `{}`",
+            ty.display(ir),
+            own.display(ir)
+        );
     }
     Ok(types)
 }
