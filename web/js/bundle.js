@@ -1,4 +1,4 @@
-// Trunk's build hook: bundles the editor binding and CodeMirror into the site as editor.js.
+// Trunk's build hook: bundles the scripts, with CodeMirror, and the style sheets into the site.
 
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -7,8 +7,10 @@ const site = process.env.TRUNK_STAGING_DIR;
 if (site === undefined) throw new Error("Trunk runs this script: use `cargo xtask dist`");
 
 await build({
-  entryPoints: [join(import.meta.dirname, "editor.js")],
-  outfile: join(site, "editor.js"),
+  entryPoints: ["editor.js", "start.js", "service-worker.js", "../styles/page.css"].map((name) => join(import.meta.dirname, name)),
+  entryNames: "[name]",
+  external: ["./page.js"],
+  outdir: site,
   bundle: true,
   format: "esm",
   minify: true,

@@ -1,109 +1,100 @@
-// CodeMirror as the page uses it: an editor for the source, and a read-only viewer for stages.
-// web/src/bin/page/codemirror.rs is the Rust side of these classes.
+// CodeMirror as the page uses it, for the source and for listings.
+// web/src/bin/page/codemirror.rs is the Rust side of this class.
 
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { setDiagnostics } from "@codemirror/lint";
-import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
+import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
-import { Decoration, EditorView, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
-import { mlir, wasm } from "./highlight.js";
+import { EditorView, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
+import { assistance, completion } from "./assist.js";
+import { colouring, setLineBits } from "./highlight.js";
+import { markProblems, remarks } from "./problems.js";
 
-/**
- * @typedef {{ from: number, to: number, severity: "error" | "warning" | "info", message: string }} Mark
- *   A message about a range of the source, whose ends count UTF-16 code units.
- * @typedef {{ text: string, language: "mlir" | "wasm", added: number[], removed: number[] }} Listing
- *   Text to show, with the zero-based lines that a diff adds and removes.
- */
-
-/** Mod-Enter belongs to the page, which runs the program on it. */
-const keys = [...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...searchKeymap];
-const common = [bracketMatching(), highlightSelectionMatches(), keymap.of(keys)];
-
-/** The editable source. */
-export class Editor {
-  #view;
+/** An editor, or a viewer. Only the lines in sight are drawn, so its text may be long. */
+export class Code {
+  #view = new EditorView();
   #extensions;
 
   /**
-   * @param {Element} parent
-   * @param {(text: string) => void} onEdit Called after each of the user's changes.
+   * @param {string} label
+   * @param {(() => void) | undefined} onEdit Called after each of the user's changes. Without it the text is read-only.
+   * @param {(line: number) => void} onPick Called when the user moves the cursor to another line, from 1.
+   * @param {import("./assist.js").Ask} onQuestion
    */
-  constructor(parent, onEdit) {
+  constructor(label, onEdit, onPick, onQuestion) {
+    const editing = [history(), lineNumbers(), highlightActiveLineGutter(), remarks, completion(onQuestion)];
+    const reading = [EditorState.readOnly.of(true), EditorView.contentAttributes.of({ inputmode: "none" })];
     this.#extensions = [
-      common,
-      mlir,
-      history(),
-      lineNumbers(),
-      highlightActiveLineGutter(),
-      keymap.of([...historyKeymap, indentWithTab]),
-      EditorView.contentAttributes.of({ "aria-label": "Source" }),
-      EditorView.updateListener.of((update) => {
-        if (update.docChanged) onEdit(update.state.doc.toString());
+      onEdit ? [editing, keymap.of([...historyKeymap, indentWithTab])] : reading,
+      assistance(onQuestion),
+      bracketMatching(),
+      keymap.of([...defaultKeymap, ...searchKeymap]),
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      EditorView.updateListener.of(({ docChanged, transactions, state, startState }) => {
+        /** @param {EditorState} state */
+        const line = (state) => state.doc.lineAt(state.selection.main.head).number;
+        const isClick = transactions.some((change) => change.isUserEvent("select.pointer"));
+        const isMove = transactions.some((change) => change.isUserEvent("select")) && line(state) !== line(startState);
+        if (docChanged) onEdit?.();
+        else if ((isClick || isMove) && state.selection.main.empty) onPick(line(state));
       }),
     ];
-    this.#view = new EditorView({ parent });
+  }
+
+  get element() {
+    return this.#view.dom;
+  }
+
+  text() {
+    return this.#view.state.doc.toString();
   }
 
   /**
-   * Starts on another text, with a new undo history.
-   * @param {string} text
+   * @param {string} doc
+   * @param {import("./highlight.js").Language} language
+   * @param {boolean} fromTop
    */
-  open(text) {
-    this.#view.setState(EditorState.create({ doc: text, extensions: this.#extensions }));
-    this.#view.dispatch({ effects: EditorView.scrollIntoView(0) });
+  show(doc, language, fromTop) {
+    const place = fromTop ? EditorView.scrollIntoView(0) : this.#view.scrollSnapshot();
+    this.#view.setState(EditorState.create({ doc, extensions: [this.#extensions, colouring(language)] }));
+    this.#view.dispatch({ effects: place });
+  }
+
+  /** @param {string} problems */
+  mark(problems) {
+    markProblems(this.#view, JSON.parse(problems));
+  }
+
+  /** @param {Uint8Array} lines A view of the page's memory, and so good only during the call. */
+  paint(lines) {
+    this.#view.dispatch({ effects: setLineBits.of(lines.slice()) });
+  }
+
+  /** @param {number} index */
+  scroll(index) {
+    const { from } = this.#line(index + 1);
+    // Moving the scroller itself leaves the page where it is, which matters when the panels are stacked.
+    this.#view.requestMeasure({
+      read: (view) => ({ top: view.lineBlockAt(from).top, height: view.scrollDOM.clientHeight }),
+      write({ top, height }, { scrollDOM }) {
+        if (top < scrollDOM.scrollTop || top > scrollDOM.scrollTop + height - 60) scrollDOM.scrollTop = top - height / 4;
+      },
+    });
   }
 
   /**
-   * Replaces the underlined ranges.
-   * @param {Mark[]} marks
-   */
-  mark(marks) {
-    const { state } = this.#view;
-    const inside = marks.filter(({ to }) => to <= state.doc.length);
-    this.#view.dispatch(setDiagnostics(state, inside));
-  }
-
-  /**
-   * Puts the cursor at an offset, and shows it.
+   * @param {number} number
    * @param {number} offset
    */
-  reveal(offset) {
-    const anchor = Math.min(offset, this.#view.state.doc.length);
-    this.#view.dispatch({ selection: { anchor }, scrollIntoView: true });
+  reveal(number, offset) {
+    const { from, to } = this.#line(number);
+    this.#view.dispatch({ selection: { anchor: Math.min(from + offset, to) }, scrollIntoView: true });
     this.#view.focus();
   }
-}
 
-/** A read-only listing. Only the lines in sight are drawn, so it may be long. */
-export class Viewer {
-  #view;
-
-  /** @param {Element} parent */
-  constructor(parent) {
-    this.#view = new EditorView({ parent, extensions: EditorState.readOnly.of(true) });
-  }
-
-  /**
-   * @param {Listing} listing
-   * @param {number | undefined} line The zero-based line to bring into sight, or undefined to stay in place.
-   */
-  show({ text, language, added, removed }, line) {
-    const doc = EditorState.create({ doc: text }).doc;
-    /** @param {number} index */
-    const start = (index) => doc.line(index + 1).from;
-    /** @type {(lines: number[], name: string) => import("@codemirror/state").Range<Decoration>[]} */
-    const decorate = (lines, name) => lines.map((index) => Decoration.line({ class: name }).range(start(index)));
-    const extensions = [
-      common,
-      { mlir, wasm }[language],
-      EditorState.readOnly.of(true),
-      EditorView.decorations.of(Decoration.set([...decorate(added, "added"), ...decorate(removed, "removed")], true)),
-      EditorView.contentAttributes.of({ "aria-label": "Listing" }),
-    ];
-    const { scrollTop } = this.#view.scrollDOM;
-    this.#view.setState(EditorState.create({ doc, extensions }));
-    if (line === undefined) this.#view.scrollDOM.scrollTop = scrollTop;
-    else this.#view.dispatch({ effects: EditorView.scrollIntoView(start(line), { y: "start", yMargin: 200 }) });
+  /** @param {number} number */
+  #line(number) {
+    const { doc } = this.#view.state;
+    return doc.line(Math.min(number, doc.lines));
   }
 }

@@ -1,49 +1,79 @@
-// Colours MLIR and WebAssembly text token by token. Nothing is parsed here: errors come from the compiler.
+// Colours the lines in sight, token by token. Nothing is parsed here: errors come from the compiler.
 
-import { StreamLanguage, syntaxHighlighting } from "@codemirror/language";
-import { classHighlighter } from "@lezer/highlight";
+import { EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, ViewPlugin } from "@codemirror/view";
 
-/** @typedef {[pattern: RegExp, token: string | null][]} Rules The first pattern that matches names the token. */
+/** @typedef {keyof typeof RULES} Language */
 
-/** @type {Rules} */
-const MLIR = [
-  [/^\/\/.*/, "comment"],
-  [/^"(?:[^"\\]|\\.)*"?/, "string"],
-  [/^%[\w$.-]+(?:#\d+)?/, "variableName"],
-  [/^[@^#][\w$.-]+/, "labelName"],
-  [/^(?:[a-z_]\w*(?:\.\w+)+|(?:module|return|call)\b)/, "keyword"],
-  [/^(?:(?:\d+|\?)x)*(?:[su]?i\d+|b?f\d+\w*|index)\b/, "typeName"],
-  [/^(?:![\w.]+|(?:memref|tensor|vector|complex|tuple)\b)/, "typeName"],
-  [/^(?:0x[\da-fA-F]+|-?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|(?:true|false)\b)/, "number"],
-  [/^\w+/, null],
-];
+/** For each language, the classes of its tokens. The first pattern that matches wins. */
+const RULES = {
+  mlir: {
+    comment: /\/\/.*/,
+    string: /"(?:[^"\\]|\\.)*"?/,
+    value: /%[\w$.-]+(?:#\d+)?/,
+    symbol: /[@^#][\w$.-]+/,
+    operation: /[a-z_]\w*(?:\.\w+)+|(?:module|return|call)\b/,
+    type: /(?:(?:\d+|\?)x)*(?:[su]?i\d+|b?f\d+\w*|index)\b|![\w.]+|(?:memref|tensor|vector|complex|tuple)\b/,
+    number: /0x[\da-fA-F]+|-?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|(?:true|false)\b/,
+    word: /\w+/,
+  },
+  assembly: {
+    comment: /\(;.*?;\)|;.*/,
+    string: /"(?:[^"\\]|\\.)*"?/,
+    symbol: /\b(?:block|label|fn|gv|sig)\d+\b/,
+    type: /\b(?:[if](?:8|16|32|64)(?:x\d+)?|v128)(?![\w.])/,
+    number: /[$#]?-?\b\d[\w.+-]*/,
+    value: /[$%][^\s(),]+|\b(?:[vxwsdqat]|f[ast])\d+\b/,
+    operation: /(?<=^\s*|= |\()[a-z][\w.]*/,
+    word: /\w+/,
+  },
+};
 
-/** @type {Rules} */
-const WASM = [
-  [/^(?:;;.*|\(;.*?;\))/, "comment"],
-  [/^"(?:[^"\\]|\\.)*"?/, "string"],
-  [/^\$[^\s()]+/, "variableName"],
-  [/^(?:[if](?:32|64)|v128)(?![\w.])/, "typeName"],
-  [/^-?\d[\w.+-]*/, "number"],
-  [/^\w+=/, null],
-  [/^[a-z][\w.]*/, "keyword"],
-];
+/** The classes that the bits of a line stand for, from the lowest. */
+const LINE_CLASSES = ["added", "removed", "lit", "current"];
 
-/**
- * @param {Rules} rules
- * @param {string} lineComment
- */
-function language(rules, lineComment) {
-  const tokens = StreamLanguage.define({
-    languageData: { commentTokens: { line: lineComment } },
-    token(stream) {
-      const rule = rules.find(([pattern]) => stream.match(pattern));
-      if (rule === undefined) stream.next();
-      return rule?.[1] ?? null;
-    },
-  });
-  return [tokens, syntaxHighlighting(classHighlighter)];
+/** @type {import("@codemirror/state").StateEffectType<Uint8Array>} */
+export const setLineBits = StateEffect.define();
+
+/** @type {StateField<Uint8Array | null>} */
+const lineBits = StateField.define({
+  create: () => /** @type {Uint8Array | null} */ (null),
+  update: (bits, change) => change.effects.find((effect) => effect.is(setLineBits))?.value ?? (change.docChanged ? null : bits),
+});
+
+/** @param {Language} language */
+export function colouring(language) {
+  const rules = Object.entries(RULES[language]);
+  const pattern = new RegExp(rules.map(([, { source }]) => `(${source})`).join("|"), "g");
+  const marks = rules.map(([name]) => Decoration.mark({ class: `tok-${name}` }));
+
+  /** @param {import("@codemirror/view").EditorView} view */
+  function decorate({ state, visibleRanges }) {
+    const ranges = [];
+    for (const { from, to } of visibleRanges) {
+      for (let start = from; start <= to; start = state.doc.lineAt(start).to + 1) {
+        const line = state.doc.lineAt(start);
+        const bits = state.field(lineBits)?.[line.number - 1] ?? 0;
+        const names = LINE_CLASSES.filter((_, bit) => (bits >> bit) & 1);
+        if (bits) ranges.push(Decoration.line({ class: names.join(" ") }).range(line.from));
+        for (const match of state.sliceDoc(start, Math.min(line.to, to)).matchAll(pattern)) {
+          const rule = match.indexOf(match[0], 1) - 1;
+          if (rules[rule][0] !== "word") ranges.push(marks[rule].range(start + match.index, start + match.index + match[0].length));
+        }
+      }
+    }
+    return Decoration.set(ranges, true);
+  }
+
+  const plugin = ViewPlugin.define(
+    (view) => ({
+      decorations: decorate(view),
+      /** @param {import("@codemirror/view").ViewUpdate} update */
+      update({ view, docChanged, viewportChanged, state, startState }) {
+        if (docChanged || viewportChanged || state.field(lineBits) !== startState.field(lineBits)) this.decorations = decorate(view);
+      },
+    }),
+    { decorations: (value) => value.decorations },
+  );
+  return [lineBits, plugin, EditorState.languageData.of(() => [{ commentTokens: { line: "//" } }])];
 }
-
-export const mlir = language(MLIR, "//");
-export const wasm = language(WASM, ";;");

@@ -1,81 +1,86 @@
-//! What the user edits, and the list of drafts that keeps it.
-//!
-//! The first edit to an example or to a link starts a new draft, so opening something never overwrites
-//! what the user wrote before.
+//! What the user edits and looks at. A draft and a permalink are both one of these, as a [`Link`].
 
-use serde::{Deserialize, Serialize};
+use std::rc::Rc;
 
-/// How many drafts are kept.
-pub const DRAFT_LIMIT: usize = 30;
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::de::value::Error;
+use terrace::Link;
+use terrace::link::{Tab, View};
 
-/// A program, and how to compile and run it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+use crate::examples;
+use crate::protocol::{Call, Program};
+
+/// A program, and how it is compiled, run and shown. Its large parts are shared, so it is cheap to clone.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
-    /// The program.
-    pub source: String,
-    /// The passes to run before Terrace's own.
-    pub pipeline: String,
-    /// The function to run, if one was chosen.
-    pub entry: Option<String>,
-    /// A literal for each argument. A blank or missing one is generated.
-    pub arguments: Vec<String>,
+    /// What is compiled.
+    pub program: Program,
+    /// What is called.
+    pub call: Call,
+    /// The selected stage, if one was chosen.
+    pub stage: Option<usize>,
+    /// The state of the panels.
+    pub view: View,
 }
 
 impl Document {
     /// Something to know the document by: its first symbol and its length.
     pub fn title(&self) -> String {
-        let code = self.source.lines().filter(|line| !line.trim_start().starts_with("//"));
+        let source = &self.program.source;
+        let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
         let symbol = code.filter_map(|line| line.split_once('@')).next().map(|(_, rest)| {
             let name = rest.chars().take_while(|&character| character.is_alphanumeric() || character == '_');
             format!("@{}", name.take(24).collect::<String>())
         });
-        let lines = self.source.lines().count();
-        format!("{}, {lines} line{}", symbol.as_deref().unwrap_or("Untitled"), if lines == 1 { "" } else { "s" })
+        format!("{}, {}", symbol.as_deref().unwrap_or("Untitled"), terrace::ir::counted(source.lines().count(), "line"))
     }
 }
 
-/// A document that the user has edited.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Draft {
-    /// Tells this draft from the others, in every tab.
-    pub id: u32,
-    /// Its latest state.
-    pub document: Document,
+impl From<Link> for Document {
+    fn from(Link { source, pipeline, entry, arguments, stage, attachments, view, .. }: Link) -> Self {
+        // The editor has one kind of line break, and positions in it must be positions in the source.
+        let source = source.replace("\r\n", "\n").replace('\r', "\n").into();
+        // A field of one line would drop the breaks, and join the names on both sides.
+        let pipeline = pipeline.replace(['\r', '\n'], " ");
+        let call = Call { entry, literals: arguments, attachments: attachments.into() };
+        Self { program: Program { source, pipeline }, call, stage, view }
+    }
 }
 
-/// Puts `draft` first in `drafts`, in place of its earlier state, and forgets the oldest beyond the limit.
-pub fn keep(drafts: &mut Vec<Draft>, draft: Draft) {
-    drafts.retain(|other| other.id != draft.id);
-    drafts.insert(0, draft);
-    drafts.truncate(DRAFT_LIMIT);
+impl From<Document> for Link {
+    fn from(Document { program, call, stage, view }: Document) -> Self {
+        let (source, attachments) = (Rc::unwrap_or_clone(program.source), Rc::unwrap_or_clone(call.attachments));
+        let (pipeline, entry, arguments) = (program.pipeline, call.entry, call.literals);
+        Self { source, language: None, pipeline, entry, arguments, stage, attachments, view }
+    }
+}
+
+impl From<examples::Program> for Document {
+    fn from(examples::Program { source, pipeline, view, stage }: examples::Program) -> Self {
+        let tab = view.and_then(|name| Tab::deserialize(IntoDeserializer::<Error>::into_deserializer(name)).ok());
+        let view = View { tab: tab.unwrap_or_default(), ..View::default() };
+        Link { source, pipeline, stage, view, ..Link::default() }.into()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn draft(id: u32, source: &str) -> Draft {
-        Draft { id, document: Document { source: source.into(), ..Document::default() } }
-    }
-
-    #[test]
-    fn an_edit_replaces_only_its_own_draft() {
-        let mut drafts = vec![draft(1, "one"), draft(2, "two")];
-        keep(&mut drafts, draft(2, "edited"));
-        assert_eq!(drafts, [draft(2, "edited"), draft(1, "one")]);
-    }
-
-    #[test]
-    fn the_oldest_draft_goes_first() {
-        let mut drafts = Vec::new();
-        (0..=DRAFT_LIMIT as u32).for_each(|id| keep(&mut drafts, draft(id, "")));
-        assert_eq!((drafts.len(), drafts[DRAFT_LIMIT - 1].id), (DRAFT_LIMIT, 1));
+    fn document(text: &str) -> Document {
+        examples::Program::read(text).into()
     }
 
     #[test]
     fn the_title_skips_comments() {
-        assert_eq!(draft(0, "// see @other\nfunc.func @dot() {\n}").document.title(), "@dot, 3 lines");
-        assert_eq!(draft(0, "x").document.title(), "Untitled, 1 line");
+        assert_eq!(document("// see @other\nfunc.func @dot() {\n}").title(), "@dot, 3 lines");
+        assert_eq!(document("x").title(), "Untitled, 1 line");
+    }
+
+    #[test]
+    fn directives_choose_the_view() {
+        let document = document("// view: control-flow\r\n// stage: 2\r\na\r\nb");
+        assert_eq!((document.view.tab, document.stage, document.program.source.as_str()), (Tab::ControlFlow, Some(2), "a\nb"));
     }
 }

@@ -1,154 +1,284 @@
-//! The messages between the page and its workers. Every request is complete in itself, so a worker can be
-//! replaced at any moment.
+//! The messages between the page and its workers. A question needs nothing but the program that it is about,
+//! so a worker can be replaced at any moment.
+
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use terrace::Stage;
-use terrace::host::{Manifest, Signature, Trap};
+use serde_bytes::ByteBuf;
+use terrace::assist::{Completion, Explanation};
+use terrace::check::Checked;
+use terrace::host::{Signature, Trap};
+use terrace::interpreter::Pause;
+use terrace::link::{Attachment, LessonSource, Tab};
+use terrace::pictures::{Kind, Picture, Subject};
+use terrace::session::{Family, Focus, Listing, Offer, PipelineItem, Rewrites};
+use terrace::{Error, Language, Stage};
 
+use crate::lesson::{Exercise, Lesson};
+use crate::sheet::Sheet;
 use crate::span::Span;
 
-/// Asks the compiler for a program's stages, and for the text of one of them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CompileRequest {
-    /// Changes whenever the source or the pipeline does. The compiler keeps its work until then.
-    pub revision: u32,
-    /// The program.
-    pub source: String,
-    /// The user's passes.
+/// What messages call the program.
+pub const FILE: &str = "source";
+
+/// What is compiled.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Program {
+    /// The text.
+    pub source: Rc<String>,
+    /// The passes to run before Terrace's own.
     pub pipeline: String,
-    /// What to list. By default, that is the first stage that changed anything.
-    pub selection: Option<Selection>,
-    /// Whether to list a stage as a diff against the one before.
-    pub compare: bool,
 }
 
-/// The compiler's answer to a [`CompileRequest`].
+/// What is called, and with what.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Call {
+    /// The function, if it is not the default.
+    pub entry: Option<String>,
+    /// A literal for each argument. A blank or missing one is generated.
+    pub literals: Vec<String>,
+    /// The arguments that came from files.
+    pub attachments: Rc<Vec<Attachment>>,
+}
+
+/// What the page sends.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    /// The program, unless it is that of an earlier request or is not needed.
+    pub program: Option<Program>,
+    /// What the page wants to know.
+    pub question: Question,
+}
+
+/// Something to find out. A number is that of a stage.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "a variant's comment covers its fields")]
+pub enum Question {
+    /// What becomes of the program?
+    Compile,
+    /// What is the IR of a stage, perhaps against that of another?
+    Listing { stage: usize, against: Option<usize> },
+    /// What does one rewrite of a stage's pass do?
+    Rewrites { stage: usize, number: usize },
+    /// Who are the relatives of an operation?
+    Family(Focus),
+    /// What does a stage compile to, without the user's later passes?
+    Kernel(usize),
+    /// What are the passes in the pipeline?
+    Items,
+    /// What can be said about this place, in UTF-16 code units, of an editor's text?
+    Assist(Help, String, usize),
+    /// What is in this file for the user to keep?
+    Download(Download),
+    /// What is the WebAssembly, as text?
+    Wasm,
+    /// What would Cranelift be given?
+    NativeForm,
+    /// What does this lesson say?
+    Lesson(LessonSource),
+    /// Which arguments does this NumPy file hold? A lone array is for the first of the `free` positions that it fits.
+    Arrays { name: String, bytes: ByteBuf, signature: Signature, free: Vec<usize> },
+    /// Which passes would change the last stage of the user's pipeline?
+    Offers,
+    /// What does one function or loop nest of a stage look like?
+    Picture { kind: Kind, stage: usize, subject: usize, call: Call },
+    /// What values are there after this many steps of the interpreter?
+    Pause { stage: usize, at: u64, call: Call },
+    /// What does the interpreter make of a stage?
+    Interpret(usize, Call),
+    /// Does each pass keep the answer?
+    Check(Call),
+    /// How fast is the program, and how fast with this other pipeline?
+    Race(String, Call),
+    /// Which goals of an exercise does the program meet?
+    Judge(Rc<Exercise>),
+    /// What does a [`Kernel`]'s code return?
+    Run(Rc<ByteBuf>, Call),
+    /// What does Cranelift make of the answer to [`Question::NativeForm`]?
+    Native(Rc<Listing>, Tab),
+}
+
+/// What an editor asks about a place.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Help {
+    /// What is here?
+    Explain,
+    /// Where is it defined and used?
+    Refer,
+    /// What could be typed here?
+    Complete,
+}
+
+/// A file that the user can keep.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Download {
+    /// The IR of a stage.
+    Stage(usize),
+    /// The WebAssembly module.
+    Wasm,
+    /// The JavaScript that loads it.
+    Loader,
+    /// The loader's TypeScript declarations.
+    Types,
+}
+
+/// What a worker sends.
+#[derive(Serialize, Deserialize)]
+pub enum Report {
+    /// It has loaded. Until then it would miss requests.
+    Ready,
+    /// The program printed this.
+    Printed(String),
+    /// The question is dealt with.
+    Done(Outcome),
+    /// The question is for the full compiler.
+    Beyond,
+    /// It has to be replaced, for this reason.
+    Broken(String),
+}
+
+/// An answer, or why there is none.
+pub type Outcome = Result<Answer, Failure>;
+
+/// The answer to a [`Question`].
+#[derive(Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each is named after its question, or after what it holds")]
+pub enum Answer {
+    Compilation(Rc<Compilation>),
+    Listing(Rc<Listing>),
+    Rewrites(Rewrites),
+    Family(Family),
+    Kernel(Kernel),
+    Items(Vec<PipelineItem>),
+    Advice(Advice),
+    File(String, ByteBuf),
+    Lesson(Lesson),
+    Attachments(Vec<Attachment>),
+    Offers(Vec<Offer>),
+    Picture(Drawing),
+    Pause(Paused),
+    Returned(Returned),
+    Checked(Vec<Checked>),
+    Race(Race),
+    Verdicts(Vec<Result<(), String>>),
+}
+
+/// Why a question has no answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CompileReply {
-    /// The request's revision.
-    pub revision: u32,
-    /// What became of the program.
-    pub compilation: Compilation,
-    /// The text that was asked for, unless there are no stages.
-    pub listing: Option<Listing>,
+pub struct Failure {
+    /// What went wrong.
+    pub message: String,
+    /// The line of the source, and the byte within it.
+    pub position: Option<(u32, u32)>,
 }
 
 /// What became of a program.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Compilation {
-    /// Errors and warnings.
+    /// What its source is written in.
+    pub language: Language,
+    /// Errors, warnings and remarks.
     pub problems: Vec<Problem>,
-    /// The stages that were reached, starting with the input.
+    /// The stages that were reached, starting with the source.
     pub stages: Vec<Stage>,
-    /// The compiled program, if every stage succeeded.
+    /// Its code, if every stage succeeded.
     pub kernel: Option<Kernel>,
-    /// How long compiling took.
+    /// How long all that took.
     pub milliseconds: f64,
 }
 
 /// A diagnostic, ready to be shown.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Problem {
-    /// How bad it is.
-    pub severity: Severity,
+    /// `error`, `warning` or `remark`.
+    pub severity: String,
     /// What is wrong.
     pub message: String,
-    /// Where it is.
-    pub place: Place,
-}
-
-/// How bad a [`Problem`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Severity {
-    /// The program cannot be compiled or run.
-    Error,
-    /// The program may not do what was meant.
-    Warning,
-    /// A remark.
-    Info,
-}
-
-/// Where a [`Problem`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Place {
-    /// In the source.
-    Source(Span),
-    /// In the pipeline.
-    Pipeline,
-    /// Nowhere that can be pointed at.
-    Unknown,
-}
-
-/// Something that can be listed.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Selection {
-    /// The stage with this index. In a request, an index past the last stage stands for the WebAssembly.
-    Stage(usize),
-    /// The final WebAssembly.
-    Wasm,
-}
-
-/// The text of a stage or of the WebAssembly, perhaps as a diff.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Listing {
-    /// What is listed.
-    pub selection: Selection,
-    /// The text. In a diff, it has the removed lines too.
-    pub text: String,
-    /// The zero-based lines that the stage added.
-    pub added: Vec<usize>,
-    /// The zero-based lines that the stage removed.
-    pub removed: Vec<usize>,
+    /// Where it is in the source.
+    pub span: Option<Span>,
+    /// Whether it is in the pipeline instead.
+    pub is_in_pipeline: bool,
 }
 
 /// A compiled program.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Kernel {
-    /// The WebAssembly module.
-    #[serde(with = "serde_bytes")]
-    pub wasm: Vec<u8>,
-    /// Its entry points, and the texts that its code refers to.
-    pub manifest: Manifest,
+    /// Its entry points.
+    pub entries: Vec<Signature>,
+    /// The size of its WebAssembly module.
+    pub size: usize,
+    /// That module and its manifest, encoded, since the page only passes them on.
+    pub code: Rc<ByteBuf>,
 }
 
-/// Asks the runner to call a function.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RunRequest {
-    /// The program.
-    pub kernel: Kernel,
-    /// The function.
-    pub entry: Signature,
-    /// A literal for each argument. A blank or missing one is generated.
-    pub arguments: Vec<String>,
+/// The answer to a [`Help`], whose places count UTF-16 code units.
+#[derive(Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each is named after what it holds")]
+pub enum Advice {
+    Explanation(Option<Explanation>),
+    References(Vec<std::ops::Range<usize>>),
+    Completions(Vec<Completion>),
 }
 
-/// What the runner reports: any amount of printed text, then the end of the run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum RunReply {
-    /// The program printed this.
-    Printed(String),
-    /// The function returned.
-    Returned(Returned),
-    /// The function could not be called, or it trapped.
-    Failed(Trap),
+/// A picture, and what else could be drawn.
+#[derive(Serialize, Deserialize)]
+pub struct Drawing {
+    /// The functions, or the loop nests.
+    pub subjects: Vec<Subject>,
+    /// The position of the one that is drawn.
+    pub shown: usize,
+    /// Its picture, or why it has none.
+    pub picture: Result<Picture, String>,
+}
+
+/// The interpreter between two steps.
+#[derive(Serialize, Deserialize)]
+pub struct Paused {
+    /// Its state.
+    pub pause: Pause,
+    /// The name of each of its values.
+    pub names: Vec<String>,
+    /// The IR that it runs.
+    pub listing: Listing,
+    /// The line of that, from 0, which comes next.
+    pub line: Option<usize>,
 }
 
 /// The outcome of a call that returned.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Returned {
     /// The results, and the final contents of the buffers that it may have written.
-    pub values: Vec<Value>,
+    pub sheets: Vec<Rc<Sheet>>,
+    /// How many more of those there are.
+    pub omitted: usize,
     /// How long the call took.
     pub milliseconds: f64,
 }
 
-/// A result, as text.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Value {
-    /// Which result or argument it is.
-    pub name: String,
-    /// Its type.
-    pub type_name: String,
-    /// Its elements.
-    pub text: String,
+/// Two pipelines, timed by turns.
+#[derive(Serialize, Deserialize)]
+pub struct Race {
+    /// For each, several measurements of one call in milliseconds, in ascending order.
+    pub times: [Vec<f64>; 2],
+    /// Whether both gave the same values, to the bit.
+    pub agree: bool,
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self { message, position: None }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let terrace::session::Message { message, position, is_in_pipeline, .. } = terrace::session::Message::new(&error, FILE);
+        Self { message, position: position.filter(|_| !is_in_pipeline) }
+    }
+}
+
+impl From<Trap> for Failure {
+    fn from(trap: Trap) -> Self {
+        terrace::diagnose(trap).into()
+    }
 }

@@ -33,7 +33,7 @@ impl Bench {
         let ctx = terrace::context();
         let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|_| {}))?;
         let compile_ms = start.elapsed().as_secs_f64() * 1e3;
-        let (inputs, start) = (self.inputs.read(kernel.signature(), &program.arguments)?, Instant::now());
+        let (inputs, start) = (self.inputs.read(kernel.signature(), &program)?, Instant::now());
         let again =
             |times: &[Duration]| times.len() < CALLS.start || times.len() < CALLS.end && start.elapsed() < DURATION;
         let mut times = kernel.time(&inputs.arrays, again).map_err(|error| program.text.blame(error))?;

@@ -8,6 +8,7 @@ use terrace::host::{Array, Signature};
 
 use crate::Outcome;
 use crate::files::{cannot, report};
+use crate::program::Program;
 
 #[derive(Args)]
 pub struct InputFlags {
@@ -26,17 +27,17 @@ pub struct Inputs {
 }
 
 impl InputFlags {
-    /// `defaults` are literals for when the flags give nothing.
-    pub fn read(&self, signature: &Signature, defaults: &[String]) -> Outcome<Inputs> {
+    /// If the flags give nothing, the arguments are those of the link that the program came from.
+    pub fn read(&self, signature: &Signature, program: &Program) -> Outcome<Inputs> {
         let keys = signature.parameters.iter().map(|parameter| parameter.name.clone()).collect();
         if let Some(path) = &self.inputs {
             return from_archive(path, signature);
         }
         if self.arguments.is_empty() {
-            if defaults.is_empty() && !signature.parameters.is_empty() {
+            if program.arguments.is_empty() && program.attachments.is_empty() && !signature.parameters.is_empty() {
                 report("note: no inputs were given, so they are generated from seed 0\n");
             }
-            return Ok(Inputs { keys, arrays: signature.inputs(defaults)? });
+            return Ok(Inputs { keys, arrays: terrace::link::inputs(signature, &program.arguments, &program.attachments)? });
         }
         signature.check_count(self.arguments.len())?;
         let read = |(text, parameter): (&String, &terrace::host::Parameter)| match text.ends_with(".npy") {

@@ -57,6 +57,7 @@ pub struct Program {
     pub pipeline: String,
     pub entry: Option<String>,
     pub arguments: Vec<String>,
+    pub attachments: Vec<terrace::link::Attachment>,
 }
 
 impl ProgramFlags {
@@ -68,10 +69,10 @@ impl ProgramFlags {
             }
         };
         if self.entry.is_some() && self.entry != link.entry {
-            link.arguments.clear();
+            (link.arguments, link.attachments) = Default::default();
         }
         let (pipeline, entry) = (self.pipeline.unwrap_or(link.pipeline), self.entry.or(link.entry));
-        Ok(Program { text: Text { name, text: link.source }, pipeline, entry, arguments: link.arguments })
+        Ok(Program { text: Text { name, text: link.source }, pipeline, entry, arguments: link.arguments, attachments: link.attachments })
     }
 }
 

@@ -39,7 +39,7 @@ impl Run {
         let checked = self.check_passes.then(|| self.check(&program, &ctx)).transpose()?;
         let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|text| _ = files::print(text)))?;
         let checked = checked.filter(|inputs| kernel.signature().check(&inputs.arrays).is_ok());
-        let inputs = checked.map_or_else(|| self.inputs.read(kernel.signature(), &program.arguments), Ok)?;
+        let inputs = checked.map_or_else(|| self.inputs.read(kernel.signature(), &program), Ok)?;
         let (outputs, signature) =
             (kernel.call(&inputs.arrays).map_err(|error| program.text.blame(error))?, kernel.signature());
         let Some(path) = &self.outputs else {
@@ -72,7 +72,7 @@ impl Run {
         let (pipeline, module, entry) =
             (files::read_pipeline(&program.pipeline)?, program.parse(ctx)?, program.entry.as_deref());
         let (_, signature) = module.clone().select_entry(entry).map_err(|error| program.text.blame(error))?;
-        let inputs = self.inputs.read(&signature, &program.arguments)?;
+        let inputs = self.inputs.read(&signature, &program)?;
         let check = Check { entry, pipeline: &pipeline, engine: self.engine.engine(), inputs: &inputs.arrays };
         for stage in check.run(module).map_err(|error| program.text.blame(error))? {
             if let Verdict::Changed(_) = stage.verdict {

@@ -24,12 +24,13 @@ impl Share {
     pub fn run(self) -> Outcome {
         let program = self.program.read()?;
         files::read_pipeline(&program.pipeline)?;
-        let arguments = if self.arguments.is_empty() { program.arguments } else { self.arguments };
+        let (arguments, attachments) = if self.arguments.is_empty() { (program.arguments, program.attachments) } else { (self.arguments, Vec::new()) };
         let link = Link {
             source: program.text.text.clone(),
             pipeline: program.pipeline,
             entry: program.entry,
             arguments,
+            attachments,
             ..Link::default()
         };
         files::print(link.to_url(&self.base).map_err(|error| program.text.blame(error))? + "\n")

@@ -31,6 +31,7 @@ pub fn translate(
     for block in &graph.blocks {
         b.switch_to_block(blocks[block]);
         for op in block.operations(ir) {
+            b.set_srcloc(clif::SourceLoc::new(op.index() as u32));
             let operands: SmallVec<[_; 4]> = op.operands(ir).iter().map(|operand| values[operand]).collect();
             let edge = |index| {
                 let arguments: SmallVec<[_; 4]> =

@@ -2,8 +2,10 @@
 
 mod function;
 mod instruction;
+mod listing;
 
 use cranelift_codegen::ir::{AbiParam, Signature, types};
+use cranelift_codegen::settings::{self, Configurable, Flags};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module};
 use terrace_dialects::func::FuncOp;
@@ -11,6 +13,8 @@ use terrace_dialects::machine::{Class, DataOp};
 use terrace_host::layout::{ALIGNMENT, MAX_BUFFER_BYTES};
 use terrace_host::{CLOCK, Import};
 use terrace_ir::prelude::*;
+
+pub use self::listing::{Output, listing};
 
 /// What a module's symbols became.
 #[derive(Default)]
@@ -68,6 +72,21 @@ pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) ->
         target.clear_context(&mut context);
     }
     Ok(symbols)
+}
+
+/// The settings that kernels are compiled with.
+pub fn flags() -> Flags {
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", "speed"),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("enable_multi_ret_implicit_sret", "true"),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ] {
+        flags.set(name, value).expect("Cranelift has this setting");
+    }
+    Flags::new(flags)
 }
 
 fn signature(ir: &Ir, function: FuncOp, target: &dyn Module) -> Result<Signature> {

@@ -115,7 +115,8 @@ impl Parameter {
         Array::parse(text, self.element).map_err(|message| format!("in the argument `{}`, {message}", self.name))
     }
 
-    fn accepts(&self, input: &Array) -> bool {
+    /// Whether an array has its type and shape.
+    pub fn accepts(&self, input: &Array) -> bool {
         let count = input.shape.iter().try_fold(input.element.size(), |bytes, &size| bytes.checked_mul(size));
         input.element == self.element
             && count == Some(input.bytes.len())

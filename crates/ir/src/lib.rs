@@ -34,7 +34,7 @@ pub use attributes::{
 };
 pub use builder::{Builder, Draft, InsertionPoint};
 pub use context::{Context, Identifier};
-pub use cranelift_entity::{EntitySet, SecondaryMap};
+pub use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 pub use diagnostic::{Diagnostic, Error, Note, Position, Result, Severity, closest, counted, did_you_mean};
 pub use dominance::{ControlFlowGraph, Dominance};
 pub use float::FloatKind;

@@ -5,7 +5,6 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::FuncId;
 use memmap2::{MmapMut, MmapOptions};
@@ -36,19 +35,9 @@ impl NativeMachine {
     /// Compiles a module that is in machine form with 64-bit addresses.
     pub fn new(ir: &Ir, module: Operation, manifest: &Arc<Manifest>, sink: &Sink) -> Result<Self> {
         let failed = |error: &dyn std::fmt::Display| Diagnostic::error(format_args!("cannot run natively: {error}"));
-        let mut flags = settings::builder();
-        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-        let wanted = [
-            ("opt_level", "speed"),
-            ("enable_verifier", verifies),
-            ("enable_multi_ret_implicit_sret", "true"),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-        ];
-        wanted.into_iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(|error| failed(&error))?;
         let isa = cranelift_native::builder()
             .map_err(|error| failed(&error))?
-            .finish(settings::Flags::new(flags))
+            .finish(terrace_clif::flags())
             .map_err(|error| failed(&error))?;
         let mut builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
         let printers: [extern "C" fn(i64); Import::ALL.len()] = [print::<0>, print::<1>, print::<2>, print::<3>];

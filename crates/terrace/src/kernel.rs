@@ -4,24 +4,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use terrace_dialects::func::FuncOp;
-use terrace_host::{Array, Call, Machine, Manifest, Outputs, Place, Signature, Trap};
+use terrace_host::{Array, Call, Machine, Manifest, Outputs, Signature};
 use terrace_interpreter::{Options, run_with};
-use terrace_ir::{Diagnostic, Error, Position, Result};
+use terrace_ir::{Diagnostic, Result};
 use terrace_passes::Target;
 use terrace_runtime::{NativeMachine, Sink, WasmMachine, seconds};
 
-use crate::{Module, lowering_manager};
-
-/// What runs a kernel.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Engine {
-    /// WebAssembly, in wasmtime's sandbox.
-    Wasm,
-    /// This machine's code, from Cranelift.
-    Native,
-    /// The reference interpreter.
-    Interpreter,
-}
+use crate::{Engine, Module, diagnose, lowering_manager};
 
 /// One function, ready to be called.
 pub struct Kernel<'c> {
@@ -97,10 +86,6 @@ impl<'c> Kernel<'c> {
             }
         }
     }
-}
-
-fn diagnose(trap: Trap) -> Error {
-    Diagnostic::error(trap.message).at(trap.place.map(|Place(file, line, column)| Position { file, line, column }))
 }
 
 /// A kernel may recurse more deeply than its caller's stack allows.

@@ -16,28 +16,31 @@
 //! ```
 //!
 //! [`Module`] reads, transforms and lowers a program. [`Session`] does all of that at once and keeps
-//! every stage, as the playground needs. [`Link`] is a permalink.
+//! every stage, as the playground needs. [`assist`] serves an editor, and [`Link`] is a permalink.
 
-#[cfg(feature = "runtime")]
+pub mod assist;
 pub mod check;
 #[cfg(feature = "runtime")]
 mod kernel;
-mod link;
+mod language;
+pub mod link;
 mod module;
-mod session;
+pub mod session;
 
 pub use terrace_dialects::{self as dialects, context};
 pub use terrace_host::{self as host, arrays};
 pub use terrace_interpreter as interpreter;
 pub use terrace_ir::parse::Source;
 pub use terrace_ir::{self as ir, Diagnostic, Error, Result};
+pub use terrace_pictures as pictures;
 pub use terrace_passes::{self as passes, Target};
 #[cfg(feature = "runtime")]
 pub use terrace_runtime::Sink;
 pub use terrace_wasm::{self as wasm};
 
 #[cfg(feature = "runtime")]
-pub use self::kernel::{Engine, Kernel};
+pub use self::kernel::Kernel;
+pub use self::language::Language;
 pub use self::link::Link;
-pub use self::module::{MAX_SOURCE_BYTES, Module, lowering_manager, parse_pipeline};
-pub use self::session::{Message, Session, Stage, StageKind};
+pub use self::module::{Engine, MAX_SOURCE_BYTES, Module, diagnose, lowering_manager, parse_pipeline};
+pub use self::session::{Session, Stage, StageKind};

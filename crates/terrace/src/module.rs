@@ -2,12 +2,15 @@
 
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::memref::GlobalOp;
-use terrace_host::{Manifest, Signature, choose_entry};
+use terrace_host::{Manifest, Place, Signature, Trap, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
 use terrace_ir::pass::{Observer, PassManager, Pipeline, Registry, Step};
 use terrace_ir::print::{PrintOptions, print};
-use terrace_ir::{Context, Diagnostic, Error, Ir, Operation, Result, Severity, SymbolTables, verify};
+use terrace_ir::{Context, Diagnostic, Error, Ir, Operation, Position, Result, Severity, SymbolTables, verify};
 use terrace_passes::{Target, interface};
+use terrace_wasm::{Encoding, MAX_MEMORY};
+
+use crate::Language;
 
 /// The most bytes of source text.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
@@ -15,6 +18,17 @@ pub const MAX_SOURCE_BYTES: usize = 1 << 30;
 /// Reads a pipeline of any of Terrace's passes.
 pub fn parse_pipeline(text: &str) -> Result<Pipeline> {
     Pipeline::parse(text, &terrace_passes::REGISTRY)
+}
+
+/// What runs a kernel.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Engine {
+    /// WebAssembly, in wasmtime's sandbox.
+    Wasm,
+    /// This machine's code, from Cranelift.
+    Native,
+    /// The reference interpreter.
+    Interpreter,
 }
 
 /// A verified module. Cloning one is cheap.
@@ -35,7 +49,14 @@ impl<'c> Module<'c> {
                 source.name
             ))]);
         }
-        let (ir, root) = parse_module(ctx, source)?;
+        let (ir, root) = parse_module(ctx, source).map_err(|mut errors| {
+            let language = Language::detect(source.text);
+            if !language.is_mlir() {
+                let message = format!("this is {}, which Terrace cannot read", language.name());
+                errors = vec![Diagnostic::error(message).at(errors.swap_remove(0).position)];
+            }
+            errors
+        })?;
         verify(&ir, root).map(|()| Self { ir, root })
     }
 
@@ -113,8 +134,13 @@ impl<'c> Module<'c> {
 
     /// Lowers the module, and encodes it as WebAssembly.
     pub fn into_wasm(mut self, manager: &mut PassManager<'_, 'c>) -> Result<(Vec<u8>, Manifest)> {
-        let manifest = self.lower(Target::Wasm, manager)?;
-        Ok((terrace_wasm::emit(&self.ir, self.root, &manifest)?, manifest))
+        let (encoding, manifest) = self.encode(&terrace_passes::REGISTRY, MAX_MEMORY, manager)?;
+        Ok((encoding.bytes, manifest))
+    }
+
+    pub(crate) fn encode(&mut self, passes: &Registry, memory: u64, manager: &mut PassManager<'_, 'c>) -> Result<(Encoding, Manifest)> {
+        let manifest = self.lower_with(passes, Target::Wasm, manager)?;
+        Ok((terrace_wasm::encode(&self.ir, self.root, &manifest, memory)?, manifest))
     }
 }
 
@@ -135,4 +161,9 @@ impl Observer<'_> for Changes {
 /// A manager for Terrace's own lowering, whose passes are only checked in development.
 pub fn lowering_manager<'o, 'c>() -> PassManager<'o, 'c> {
     PassManager { verify_each: cfg!(debug_assertions), ..PassManager::default() }
+}
+
+/// A trap as a diagnostic.
+pub fn diagnose(trap: Trap) -> Error {
+    Diagnostic::error(trap.message).at(trap.place.map(|Place(file, line, column)| Position { file, line, column }))
 }

@@ -27,7 +27,11 @@ pub fn value_type(class: Class) -> ValType {
     }
 }
 
-pub fn encode_function(ir: &Ir, function: FuncOp, symbols: &Symbols) -> Result<Function> {
+/// Ascending offsets, each with the operation that the code from there on was made from.
+pub type Marks = Vec<(usize, Option<Operation>)>;
+
+/// The body, the length of the code that it ends in, and the marks within that code.
+pub fn encode_function(ir: &Ir, function: FuncOp, symbols: &Symbols) -> Result<(Function, usize, Marks)> {
     let (structure, parameters) = (Structure::new(ir, function.body(ir)), function.body(ir).arguments(ir));
     let (code, types, spare, places, depths) = Default::default();
     let mut body = Body {
@@ -42,6 +46,7 @@ pub fn encode_function(ir: &Ir, function: FuncOp, symbols: &Symbols) -> Result<F
         open: Vec::new(),
         depths,
         next_block: 0,
+        marks: Marks::new(),
     };
     for &block in &structure.order {
         block.arguments(ir).iter().try_for_each(|&argument| body.allocate(argument, false).map(drop))?;
@@ -49,8 +54,9 @@ pub fn encode_function(ir: &Ir, function: FuncOp, symbols: &Symbols) -> Result<F
     body.blocks()?;
     ensure!(ir, function, body.types.len() <= MAX_LOCALS, "needs more than {MAX_LOCALS} variables, which is the limit");
     let mut encoded = Function::new_with_locals_types(body.types.split_off(parameters.len()));
+    let length = body.code.len();
     encoded.raw(body.code);
-    Ok(encoded)
+    Ok((encoded, length, body.marks))
 }
 
 /// Where a value is.
@@ -76,6 +82,7 @@ pub struct Body<'a, 'c> {
     depths: HashMap<(usize, bool), usize>,
     /// The local that says where the table leads.
     next_block: u32,
+    marks: Marks,
 }
 
 impl Body<'_, '_> {
@@ -95,7 +102,12 @@ impl Body<'_, '_> {
     pub fn push(&mut self, values: &[Value]) -> Result {
         for &value in values {
             match self.places.get_mut(&value).expect("a value is defined before it is used") {
-                Place::Deferred(_) => self.operation(value.defining_op(self.ir).expect("only results are deferred"))?,
+                Place::Deferred(_) => {
+                    let op = value.defining_op(self.ir).expect("only results are deferred");
+                    let user = self.mark(Some(op));
+                    self.operation(op)?;
+                    self.mark(user);
+                }
                 Place::Local(local, uses) => {
                     *uses = uses.map(|uses| uses - 1);
                     self.spare.extend((*uses == Some(0)).then_some(*local));
@@ -110,6 +122,13 @@ impl Body<'_, '_> {
     pub fn scratch(&mut self, ty: ValType) -> u32 {
         self.types.push(ty);
         self.types.len() as u32 - 1
+    }
+
+    /// Says whose the code is from here on, and returns whose it was.
+    fn mark(&mut self, op: Option<Operation>) -> Option<Operation> {
+        let previous = self.marks.last().and_then(|&(_, previous)| previous);
+        self.marks.push((self.code.len(), op));
+        previous
     }
 
     fn allocate(&mut self, value: Value, is_short_lived: bool) -> Result<u32> {
@@ -141,8 +160,10 @@ impl Body<'_, '_> {
                 self.close_scopes(0);
             }
             for op in block.operations(self.ir) {
+                self.mark(Some(op));
                 self.statement(op, position)?;
             }
+            self.mark(None);
             self.close_scopes(position + 1);
         }
         self.code().unreachable().end();

@@ -10,4 +10,4 @@ mod loader;
 mod module;
 
 pub use self::loader::{loader_script, loader_types};
-pub use self::module::{HEAP_START, MEMORY, emit};
+pub use self::module::{Encoding, HEAP_START, MAX_MEMORY, MEMORY, encode};

@@ -5,9 +5,11 @@ use terrace_dialects::machine::{Class, DataOp};
 use terrace_host::layout::{ALIGNMENT, LOWEST_ADDRESS, MAX_BUFFER_BYTES, export_name};
 use terrace_host::{CLOCK, Import, Manifest};
 use terrace_ir::prelude::*;
-use wasm_encoder::*;
+use wasm_encoder::{
+    CodeSection, ConstExpr, CustomSection, DataSection, EntityType, ExportKind, ExportSection, FunctionSection, GlobalSection, GlobalType, ImportSection, MemorySection, MemoryType, Module, NameMap, NameSection, TypeSection, ValType,
+};
 
-use crate::function::{encode_function, value_type};
+use crate::function::{Marks, encode_function, value_type};
 
 /// The name of the exported memory.
 pub const MEMORY: &str = "memory";
@@ -15,8 +17,8 @@ pub const MEMORY: &str = "memory";
 pub const HEAP_START: &str = "heap_start";
 
 pub const PAGE_BITS: u32 = 16;
-/// The last page is left out, so that the end of the memory is itself an address.
-const MAX_PAGES: u64 = (1 << 16) - 1;
+/// The most bytes that a memory can have. The last page is left out, so that its end is itself an address.
+pub const MAX_MEMORY: u64 = (1 << 32) - (1 << PAGE_BITS);
 /// The most parameters or results that engines let a function have.
 const MAX_PARAMETERS: usize = 1000;
 
@@ -27,11 +29,26 @@ pub struct Symbols<'c> {
     pub addresses: HashMap<&'c str, u64>,
 }
 
-/// Encodes a module that is in machine form with 32-bit addresses.
+/// A WebAssembly module.
+#[derive(Clone)]
+pub struct Encoding {
+    /// Its binary form.
+    pub bytes: Vec<u8>,
+    marks: Marks,
+}
+
+impl Encoding {
+    /// The operation that the instruction at an offset was made from.
+    pub fn operation_at(&self, offset: usize) -> Option<Operation> {
+        self.marks[..self.marks.partition_point(|&(start, _)| start <= offset)].last()?.1
+    }
+}
+
+/// Encodes a module that is in machine form with 32-bit addresses. Its memory may grow to `memory` bytes.
 ///
 /// # Errors
 /// At the first operation or type that is not machine form.
-pub fn emit(ir: &Ir, module: Operation, manifest: &Manifest) -> Result<Vec<u8>> {
+pub fn encode(ir: &Ir, module: Operation, manifest: &Manifest, memory: u64) -> Result<Encoding> {
     let functions = module.children(ir).filter_map(|op| op.cast::<FuncOp>(ir));
     let (mut imported, defined): (Vec<_>, Vec<_>) = functions.partition(|function| function.is_external(ir));
     imported.retain(|function| match function.signature(ir) {
@@ -70,18 +87,21 @@ pub fn emit(ir: &Ir, module: Operation, manifest: &Manifest) -> Result<Vec<u8>> 
             data.active(0, &ConstExpr::i32_const(end as i32), contents.iter().copied());
         }
         end = (end + op.size(ir) as u64).next_multiple_of(ALIGNMENT);
-        ensure!(ir, op, end <= MAX_BUFFER_BYTES, "takes the module's data past the limit of {MAX_BUFFER_BYTES} bytes");
+        let limit = MAX_BUFFER_BYTES.min(memory - 1);
+        ensure!(ir, op, end <= limit, "takes the module's data past the limit of {limit} bytes");
     }
 
-    let mut code = CodeSection::new();
+    let (mut code, mut marks) = (CodeSection::new(), Marks::new());
     for &function in &defined {
-        code.function(&encode_function(ir, function, &symbols)?);
+        let (body, length, own) = encode_function(ir, function, &symbols)?;
+        let start = code.function(&body).byte_len() - length;
+        marks.extend(own.into_iter().map(|(offset, op)| (start + offset, op)));
     }
 
     let (mut memories, mut globals, mut exports) = (MemorySection::new(), GlobalSection::new(), ExportSection::new());
     memories.memory(MemoryType {
         minimum: (end >> PAGE_BITS) + 1,
-        maximum: Some(MAX_PAGES),
+        maximum: Some(memory.min(MAX_MEMORY) >> PAGE_BITS),
         memory64: false,
         shared: false,
         page_size_log2: None,
@@ -103,9 +123,8 @@ pub fn emit(ir: &Ir, module: Operation, manifest: &Manifest) -> Result<Vec<u8>> 
     name_section.functions(&names);
     let json = serde_json::to_vec(manifest).expect("a manifest is plain data");
     out.section(&types).section(&imports).section(&declarations).section(&memories).section(&globals).section(&exports);
-    out.section(&code)
-        .section(&data)
-        .section(&name_section)
-        .section(&CustomSection { name: "terrace".into(), data: json.into() });
-    Ok(out.finish())
+    let start = out.section(&code).len() - code.byte_len();
+    marks.iter_mut().for_each(|(offset, _)| *offset += start);
+    out.section(&data).section(&name_section).section(&CustomSection { name: "terrace".into(), data: json.into() });
+    Ok(Encoding { bytes: out.finish(), marks })
 }

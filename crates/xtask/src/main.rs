@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, serves and checks Terrace, first installing whatever tools are missing.
 
 mod checks;
+mod release;
 mod site;
 mod size;
 mod tools;

@@ -2,7 +2,7 @@
 
 use xshell::{Shell, cmd};
 
-use crate::{Result, target_folder, tools};
+use crate::{Result, release, target_folder, tools};
 
 /// Where [`build`] writes the site.
 pub const FOLDER: &str = "dist";
@@ -10,7 +10,10 @@ pub const FOLDER: &str = "dist";
 /// Writes the static site to [`FOLDER`].
 pub fn build(shell: &Shell) -> Result {
     let shell = trunk_shell(shell)?;
-    Ok(cmd!(shell, "trunk build --dist {FOLDER}").run()?)
+    let built = target_folder(&shell).join("built");
+    shell.create_dir(&built)?;
+    cmd!(shell, "trunk build --dist {built}").run()?;
+    release::assemble(&shell, &built, FOLDER.as_ref())
 }
 
 /// Serves the playground until interrupted, rebuilding it when a source changes.

@@ -12,8 +12,8 @@ const LEVEL: u8 = 6;
 /// What gzip's header and trailer add to a deflate stream.
 const FRAMING: usize = 18;
 
-/// How the names start of the files that are only fetched on first use. A browser test holds the page to that.
-const LATER: &str = "full_compiler";
+/// How the names start of the files that are not fetched before the first result. A browser test holds the page to that.
+const LATER: [&str; 2] = ["full_compiler", "native"];
 
 /// Prints the gzipped size of each file of the built site, and fails if those that a first visit fetches
 /// are over the budget.
@@ -26,8 +26,8 @@ pub fn check(shell: &Shell) -> Result {
             continue;
         }
         let size = compress_to_vec(&shell.read_binary_file(&path)?, LEVEL).len() + FRAMING;
-        let is_later = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(LATER));
-        let note = if is_later { ", on first use" } else { "" };
+        let is_later = path.file_name().is_some_and(|name| LATER.iter().any(|start| name.to_string_lossy().starts_with(start)));
+        let note = if is_later { ", later" } else { "" };
         eprintln!("{size:>9}  {}{note}", path.strip_prefix(shell.current_dir())?.display());
         total += if is_later { 0 } else { size };
     }

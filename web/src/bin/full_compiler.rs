@@ -1,7 +1,5 @@
 //! The compiler worker that has everything.
 
-use terrace_web::compiler::{Edition, serve};
-
 fn main() {
-    serve(Edition { passes: &terrace::passes::REGISTRY, wasm_text: Some(terrace::Session::wasm_text) });
+    terrace_web::compiler::serve_all();
 }

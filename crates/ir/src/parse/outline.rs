@@ -33,8 +33,8 @@ pub struct Definition {
 /// What a name stands for.
 #[derive(Clone, Copy)]
 pub enum Meaning {
-    /// This value, or several results from this one on.
-    Value(Value),
+    /// This many values, from this one on.
+    Value(Value, u32),
     /// A block.
     Block,
     /// An attribute, or a type as one.
@@ -82,8 +82,8 @@ impl Definition {
 pub(super) struct Outliner {
     definitions: Vec<Definition>,
     operations: Vec<(Operation, Range<u32>)>,
-    /// Where each open region starts, and the names that it has defined.
-    regions: Vec<(usize, Vec<(Range<usize>, Meaning)>)>,
+    /// Where each open region starts, and its definitions, whose scope has no end yet.
+    regions: Vec<(usize, Vec<Definition>)>,
 }
 
 impl Outliner {
@@ -93,12 +93,11 @@ impl Outliner {
 
     pub fn leave(&mut self, end: usize) {
         let (start, names) = self.regions.pop().expect("a region is open");
-        let definition = |(name, meaning)| Definition { name, scope: start..end + 1, meaning };
-        self.definitions.extend(names.into_iter().map(definition));
+        self.definitions.extend(names.into_iter().map(|definition| Definition { scope: start..end + 1, ..definition }));
     }
 
     pub fn define(&mut self, name: Range<usize>, meaning: Meaning) {
-        self.regions.last_mut().expect("a region is open").1.push((name, meaning));
+        self.regions.last_mut().expect("a region is open").1.push(Definition { name, scope: 0..0, meaning });
     }
 
     /// Notes an operation that has been read from the token `first` to the token `last`.

@@ -187,7 +187,7 @@ impl<'a, 'c> Parser<'a, 'c> {
         }
         self.scopes.defined.push(name);
         if let Some(outliner) = &mut self.outliner {
-            outliner.define(operand.start as usize..operand.end as usize, Meaning::Value(first));
+            outliner.define(operand.start as usize..operand.end as usize, Meaning::Value(first, count));
         }
         for number in 0..if self.scopes.names.early_uses.is_empty() { 0 } else { count } {
             let Some((placeholder, used)) = self.scopes.names.early_uses.remove(&(name, number)) else { continue };

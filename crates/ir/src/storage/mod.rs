@@ -183,6 +183,11 @@ impl<'c> Ir<'c> {
         self.operations.len()
     }
 
+    /// Every operation that was ever created here, erased or not, from the oldest.
+    pub fn all_operations(&self) -> impl Iterator<Item = Operation> + use<> {
+        self.operations.keys()
+    }
+
     /// How many values were ever created here. Every handle's index is below this.
     pub fn value_capacity(&self) -> usize {
         self.values.len()

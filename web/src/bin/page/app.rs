@@ -1,145 +1,71 @@
 //! The page's state, and how each message changes it. The `view` module draws it.
 
-use gloo_events::{EventListener, EventListenerOptions};
+use std::rc::Rc;
+
+use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
-use terrace::Stage;
-use terrace::host::Signature;
-use terrace_web::document::{Document, Draft};
-use terrace_web::examples::EXAMPLES;
-use terrace_web::protocol::{
-    CompileReply, CompileRequest, Kernel, Listing, Place, Problem, RunRequest, Selection, Severity,
-};
-use terrace_web::span::Span;
-use wasm_bindgen::JsCast;
+use terrace::link::{Attachment, LessonSource, View};
+use terrace_web::document::Document;
+use terrace_web::examples::{Example, GROUPS};
+use terrace_web::protocol::{Answer, Compilation, Question};
 use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::codemirror::{Editor, Viewer};
-use crate::compiler::{self, Compiler};
-use crate::runner::{self, Ending, Runner};
-use crate::{address, storage, theme, view, window};
+use crate::drafts::Drafts;
+use crate::editors::Editors;
+use crate::questions::Topic;
+use crate::workers::{self, Workers};
+use crate::{address, files, listeners, theme, view};
 
 /// How long typing must pause before the program is compiled, in milliseconds.
-const TYPING_PAUSE: u32 = 150;
+pub const TYPING_PAUSE: u32 = 120;
 /// How long the Share button says that it has copied the link, in milliseconds.
 const COPIED_NOTICE: u32 = 2000;
 
-/// Where the open document came from.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Provenance {
-    /// The example with this index, unedited.
-    Example(usize),
-    /// The draft with this id.
-    Draft(u32),
-    /// The page's address, unedited.
-    Link,
-}
-
-/// A change to the document.
-pub enum Edit {
-    /// New source text.
-    Source(String),
-    /// A new pipeline.
-    Pipeline(String),
-    /// Another function to run.
-    Entry(String),
-    /// A new literal for the argument with this index.
-    Argument(usize, String),
-}
+/// A change to the page.
+pub type Action = Box<dyn FnOnce(&mut App)>;
 
 /// Everything that can happen to the page.
 pub enum Message {
-    /// The user changed the document.
-    Edit(Edit),
-    /// The user paused after a change.
+    /// The user changed the source. Its text is only fetched from the editor when they pause.
+    Typed,
+    /// The user paused after typing, or is about to leave.
     Paused,
-    /// The page is about to be left.
-    Leaving,
-    /// The user, or a new address, asks for another document.
-    Open(Provenance),
-    /// The user asks for another listing.
-    Select(Selection),
-    /// The user switched the diff on or off.
-    Compare(bool),
-    /// The user asks for the place of a problem.
-    Reveal(Place),
-    /// The user pressed Run.
-    Run,
-    /// The user pressed Stop.
-    Stop,
-    /// The user pressed Share.
-    Share,
-    /// The link has been copied, or that is no longer news.
-    Copied(bool),
-    /// There is something to tell the user, or they have read it.
-    Notice(Option<String>),
-    /// News from the compiler.
-    Compiler(compiler::Event),
-    /// News from the runner.
-    Runner(runner::Event),
+    /// The user did something else, which this carries out.
+    Action(Action),
+    /// News from a worker.
+    Worker(workers::Event),
 }
 
 /// The page.
 pub struct App {
+    pub link: Scope<App>,
     /// What is being edited.
     pub document: Document,
-    /// Where it came from.
-    pub provenance: Provenance,
-    /// The stored drafts, latest first.
-    pub drafts: Vec<Draft>,
-    /// The compiler's latest output.
-    pub output: Output,
-    /// What the user last asked to have listed.
-    selection: Option<Selection>,
-    /// Whether stages are listed as diffs.
-    pub compare: bool,
+    /// What to call it, until it is edited and becomes a draft.
+    pub title: String,
+    pub drafts: Drafts,
+    pub workers: Workers,
+    pub editors: Editors,
+    /// The latest compilation that had any stages.
+    pub last_readable: Rc<Compilation>,
     /// A message about the page itself rather than the program.
     pub notice: Option<String>,
     /// Present while the Share button says that it has copied the link.
     pub copied: Option<Timeout>,
-    /// The compiler's worker.
-    pub compiler: Compiler,
-    /// The kernels' worker, and the latest run.
-    pub runner: Runner,
-    /// The elements that are not drawn by Yew alone.
-    pub nodes: Nodes,
-    /// Counts the changes to the source and the pipeline.
-    revision: u32,
-    /// Present from an edit until it is stored and compiled.
+    /// Whether the page is a frame in someone else's. Then it has fewer controls, and stores nothing.
+    pub is_embedded: bool,
+    /// The selector of an element to give the focus to, once it is drawn.
+    pub focus_next: Option<String>,
+    /// What waits for the NumPy file that is being read.
+    pub after_arrays: Vec<Action>,
+    /// Present from a keystroke until the pause after it.
     typing: Option<Timeout>,
-    /// Present from the first render on.
-    editors: Option<(Editor, Viewer)>,
-    _listeners: [EventListener; 3],
-}
-
-/// What the compiler has made of the document.
-#[derive(Default)]
-pub struct Output {
-    /// The revision that was compiled.
-    revision: Option<u32>,
-    /// Its errors and warnings.
-    pub problems: Vec<Problem>,
-    /// Its compiled form.
-    pub kernel: Option<Kernel>,
-    /// How long compiling it took.
-    pub milliseconds: f64,
-    /// The stages of the latest revision that had any: text is often unreadable halfway through an edit.
-    pub stages: Vec<Stage>,
-    /// The listed one of those.
-    pub listing: Option<Listing>,
-    /// Whether `stages` and `listing` are of an earlier revision.
-    pub stale: bool,
-}
-
-/// References to elements of the page.
-#[derive(Default)]
-pub struct Nodes {
-    /// Holds the editor.
-    pub source: NodeRef,
-    /// Holds the viewer.
-    pub listing: NodeRef,
-    /// The pipeline's field.
-    pub pipeline: NodeRef,
+    /// Whether the editor's text is newer than the document's.
+    is_source_ahead: bool,
+    /// The document as it was opened or last stored.
+    kept: Document,
+    _listeners: Vec<EventListener>,
 }
 
 impl Component for App {
@@ -148,292 +74,229 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         theme::restore();
-        let link = context.link();
-        App {
+        let (link, is_embedded) = (context.link().clone(), address::is_embedded());
+        let mut app = App {
             document: Document::default(),
-            provenance: Provenance::Link,
-            drafts: storage::drafts(),
-            output: Output::default(),
-            selection: None,
-            compare: true,
+            title: String::new(),
+            drafts: Drafts::new(!is_embedded),
+            workers: Workers::new(&link.callback(Message::Worker)),
+            editors: Editors::new(&link),
+            last_readable: Rc::default(),
             notice: None,
             copied: None,
-            compiler: Compiler::new(link.callback(Message::Compiler)),
-            runner: Runner::new(link.callback(Message::Runner)),
-            nodes: Nodes::default(),
-            revision: 0,
+            is_embedded,
+            focus_next: None,
+            after_arrays: Vec::new(),
             typing: None,
-            editors: None,
-            _listeners: listen_to_window(link),
+            is_source_ahead: false,
+            kept: Document::default(),
+            _listeners: listeners::listen(&link),
+            link,
+        };
+        match app.drafts.labels.first().map(|label| label.id) {
+            _ if app.follow_address() => {}
+            Some(id) if app.open_draft(id) => {}
+            _ => app.open_example(&GROUPS[0].examples[0]),
         }
+        app.ask_questions();
+        app.workers.dispatch();
+        app
     }
 
-    fn rendered(&mut self, context: &Context<Self>, first_render: bool) {
-        if !first_render {
-            return;
-        }
-        let element = |node: &NodeRef| node.cast().expect("the page has been drawn");
-        let link = context.link().clone();
-        let on_edit = move |text| link.send_message(Message::Edit(Edit::Source(text)));
-        self.editors =
-            Some((Editor::new(&element(&self.nodes.source), on_edit), Viewer::new(&element(&self.nodes.listing))));
-        context.link().send_message(Message::Open(Provenance::Link));
-    }
-
-    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let link = context.link();
+    fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Edit(edit) => self.edit(edit, link),
-            Message::Paused | Message::Run => {
-                self.store();
-                self.bring_up_to_date();
+            Message::Typed => {
+                let was_typing = std::mem::replace(&mut self.is_source_ahead, true);
+                self.wait_for_pause();
+                return !was_typing;
             }
-            Message::Leaving => self.store(),
-            Message::Open(provenance) => self.open(provenance),
-            Message::Select(selection) => {
-                self.selection = Some(selection);
-                self.ask_compiler();
-            }
-            Message::Compare(compare) => {
-                self.compare = compare;
-                self.ask_compiler();
-            }
-            Message::Reveal(place) => self.reveal(place),
-            Message::Stop => self.stop(),
-            Message::Share => self.share(link),
-            Message::Copied(copied) => {
-                let link = link.clone();
-                self.copied =
-                    copied.then(|| Timeout::new(COPIED_NOTICE, move || link.send_message(Message::Copied(false))));
-            }
-            Message::Notice(notice) => self.notice = notice,
-            Message::Compiler(event) => match self.compiler.handle(event) {
-                Some(Ok(reply)) if reply.revision == self.revision => self.show(reply),
-                Some(Err(reason)) => self.abandon(format!("the compiler broke down: {reason}")),
-                _ => {}
-            },
-            Message::Runner(event) => {
-                self.runner.handle(event);
-                if !self.runner.is_running() {
-                    self.mark_problems();
-                }
-            }
+            Message::Paused => self.pause(),
+            Message::Action(action) => action(self),
+            Message::Worker(event) => self.workers.handle(event).into_iter().for_each(|topic| self.receive(topic)),
         }
+        if self.typing.is_none() {
+            self.keep();
+            self.ask_questions();
+        }
+        self.workers.dispatch();
         true
     }
 
-    fn view(&self, context: &Context<Self>) -> Html {
-        view::page(self, context.link())
+    fn view(&self, _: &Context<Self>) -> Html {
+        view::page(self)
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        if self.typing.is_none() {
+            self.update_editors();
+        }
+        self.focus_next.take().into_iter().for_each(|selector| listeners::focus(&selector));
     }
 }
 
 impl App {
+    /// A callback that carries out an action.
+    pub fn on<Event: 'static>(&self, action: impl Fn(&mut App, Event) + Clone + 'static) -> Callback<Event> {
+        self.link.callback(move |event| {
+            let action = action.clone();
+            Message::Action(Box::new(move |app| action(app, event)))
+        })
+    }
+
     /// Whether what is shown is about to change.
     pub fn is_busy(&self) -> bool {
-        self.revision == 0 || self.typing.is_some() || self.compiler.is_busy() || self.runner.is_running()
+        self.typing.is_some() || self.workers.is_busy()
     }
 
-    /// The function to run: the chosen one, or else `main`, or else the first.
-    pub fn entry(&self) -> Option<&Signature> {
-        let entries = &self.output.kernel.as_ref()?.manifest.entries;
-        let named = |name: &str| entries.iter().find(|entry| entry.name == name);
-        self.document.entry.as_deref().and_then(named).or_else(|| named("main")).or(entries.first())
-    }
-
-    fn edit(&mut self, edit: Edit, link: &Scope<App>) {
-        let document = &mut self.document;
-        match edit {
-            Edit::Source(source) => (document.source, self.revision) = (source, self.revision + 1),
-            Edit::Pipeline(pipeline) => (document.pipeline, self.revision) = (pipeline, self.revision + 1),
-            Edit::Entry(name) => (document.entry, document.arguments) = (Some(name), Vec::new()),
-            Edit::Argument(index, literal) => {
-                document.arguments.resize(document.arguments.len().max(index + 1), String::new());
-                document.arguments[index] = literal;
-            }
-        }
-        let link = link.clone();
+    /// Puts off storing and compiling until typing pauses.
+    pub fn wait_for_pause(&mut self) {
+        let link = self.link.clone();
         self.typing = Some(Timeout::new(TYPING_PAUSE, move || link.send_message(Message::Paused)));
     }
 
-    /// Stores any edits as a draft.
-    fn store(&mut self) {
-        if self.typing.take().is_none() {
-            return;
+    /// Brings the document up to date with what has been typed, and stores it.
+    pub fn pause(&mut self) {
+        self.typing = None;
+        if std::mem::take(&mut self.is_source_ahead) {
+            self.document.program.source = self.editors.source.text().into();
         }
-        let id = match self.provenance {
-            Provenance::Draft(id) => id,
-            _ => (js_sys::Math::random() * f64::from(u32::MAX)) as u32,
-        };
-        self.provenance = Provenance::Draft(id);
-        match storage::keep(Draft { id, document: self.document.clone() }) {
-            Some(drafts) => self.drafts = drafts,
-            None => {
-                self.notice = Some("This browser will not store your draft. Use Share to keep it as a link.".into())
-            }
-        }
-        // With a link still in the address, a reload would go back to the text before the edits.
-        address::clear();
+        self.keep();
     }
 
-    fn open(&mut self, provenance: Provenance) {
-        // Storing a draft clears the address, so that is read first.
-        let linked = (provenance == Provenance::Link).then(address::read).flatten();
-        self.store();
-        let (document, selection) = match (provenance, linked) {
-            (Provenance::Link, Some(Ok(view))) => view,
-            (Provenance::Link, unreadable) => {
-                if self.revision == 0 {
-                    self.open(self.drafts.first().map_or(Provenance::Example(0), |draft| Provenance::Draft(draft.id)));
-                }
-                if let Some(Err(reason)) = unreadable {
-                    self.notice = Some(format!("The link could not be opened: {reason}. Your own text is untouched."));
-                }
-                return;
-            }
-            (Provenance::Example(index), _) => (EXAMPLES[index].document(), None),
-            (Provenance::Draft(id), _) => match self.drafts.iter().find(|draft| draft.id == id) {
-                Some(draft) => (draft.document.clone(), None),
-                None => return,
-            },
-        };
-        if provenance != Provenance::Link {
+    /// Stores any edits as a draft. Merely looking around makes none.
+    fn keep(&mut self) {
+        let (new, old) = (&mut self.document, &self.kept);
+        if (&new.program, &new.call) == (&old.program, &old.call) {
+            return;
+        }
+        if new.program != old.program {
+            new.view.focus = None;
+        }
+        (self.kept, self.workers.is_patient) = (new.clone(), false);
+        if !self.is_embedded {
+            self.title = self.document.title();
+            self.notice = self.drafts.keep(&self.document, &self.title).err().or(self.notice.take());
+            // With a link still in the address, a reload would go back to the text before the edits.
             address::clear();
         }
-        // The editor has one kind of line break, and positions in it must be positions in the source.
-        self.document = Document { source: document.source.replace("\r\n", "\n").replace('\r', "\n"), ..document };
-        (self.provenance, self.selection, self.notice, self.output) = (provenance, selection, None, Output::default());
-        self.revision += 1;
-        self.runner.clear();
-        if let Some((editor, viewer)) = &self.editors {
-            editor.open(&self.document.source);
-            viewer.clear();
+    }
+
+    /// Starts on another document. The first edit to it makes a new draft, so nothing is ever overwritten.
+    pub fn open(&mut self, title: &str, document: Document) {
+        self.pause();
+        self.drafts.leave();
+        self.editors.source.show(&document.program.source, "mlir", true);
+        Topic::ALL.into_iter().filter(|&topic| topic != Topic::Lesson).for_each(|topic| self.want(topic, None));
+        (self.title, self.kept, self.document) = (title.into(), document.clone(), document);
+        (self.last_readable, self.workers.is_patient) = Default::default();
+    }
+
+    /// Like [`App::open`], for a document that the user has chosen in the page.
+    pub fn choose(&mut self, title: &str, document: Document) {
+        self.open(title, document);
+        self.notice = None;
+        if !self.is_embedded {
+            address::clear();
         }
-        self.ask_compiler();
     }
 
-    /// Runs the program, first compiling it if it has changed.
-    fn bring_up_to_date(&mut self) {
-        if self.output.revision == Some(self.revision) { self.run() } else { self.ask_compiler() }
+    pub fn open_example(&mut self, example: &Example) {
+        self.open(example.title, example.program().into());
     }
 
-    fn ask_compiler(&mut self) {
-        self.compiler.ask(CompileRequest {
-            revision: self.revision,
-            source: self.document.source.clone(),
-            pipeline: self.document.pipeline.clone(),
-            selection: self.selection,
-            compare: self.compare,
+    /// Opens a draft to go on with it, and says whether it could be read.
+    pub fn open_draft(&mut self, id: u32) -> bool {
+        self.pause();
+        let Some(document) = Drafts::read(id) else { return false };
+        self.open(&document.title(), document);
+        self.drafts.resume(id);
+        true
+    }
+
+    pub fn open_lesson(&mut self, lesson: Option<LessonSource>) {
+        self.document.view = View { lesson, exercise: None, ..self.document.view.clone() };
+        self.want(Topic::Lesson, None);
+    }
+
+    /// Opens the link in the address, and says whether there was one that could be read.
+    pub fn follow_address(&mut self) -> bool {
+        // Storing a draft clears the address, so that is read first.
+        match address::read() {
+            Some(Ok(document)) => {
+                self.open("Shared program", document);
+                self.notice = None;
+                return true;
+            }
+            Some(Err(reason)) => self.notice = Some(format!("The link could not be opened: {reason}. Your own text is untouched.")),
+            None => {}
+        }
+        false
+    }
+
+    /// Runs the program again, and tries again whatever had failed.
+    pub fn run(&mut self) {
+        self.pause();
+        for topic in Topic::ALL {
+            if matches!(topic, Topic::Result | Topic::Trial) || self.workers[topic].failure().is_some() {
+                self.workers.reopen(topic);
+            }
+        }
+        self.workers.is_patient = true;
+    }
+
+    /// The permalink to what is shown, on the site at `base`.
+    pub fn permalink(&mut self, base: &str) -> Option<String> {
+        self.pause();
+        let mut call = self.call();
+        call.literals.truncate(self.entry().map_or(usize::MAX, |entry| entry.parameters.len()));
+        call.entry = call.entry.or_else(|| self.document.call.entry.clone());
+        let url = terrace::Link::from(Document { call, ..self.document.clone() }).to_url(base);
+        url.map_err(|error| self.notice = Some(format!("No link could be made: {}.", error.message))).ok()
+    }
+
+    /// Puts a text on the clipboard, or else says `otherwise`.
+    pub fn copy(&mut self, text: &str, otherwise: String) {
+        let (copying, link) = (address::copy(text), self.link.clone());
+        let forget = move || link.send_message(Message::Action(Box::new(|app| app.copied = None)));
+        self.link.send_future(async {
+            let is_copied = copying.await;
+            Message::Action(Box::new(move |app| match is_copied {
+                true => app.copied = Some(Timeout::new(COPIED_NOTICE, forget)),
+                false => app.notice = Some(otherwise),
+            }))
         });
     }
 
-    fn show(&mut self, CompileReply { revision, compilation, listing }: CompileReply) {
-        let output = &mut self.output;
-        output.stale = listing.is_none();
-        if let (Some(listing), Some((_, viewer))) = (listing, &self.editors) {
-            viewer.show(&listing, output.listing.as_ref());
-            (output.stages, output.listing) = (compilation.stages, Some(listing));
-        }
-        if output.revision.replace(revision) != Some(revision) {
-            (output.problems, output.kernel) = (compilation.problems, compilation.kernel);
-            output.milliseconds = compilation.milliseconds;
-            self.run();
-            self.mark_problems();
+    /// Asks for something to be done once.
+    pub fn send_for(&mut self, topic: Topic, question: Question) {
+        self.want(topic, None);
+        match question {
+            Question::Download(_) => self.want(topic, Some(question)),
+            _ => self.want_of_any_program(topic, Some(question)),
         }
     }
 
-    /// Shows that compiling came to nothing, for a reason other than an error in the program.
-    fn abandon(&mut self, message: String) {
-        self.output.problems = vec![Problem { severity: Severity::Error, message, place: Place::Unknown }];
-        (self.output.revision, self.output.kernel, self.output.stale) = (None, None, true);
-        self.runner.clear();
-        self.mark_problems();
+    /// Acts on an answer that has just come.
+    pub fn receive(&mut self, topic: Topic) {
+        let Some(answered) = self.workers[topic].answered.clone() else { return };
+        match (topic, &answered.outcome) {
+            (_, Ok(Answer::Compilation(compilation))) if !compilation.stages.is_empty() => {
+                return self.last_readable = compilation.clone();
+            }
+            (_, Ok(Answer::File(name, bytes))) => files::save(name, bytes),
+            (_, Ok(Answer::Attachments(new))) => self.attach(new),
+            (Topic::Download | Topic::Arrays, Err(failure)) => self.notice = Some(failure.message.clone()),
+            (Topic::Completion | Topic::Explanation | Topic::References, outcome) => self.editors.advise(topic, outcome),
+            _ => return,
+        }
+        self.want(topic, None);
+        std::mem::take(&mut self.after_arrays).into_iter().for_each(|action| action(self));
     }
 
-    fn run(&mut self) {
-        let (Some(kernel), Some(entry)) = (&self.output.kernel, self.entry()) else { return self.runner.clear() };
-        let request = RunRequest { kernel: kernel.clone(), entry: entry.clone(), arguments: self.arguments(entry) };
-        self.runner.start(&request);
+    fn attach(&mut self, new: &[Attachment]) {
+        let attachments = Rc::make_mut(&mut self.document.call.attachments);
+        attachments.retain(|old| new.iter().all(|new| new.position != old.position));
+        attachments.extend_from_slice(new);
+        self.notice = None;
     }
-
-    /// A literal, perhaps blank, for each parameter of `entry`; or none at all if every one is blank.
-    fn arguments(&self, entry: &Signature) -> Vec<String> {
-        let mut literals = self.document.arguments.clone();
-        // Edits to the source may have changed the number of parameters since the literals were typed.
-        literals.resize(entry.parameters.len(), String::new());
-        if literals.iter().all(|literal| literal.trim().is_empty()) { Vec::new() } else { literals }
-    }
-
-    fn stop(&mut self) {
-        self.runner.stop();
-        if self.compiler.is_busy() {
-            self.compiler.stop();
-            self.abandon("compiling was stopped".into());
-        }
-    }
-
-    /// Underlines the compiler's problems, and the operation at which the run trapped.
-    fn mark_problems(&self) {
-        // Positions in an earlier revision would point at the wrong text.
-        if self.output.revision.is_some_and(|revision| revision != self.revision) {
-            return;
-        }
-        let mut problems = self.output.problems.clone();
-        if !self.runner.is_running()
-            && let Some(Ending::Failed(trap)) = &self.runner.run.ending
-            && let Some(terrace::host::Place(_, line, column)) = trap.place
-        {
-            let place = Place::Source(Span::of_token(&self.document.source, line, column));
-            problems.push(Problem { severity: Severity::Error, message: trap.message.clone(), place });
-        }
-        if let Some((editor, _)) = &self.editors {
-            editor.mark(&problems);
-        }
-    }
-
-    fn reveal(&self, place: Place) {
-        match (place, &self.editors, self.nodes.pipeline.cast::<web_sys::HtmlElement>()) {
-            (Place::Source(span), Some((editor, _)), _) => editor.reveal(span.from),
-            (Place::Pipeline, _, Some(field)) => drop(field.focus()),
-            _ => {}
-        }
-    }
-
-    fn share(&mut self, link: &Scope<App>) {
-        if self.typing.is_some() {
-            self.store();
-            self.bring_up_to_date();
-        }
-        let mut document = self.document.clone();
-        if let Some(entry) = self.entry() {
-            (document.entry, document.arguments) = (Some(entry.name.clone()), self.arguments(entry));
-        }
-        let stage = self.selection.map(|selection| match selection {
-            Selection::Stage(index) => index,
-            Selection::Wasm => self.output.stages.len(),
-        });
-        let shared = address::share(document, stage);
-        link.send_future(async {
-            shared.await.map_or_else(|notice| Message::Notice(Some(notice)), |()| Message::Copied(true))
-        });
-    }
-}
-
-fn listen_to_window(link: &Scope<App>) -> [EventListener; 3] {
-    let forward = |name, message: fn() -> Message| {
-        let link = link.clone();
-        EventListener::new(&window(), name, move |_| link.send_message(message()))
-    };
-    let link = link.clone();
-    let on_key = move |event: &Event| {
-        let key = event.dyn_ref::<KeyboardEvent>();
-        if key.is_some_and(|key| key.key() == "Enter" && (key.ctrl_key() || key.meta_key())) {
-            event.prevent_default();
-            link.send_message(Message::Run);
-        }
-    };
-    [
-        forward("hashchange", || Message::Open(Provenance::Link)),
-        forward("pagehide", || Message::Leaving),
-        EventListener::new_with_options(&window(), "keydown", EventListenerOptions::enable_prevent_default(), on_key),
-    ]
 }

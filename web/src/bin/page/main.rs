@@ -3,11 +3,15 @@
 mod address;
 mod app;
 mod codemirror;
-mod compiler;
-mod runner;
+mod drafts;
+mod editors;
+mod files;
+mod listeners;
+mod questions;
 mod storage;
 mod theme;
 mod view;
+mod workers;
 
 fn main() {
     yew::Renderer::<app::App>::new().render();
@@ -15,4 +19,8 @@ fn main() {
 
 fn window() -> web_sys::Window {
     web_sys::window().expect("the page runs in a window")
+}
+
+fn dom() -> web_sys::Document {
+    window().document().expect("a window has a document")
 }

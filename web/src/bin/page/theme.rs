@@ -24,5 +24,5 @@ fn apply(theme: &str) {
 }
 
 fn root() -> web_sys::Element {
-    window().document().and_then(|document| document.document_element()).expect("the page has a root element")
+    crate::dom().document_element().expect("the page has a root element")
 }

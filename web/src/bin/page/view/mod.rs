@@ -1,65 +1,67 @@
 //! Draws the page, with a file for each panel. Text from the user only ever becomes text nodes.
 
+mod controls;
+mod gallery;
 mod icons;
-mod listing;
+pub mod lesson;
+mod pipeline;
 mod result;
 mod source;
-mod stages;
+mod stage;
+pub mod timeline;
 mod toolbar;
 
-use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::app::{App, Message};
+use self::controls::icon_button;
+use crate::app::App;
 
 /// The whole page.
-pub fn page(app: &App, link: &Scope<App>) -> Html {
+pub fn page(app: &App) -> Html {
+    let has_lesson = app.document.view.lesson.is_some();
     html! {
         <>
-            { toolbar::view(app, link) }
+            { toolbar::view(app) }
             <div role="alert">
                 if let Some(notice) = &app.notice {
                     <p class="notice">
                         <span>{ notice }</span>
-                        <button class="quiet" aria-label="Dismiss" onclick={link.callback(|_| Message::Notice(None))}>
-                            { icons::close() }
-                        </button>
+                        { icon_button("Dismiss", icons::CLOSE, Some(app.on(|app, _| app.notice = None))) }
                     </p>
                 }
             </div>
-            <main aria-busy={app.is_busy().to_string()}>
-                { source::view(app, link) }
-                { result::view(app, link) }
-                { stages::view(app, link) }
-                { listing::view(app, link) }
+            <main
+                class={classes!(has_lesson.then_some("with-lesson"), app.is_embedded.then_some("embedded"))}
+                aria-busy={app.is_busy().to_string()}
+            >
+                if has_lesson {
+                    { lesson::view(app) }
+                }
+                <div class="left">{ source::view(app) }{ result::view(app) }</div>
+                { timeline::view(app) }
+                { stage::view(app) }
             </main>
         </>
     }
 }
 
-/// A time, to no more digits than a browser's clock gives.
+/// A time, to no more digits than are worth reading.
 fn duration(milliseconds: f64) -> String {
     match milliseconds {
-        ..0.1 => "under 0.1 ms".into(),
+        ..0.1 => "<0.1 ms".into(),
         ..10.0 => format!("{milliseconds:.1} ms"),
         ..1000.0 => format!("{milliseconds:.0} ms"),
         _ => format!("{:.2} s", milliseconds / 1000.0),
     }
 }
 
-/// The text of the field that an event is about.
-fn field_text(event: &InputEvent) -> String {
-    event.target_unchecked_into::<web_sys::HtmlInputElement>().value()
+/// A sentence in place of what a panel would show.
+fn remark(text: &str) -> Html {
+    html! { <p class="muted remark">{ prose(text) }</p> }
 }
 
-/// An option of a menu.
-fn menu_option(value: String, title: String, selected: bool) -> Html {
-    // An option that the user has touched ignores its `selected` attribute, so the key replaces it instead.
-    let key = format!("{value} {selected}");
-    html! { <option {key} {value} {selected}>{ title }</option> }
-}
-
-/// The value of the chosen option in the menu that an event is about.
-fn chosen_option(event: &Event) -> String {
-    event.target_unchecked_into::<web_sys::HtmlSelectElement>().value()
+/// A message, with what it has between backticks as code.
+fn prose(text: &str) -> Html {
+    let piece = |(piece, is_code)| if is_code { html! { <code>{ piece }</code> } } else { Html::from(piece) };
+    text.split('`').zip([false, true].into_iter().cycle()).map(piece).collect()
 }

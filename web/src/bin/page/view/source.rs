@@ -1,50 +1,43 @@
 //! The panel that is edited: the source, its problems and the pipeline.
 
-use terrace_web::protocol::{Place, Problem};
-use yew::html::Scope;
+use terrace_web::protocol::Problem;
 use yew::prelude::*;
 
-use super::field_text;
-use crate::app::{App, Edit, Message};
-use crate::codemirror::severity_name;
+use super::{pipeline, prose};
+use crate::app::App;
+use crate::questions::Topic;
 
-/// The source panel.
-pub fn view(app: &App, link: &Scope<App>) -> Html {
-    let problems = &app.output.problems;
+pub fn view(app: &App) -> Html {
+    let compilation = app.compilation();
+    let problems = compilation.map_or(&[][..], |compilation| &compilation.problems);
+    // A remark on a line is shown at that line.
+    let listed = problems.iter().filter(|problem| problem.severity != "remark" || problem.span.is_none());
+    let failure = app.workers[Topic::Compilation].failure().map(|failure| {
+        Problem { severity: "error".into(), message: failure.message.clone(), span: None, is_in_pipeline: false }
+    });
     html! {
         <section class="panel source" aria-label="Program">
-            <header><h2>{ "Source" }</h2><span class="muted">{ "MLIR" }</span></header>
-            <div class="code" ref={&app.nodes.source} />
-            <div class="problems" role="status">{ for problems.iter().map(|problem| problem_row(problem, link)) }</div>
-            <label class="pipeline">
-                { "Pipeline" }
-                <input
-                    ref={&app.nodes.pipeline}
-                    value={app.document.pipeline.clone()}
-                    placeholder="passes to run first, such as: canonicalize, cse"
-                    spellcheck="false"
-                    autocapitalize="off"
-                    autocomplete="off"
-                    aria-invalid={problems.iter().any(|problem| problem.place == Place::Pipeline).to_string()}
-                    oninput={link.callback(|event| Message::Edit(Edit::Pipeline(field_text(&event))))}
-                />
-            </label>
+            <header>
+                <h2>{ "Source" }</h2>
+                <span class="muted language">{ compilation.map(|compilation| compilation.language.name()) }</span>
+            </header>
+            <div class="code">{ Html::VRef(app.editors.source.element().into()) }</div>
+            <div class="problems" role="status">{ for listed.chain(&failure).map(|problem| row(app, problem)) }</div>
+            { pipeline::view(app, problems.iter().any(|problem| problem.is_in_pipeline)) }
         </section>
     }
 }
 
-fn problem_row(problem: &Problem, link: &Scope<App>) -> Html {
-    let place = problem.place;
+fn row(app: &App, &Problem { ref severity, ref message, span, is_in_pipeline }: &Problem) -> Html {
+    let reveal = app.on(move |app, _| match span {
+        Some(span) => app.editors.source.reveal(span.line, span.from),
+        None => app.focus_next = is_in_pipeline.then(|| ".pipeline input".into()),
+    });
+    let place = span.map(|span| format!("{}:{}", span.line, span.from + 1)).or(is_in_pipeline.then(|| "pipeline".into()));
     html! {
-        <button class={severity_name(problem.severity)} onclick={link.callback(move |_| Message::Reveal(place))}>
-            {
-                match place {
-                    Place::Source(span) => html! { <code>{ format!("{}:{}", span.line, span.column) }</code> },
-                    Place::Pipeline => html! { <code>{ "pipeline" }</code> },
-                    Place::Unknown => html! {},
-                }
-            }
-            <span>{ &problem.message }</span>
+        <button class={severity.clone()} onclick={reveal}>
+            { for place.map(|place| html! { <code class="place">{ place }</code> }) }
+            <span>{ prose(message) }</span>
         </button>
     }
 }

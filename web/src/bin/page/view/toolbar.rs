@@ -1,71 +1,83 @@
-//! The bar at the top: the menu of examples and drafts, Run, Stop, Share and the theme.
+//! The bar at the top: the gallery, Run, Stop, Share, the downloads and the theme.
 
-use terrace_web::examples::EXAMPLES;
-use yew::html::Scope;
+use terrace_web::protocol::{Download, Question};
 use yew::prelude::*;
 
-use super::{chosen_option, icons, menu_option};
-use crate::app::{App, Message, Provenance};
-use crate::theme;
+use super::controls::{Click, icon_button};
+use super::{gallery, icons};
+use crate::app::App;
+use crate::questions::Topic;
+use crate::{address, files, theme};
 
-/// The toolbar.
-pub fn view(app: &App, link: &Scope<App>) -> Html {
-    let working = app.runner.is_running() || app.compiler.is_busy();
+pub fn view(app: &App) -> Html {
+    let stop = app.on(|app, _| {
+        app.workers.stop();
+        Topic::ALL.into_iter().for_each(|topic| app.receive(topic));
+    });
     html! {
         <header class="toolbar">
             <h1>{ icons::logo() }{ "Terrace" }</h1>
-            { menu(app, link) }
+            if !app.is_embedded {
+                <button class="opener" popovertarget="gallery" title="Examples, lessons and drafts">
+                    <span>{ &app.title }</span>{ icons::icon(icons::DOWN) }
+                </button>
+                { gallery::view(app) }
+            }
             <span class="spacer" />
-            <button class="primary" title="Ctrl+Enter" onclick={link.callback(|_| Message::Run)}>
-                { icons::run() }{ "Run" }
-            </button>
-            <button class="stop" disabled={!working} onclick={link.callback(|_| Message::Stop)}>
-                { icons::stop() }{ "Stop" }
-            </button>
-            <button class="share" title="Copy a link to this program" onclick={link.callback(|_| Message::Share)}>
-                if app.copied.is_some() {
-                    { icons::done() }{ "Copied" }
-                } else {
-                    { icons::share() }{ "Share" }
-                }
-            </button>
-            <button class="quiet" aria-label="Switch theme" title="Switch theme" onclick={|_| theme::toggle()}>
-                { icons::theme() }
-            </button>
+            <button class="primary" title="Ctrl+Enter" onclick={app.on(|app, _| app.run())}>{ icons::icon(icons::RUN) }{ "Run" }</button>
+            <button class="stop" disabled={!app.workers.is_busy()} onclick={stop}>{ icons::icon(icons::STOP) }{ "Stop" }</button>
+            if app.is_embedded {
+                <button onclick={app.on(|app, _| open_elsewhere(app))}>{ "Open in Terrace" }</button>
+            } else {
+                <button class="share" title="Copy a link to this view" onclick={app.on(|app, _| share(app))}>
+                    { icons::icon(if app.copied.is_some() { icons::DONE } else { icons::SHARE }) }
+                    { if app.copied.is_some() { "Copied" } else { "Share" } }
+                </button>
+                <button class="quiet" popovertarget="export" aria-label="Export" title="Export">{ icons::icon(icons::SAVE) }</button>
+                { export(app) }
+                { icon_button("Switch theme", icons::THEME, Some(Callback::from(|_| theme::toggle()))) }
+            }
         </header>
     }
 }
 
-fn menu(app: &App, link: &Scope<App>) -> Html {
-    let option = |provenance, title: String| menu_option(option_value(provenance), title, app.provenance == provenance);
-    let examples =
-        EXAMPLES.iter().enumerate().map(|(index, example)| option(Provenance::Example(index), example.title.into()));
-    let drafts = app.drafts.iter().map(|draft| option(Provenance::Draft(draft.id), draft.document.title()));
-    let on_change = link.batch_callback(|event| parse_option_value(&chosen_option(&event)).map(Message::Open));
+fn export(app: &App) -> Html {
+    let item = |label: &str, detail: &str, onclick: Click| {
+        html! { <button popovertarget="export" {onclick}>{ label }<span class="muted">{ detail }</span></button> }
+    };
+    let download = |file| {
+        app.on(move |app, _| {
+            app.pause();
+            app.send_for(Topic::Download, Question::Download(file));
+        })
+    };
     html! {
-        <select aria-label="Examples and drafts" onchange={on_change}>
-            if app.provenance == Provenance::Link {
-                { option(Provenance::Link, "Shared program".into()) }
-            }
-            <optgroup label="Examples">{ for examples }</optgroup>
-            if !app.drafts.is_empty() {
-                <optgroup label="Your drafts">{ for drafts }</optgroup>
-            }
-        </select>
+        <div id="export" class="menu" popover="auto">
+            { item("Source", "source.mlir", app.on(|app, _| files::save("source.mlir", app.editors.source.text().as_bytes()))) }
+            { item("Selected stage", &format!("stage-{}.mlir", app.stage()), download(Download::Stage(app.stage()))) }
+            { item("WebAssembly", "kernel.wasm", download(Download::Wasm)) }
+            { item("Its loader", "kernel.mjs", download(Download::Loader)) }
+            { item("The loader's types", "kernel.d.mts", download(Download::Types)) }
+            { item("Copy HTML to embed this", "<iframe>", app.on(|app, _| embed(app))) }
+        </div>
     }
 }
 
-fn option_value(provenance: Provenance) -> String {
-    match provenance {
-        Provenance::Example(index) => format!("example {index}"),
-        Provenance::Draft(id) => format!("draft {id}"),
-        Provenance::Link => "link".into(),
+fn share(app: &mut App) {
+    if let Some(url) = app.permalink(&address::site()) {
+        address::replace(&url);
+        app.copy(&url, "The link could not be copied, but it is in the address bar.".into());
     }
 }
 
-fn parse_option_value(value: &str) -> Option<Provenance> {
-    match value.split_once(' ')? {
-        ("example", index) => index.parse().ok().map(Provenance::Example),
-        (_, id) => id.parse().ok().map(Provenance::Draft),
+fn embed(app: &mut App) {
+    // A browser escapes the quotes in a site's address, and a link has none.
+    if let Some(url) = app.permalink(&(address::site() + address::EMBED)) {
+        let html = format!(r#"<iframe src="{}" title="Terrace" width="100%" height="560" loading="lazy"></iframe>"#, url.replace('&', "&amp;"));
+        app.copy(&html, format!("This could not be copied: {html}"));
     }
+}
+
+fn open_elsewhere(app: &mut App) {
+    _ = app.permalink(&address::site()).map(|url| crate::window().open_with_url_and_target_and_features(&url, "_blank", "noopener"));
 }

@@ -1,7 +1,7 @@
 //! Passes what a kernel prints to the page, up to a limit that keeps the page responsive.
 
-use terrace_web::protocol::RunReply;
-use terrace_web::worker;
+use crate::protocol::Report;
+use crate::worker;
 
 const MOST_LINES: usize = 1000;
 const MOST_BYTES: usize = 100_000;
@@ -37,10 +37,16 @@ impl Printer {
         }
     }
 
-    /// Sends a last line that has no line break.
-    pub fn flush(&mut self) {
+    fn flush(&mut self) {
         if !self.unsent.is_empty() {
-            worker::reply(&RunReply::Printed(std::mem::take(&mut self.unsent)));
+            worker::report(&Report::Printed(std::mem::take(&mut self.unsent)));
         }
+    }
+}
+
+/// Sends a last line that has no line break.
+impl Drop for Printer {
+    fn drop(&mut self) {
+        self.flush();
     }
 }

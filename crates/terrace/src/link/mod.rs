@@ -1,12 +1,18 @@
 //! Permalinks: a site's address, then `#1.` and the deflated JSON of a [`Link`] in URL-safe Base64.
 //! The `1` is the version of the format.
 
+mod arguments;
+mod view;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 use terrace_ir::{Diagnostic, Result};
+
+pub use self::arguments::{Attachment, inputs};
+pub use self::view::{Layout, LessonSource, Panel, Runs, Tab, View};
 
 const VERSION: &str = "1";
 
@@ -25,12 +31,18 @@ pub struct Link {
     /// The function to run, if not the default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
-    /// A literal for each argument; with none, inputs are generated.
+    /// A literal for each argument. A blank or missing one is generated, unless there is an attachment for it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub arguments: Vec<String>,
     /// The number of the selected stage.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stage: Option<usize>,
+    /// The arguments that came from files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+    /// The rest of what the playground was showing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub view: View,
 }
 
 impl Link {
@@ -47,7 +59,7 @@ impl Link {
             return Err(too_large());
         }
         let site = base.split_once('#').map_or(base, |(site, _)| site);
-        Ok(format!("{site}#{VERSION}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(&json, 9))))
+        Ok(format!("{site}#{VERSION}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(&json, 6))))
     }
 
     /// Reads a link, or just its fragment. Line breaks that it picked up on the way are ignored.
@@ -69,6 +81,10 @@ impl Link {
             json.map_err(|error| if error.status == TINFLStatus::HasMoreOutput { too_large() } else { broken() })?;
         serde_json::from_slice(&json).map_err(|_| broken())
     }
+}
+
+fn is_default(view: &View) -> bool {
+    *view == View::default()
 }
 
 fn too_large() -> terrace_ir::Error {

@@ -1,0 +1,59 @@
+//! The arguments that a link holds: typed, from files, or left to be generated.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use terrace_host::{Array, Element, Signature};
+
+/// An array from a file, which stands for one argument.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
+pub struct Attachment {
+    /// The position of the argument.
+    pub position: usize,
+    /// The name of the file.
+    pub name: String,
+    /// The array.
+    #[serde(with = "Stored")]
+    pub array: Array,
+}
+
+/// An array for each parameter: its attachment, or else its literal, or else a generated one.
+///
+/// # Errors
+/// If one does not fit its parameter.
+pub fn inputs(signature: &Signature, literals: &[String], attachments: &[Attachment]) -> Result<Vec<Array>, String> {
+    signature.check_count(literals.len().max(signature.parameters.len()))?;
+    let mut inputs = signature.generate(0)?;
+    for (position, (input, parameter)) in inputs.iter_mut().zip(&signature.parameters).enumerate() {
+        if let Some(attachment) = attachments.iter().find(|attachment| attachment.position == position) {
+            input.clone_from(&attachment.array);
+        } else if let Some(literal) = literals.get(position).filter(|literal| !literal.trim().is_empty()) {
+            *input = parameter.parse(literal)?;
+        }
+    }
+    signature.check(&inputs).map(|()| inputs)
+}
+
+/// An array whose bytes are in Base64 in a format such as JSON, which would spell each one out.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Array")]
+struct Stored {
+    element: Element,
+    shape: Vec<usize>,
+    #[serde(serialize_with = "encode", deserialize_with = "decode")]
+    bytes: Vec<u8>,
+}
+
+fn encode<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    match serializer.is_human_readable() {
+        true => serializer.serialize_str(&STANDARD.encode(bytes)),
+        false => serializer.serialize_bytes(bytes),
+    }
+}
+
+fn decode<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    match deserializer.is_human_readable() {
+        true => STANDARD.decode(String::deserialize(deserializer)?).map_err(serde::de::Error::custom),
+        false => serde_bytes::deserialize(deserializer),
+    }
+}

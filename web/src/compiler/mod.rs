@@ -1,0 +1,131 @@
+//! The compiler worker: keeps a [`Session`] for the latest program, and answers questions about it.
+//!
+//! It comes in two editions. The page starts with the one that is quicker to download, which answers only
+//! what this file does, and changes to the full one when a question is beyond that.
+
+mod inspect;
+mod trial;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde_bytes::ByteBuf;
+use terrace::assist::{Assistant, Explanation};
+use terrace::host::Manifest;
+use terrace::session::{Message, Settings};
+use terrace::wasm::{Encoding, MAX_MEMORY, loader_script, loader_types};
+use terrace::{Language, Session, Source};
+
+use crate::machine::MEMORY_LIMIT;
+use crate::protocol::{
+    Advice, Answer, Compilation, Download, FILE, Help, Kernel, Outcome, Problem, Program, Question, Report, Request,
+};
+use crate::span::{Span, Units, byte_after};
+use crate::worker;
+
+/// Serves the page with MLIR's own dialects and the commonest passes.
+pub fn serve_essentials() {
+    serve(Settings::essential(), |compiler, question| {
+        let is_plain = |text: &str| Language::detect(text) == Language::Mlir;
+        let Program { source, pipeline } = &compiler.program;
+        let is_within = match &question {
+            Question::Assist(_, text, _) => is_plain(text),
+            _ => compiler.session.get().is_some() || is_plain(source) && compiler.settings.items(pipeline).is_ok(),
+        };
+        is_within.then(|| compiler.answer(&question)).flatten()
+    });
+}
+
+/// Serves the page with everything.
+pub fn serve_all() {
+    serve(Settings::full(), |compiler, question| compiler.answer(&question).or_else(|| Some(inspect::answer(compiler, question))));
+}
+
+fn serve(settings: Settings, answer: fn(&Compiler, Question) -> Option<Outcome>) {
+    let settings = Settings { clock: worker::now, memory: MEMORY_LIMIT, ..settings };
+    let mut compiler = Compiler { settings, program: Program::default(), session: OnceCell::new() };
+    worker::serve(move |Request { program, question }| {
+        if let Some(program) = program {
+            (compiler.program, compiler.session) = (program, OnceCell::new());
+        }
+        answer(&compiler, question).map_or(Report::Beyond, Report::Done)
+    });
+}
+
+struct Compiler {
+    settings: Settings,
+    program: Program,
+    session: OnceCell<Session>,
+}
+
+impl Compiler {
+    fn source(&self) -> Source<'_> {
+        Source::new(FILE, &self.program.source)
+    }
+
+    fn session(&self) -> &Session {
+        self.session.get_or_init(|| Session::with(self.settings, self.source(), &self.program.pipeline))
+    }
+
+    fn answer(&self, question: &Question) -> Option<Outcome> {
+        let answer = match *question {
+            Question::Compile => Ok(Answer::Compilation(Rc::new(self.compile()))),
+            Question::Listing { stage, against } => {
+                self.session().comparison(against.unwrap_or(stage), stage).map(|listing| Answer::Listing(listing.into()))
+            }
+            Question::Rewrites { stage, number } => self.session().rewrites(stage, number).map(Answer::Rewrites),
+            Question::Family(focus) => Ok(Answer::Family(self.session().family(focus))),
+            Question::Kernel(stage) => self.session().compile_stage(stage, MEMORY_LIMIT).map(|code| Answer::Kernel(kernel(&code))),
+            Question::Items => self.settings.items(&self.program.pipeline).map(Answer::Items),
+            Question::Assist(help, ref text, offset) => Ok(Answer::Advice(self.advise(help, text, offset))),
+            Question::Download(download) => self.file(download),
+            _ => return None,
+        };
+        Some(answer.map_err(Into::into))
+    }
+
+    fn compile(&self) -> Compilation {
+        let (start, session, source) = (worker::now(), self.session(), &self.program.source);
+        let problem = |Message { severity, message, is_in_pipeline, position }| {
+            let span = position.filter(|_| !is_in_pipeline).map(|position| Span::of_token(source, position));
+            Problem { severity, message, span, is_in_pipeline }
+        };
+        Compilation {
+            milliseconds: worker::now() - start,
+            language: Language::detect(source),
+            problems: session.messages.iter().cloned().map(problem).collect(),
+            stages: session.stages.clone(),
+            kernel: session.wasm.as_ref().map(kernel),
+        }
+    }
+
+    fn advise(&self, help: Help, text: &str, offset: usize) -> Advice {
+        let (ctx, offset, mut units) = (self.settings.context(), byte_after(text, offset), Units::new(text));
+        let (assistant, mut place) = (Assistant::new(&ctx, text), |bytes: Range<usize>| units.before(bytes.start)..units.before(bytes.end));
+        match help {
+            Help::Explain => Advice::Explanation(assistant.explain(offset).map(|own| Explanation { place: place(own.place), ..own })),
+            Help::Refer => Advice::References(assistant.references(offset).into_iter().map(place).collect()),
+            Help::Complete => Advice::Completions(assistant.complete(offset)),
+        }
+    }
+
+    fn file(&self, download: Download) -> terrace::Result<Answer> {
+        const WASM: &str = "kernel.wasm";
+        let session = self.session();
+        // Outside the page, a kernel may have all the memory that WebAssembly allows.
+        let kernel = || session.compile_stage(session.last_user_stage(), MAX_MEMORY);
+        let (name, bytes) = match download {
+            Download::Stage(stage) => (format!("stage-{stage}.mlir"), session.listing(stage)?.text.into()),
+            Download::Wasm => (WASM.into(), kernel()?.0.bytes),
+            Download::Loader => ("kernel.mjs".into(), loader_script(WASM).into()),
+            Download::Types => ("kernel.d.mts".into(), loader_types(&kernel()?.1).into()),
+        };
+        Ok(Answer::File(name, ByteBuf::from(bytes)))
+    }
+}
+
+fn kernel((encoding, manifest): &(Encoding, Manifest)) -> Kernel {
+    let code = worker::encode(&(serde_bytes::Bytes::new(&encoding.bytes), manifest));
+    Kernel { entries: manifest.entries.clone(), size: encoding.bytes.len(), code: Rc::new(code.into()) }
+}
