@@ -4,7 +4,7 @@
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState } from "@codemirror/state";
+import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
 import { assistance, completion } from "./assist.js";
 import { colouring, setLineBits } from "./highlight.js";
@@ -13,6 +13,7 @@ import { markProblems, remarks } from "./problems.js";
 /** An editor, or a viewer. Only the lines in sight are drawn, so its text may be long. */
 export class Code {
   #view = new EditorView();
+  #language = new Compartment();
   #extensions;
 
   /**
@@ -55,9 +56,14 @@ export class Code {
    * @param {boolean} fromTop
    */
   show(doc, language, fromTop) {
-    const place = fromTop ? EditorView.scrollIntoView(0) : this.#view.scrollSnapshot();
-    this.#view.setState(EditorState.create({ doc, extensions: [this.#extensions, colouring(language)] }));
-    this.#view.dispatch({ effects: place });
+    const top = fromTop ? 0 : this.#view.scrollDOM.scrollTop;
+    this.#view.setState(EditorState.create({ doc, extensions: [this.#extensions, this.#language.of(colouring(language))] }));
+    this.#view.scrollDOM.scrollTop = top;
+  }
+
+  /** @param {import("./highlight.js").Language} language */
+  colour(language) {
+    this.#view.dispatch({ effects: this.#language.reconfigure(colouring(language)) });
   }
 
   /** @param {string} problems */

@@ -17,6 +17,15 @@ const RULES = {
     number: /0x[\da-fA-F]+|-?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|(?:true|false)\b/,
     word: /\w+/,
   },
+  jaxpr: {
+    comment: /#.*|\/\/.*/,
+    type: /(?<=:)(?:[\w<>]+\[[^\]]*\]|Tok)/,
+    symbol: /\b(?:lambda|let|in)\b(?!:)/,
+    operation: /(?<= = )[\w-]+|(?<=^\s*)\w+(?=\[)/,
+    number: /-?\b(?:\d[\w.+-]*|inf|nan|True|False|None)\b/,
+    value: /\w+(?=:)/,
+    word: /\w+/,
+  },
   assembly: {
     comment: /\(;.*?;\)|;.*/,
     string: /"(?:[^"\\]|\\.)*"?/,

@@ -81,6 +81,9 @@ mod tests {
     #[test]
     fn directives_choose_the_view() {
         let document = document("// view: control-flow\r\n// stage: 2\r\na\r\nb");
-        assert_eq!((document.view.tab, document.stage, document.program.source.as_str()), (Tab::ControlFlow, Some(2), "a\nb"));
+        assert_eq!(
+            (document.view.tab, document.stage, document.program.source.as_str()),
+            (Tab::ControlFlow, Some(2), "a\nb")
+        );
     }
 }

@@ -41,7 +41,11 @@ pub fn inputs(signature: &Signature, call: &Call) -> Result<Vec<Array>, String> 
     if signature.parameters.iter().map(least_bytes).fold(0, usize::saturating_add) > MOST_INPUT_BYTES {
         return Err(format!("the arguments are over the playground's limit of {} MiB", MOST_INPUT_BYTES >> 20));
     }
-    terrace::link::inputs(signature, &call.literals[..call.literals.len().min(signature.parameters.len())], &call.attachments)
+    terrace::link::inputs(
+        signature,
+        &call.literals[..call.literals.len().min(signature.parameters.len())],
+        &call.attachments,
+    )
 }
 
 /// What the page is told of a call that returned.

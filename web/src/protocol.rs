@@ -272,7 +272,8 @@ impl From<String> for Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let terrace::session::Message { message, position, is_in_pipeline, .. } = terrace::session::Message::new(&error, FILE);
+        let terrace::session::Message { message, position, is_in_pipeline, .. } =
+            terrace::session::Message::new(&error, FILE);
         Self { message, position: position.filter(|_| !is_in_pipeline) }
     }
 }

@@ -58,15 +58,22 @@ impl Sheet {
     /// Lays out an array.
     pub fn new(name: &str, array: &Array) -> Self {
         let (name, type_name, text) = (name.into(), array.type_name(), array.to_string());
-        let (count, Some((&columns, leading))) = (array.count(), array.shape.split_last().filter(|_| array.count() > 0)) else {
+        let (count, Some((&columns, leading))) =
+            (array.count(), array.shape.split_last().filter(|_| array.count() > 0))
+        else {
             return Self { name, type_name, text, rows: Vec::new(), is_whole: true, heat: None };
         };
         let finite = (0..count).map(|position| number(array, position)).filter(|number| number.is_finite());
-        let range = finite.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], number| [low.min(number), high.max(number)]);
+        let range =
+            finite.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], number| [low.min(number), high.max(number)]);
         let height = |position| {
             let number = Some(number(array, position)).filter(|number| number.is_finite())?;
             // Halved, the difference of two finite numbers is finite.
-            Some(if range[0] < range[1] { (number / 2.0 - range[0] / 2.0) / (range[1] / 2.0 - range[0] / 2.0) } else { 0.0 })
+            Some(if range[0] < range[1] {
+                (number / 2.0 - range[0] / 2.0) / (range[1] / 2.0 - range[0] / 2.0)
+            } else {
+                0.0
+            })
         };
 
         let across = if leading.is_empty() { WRAP } else { columns };
@@ -79,8 +86,11 @@ impl Sheet {
         };
         let rows = (0..count).step_by(across).take(TABLE).map(row).collect();
 
-        let samples = |size: usize| (0..size.min(HEAT)).map(move |index| (index as u64 * size as u64 / size.min(HEAT) as u64) as usize);
-        let positions = samples(count / columns).flat_map(|row| samples(columns).map(move |column| row * columns + column));
+        let samples = |size: usize| {
+            (0..size.min(HEAT)).map(move |index| (index as u64 * size as u64 / size.min(HEAT) as u64) as usize)
+        };
+        let positions =
+            samples(count / columns).flat_map(|row| samples(columns).map(move |column| row * columns + column));
         let pixels = positions.flat_map(|position| height(position).map_or(UNORDERED, colour).into_iter().chain([255]));
         let heat = Some(Heat { width: columns.min(HEAT), pixels: pixels.collect(), range });
         Self { name, type_name, text, rows, is_whole: across <= TABLE && count <= across * TABLE, heat }
@@ -127,10 +137,14 @@ mod tests {
     #[test]
     fn leading_dimensions_run_down() {
         let sheet = sheet("[[[-4, 0]], [[2, 4]]]", Element::I8);
-        let rows: Vec<_> = sheet.rows.iter().map(|row| (row.label.as_str(), row.cells[0].0.as_str(), row.cells[0].1)).collect();
+        let rows: Vec<_> =
+            sheet.rows.iter().map(|row| (row.label.as_str(), row.cells[0].0.as_str(), row.cells[0].1)).collect();
         assert_eq!(rows, [("0, 0", "-4", 0), ("1, 0", "2", 75)]);
         let heat = sheet.heat.unwrap();
-        assert_eq!((heat.width, heat.range, &heat.pixels[..3], &heat.pixels[12..15]), (2, [-4.0, 4.0], &RAMP[0][..], &RAMP[4][..]));
+        assert_eq!(
+            (heat.width, heat.range, &heat.pixels[..3], &heat.pixels[12..15]),
+            (2, [-4.0, 4.0], &RAMP[0][..], &RAMP[4][..])
+        );
     }
 
     #[test]

@@ -37,7 +37,10 @@ impl InputFlags {
             if program.arguments.is_empty() && program.attachments.is_empty() && !signature.parameters.is_empty() {
                 report("note: no inputs were given, so they are generated from seed 0\n");
             }
-            return Ok(Inputs { keys, arrays: terrace::link::inputs(signature, &program.arguments, &program.attachments)? });
+            return Ok(Inputs {
+                keys,
+                arrays: terrace::link::inputs(signature, &program.arguments, &program.attachments)?,
+            });
         }
         signature.check_count(self.arguments.len())?;
         let read = |(text, parameter): (&String, &terrace::host::Parameter)| match text.ends_with(".npy") {

@@ -38,7 +38,25 @@ pub struct EngineFlags {
 
 #[derive(ValueEnum, Clone, Copy)]
 pub enum Language {
+    /// MLIR in any dialect, StableHLO among them
+    #[value(alias = "stablehlo")]
     Mlir,
+    /// What `jax.make_jaxpr` prints
+    Jaxpr,
+}
+
+/// Reads a program in the language that was asked for, or else in the one that it seems to be in.
+pub fn parse<'c>(
+    ctx: &'c Context,
+    source: terrace::Source,
+    from: Option<Language>,
+) -> Result<Module<'c>, Vec<terrace::Error>> {
+    let language = match from {
+        Some(Language::Mlir) => terrace::Language::Mlir,
+        Some(Language::Jaxpr) => terrace::Language::Jaxpr,
+        None => terrace::Language::of(source),
+    };
+    Module::parse_as(ctx, source, language)
 }
 
 #[derive(ValueEnum, Clone, Copy)]
@@ -54,6 +72,7 @@ enum Engine {
 /// A program, with what the flags or its link say about it.
 pub struct Program {
     pub text: Text,
+    pub from: Option<Language>,
     pub pipeline: String,
     pub entry: Option<String>,
     pub arguments: Vec<String>,
@@ -72,14 +91,21 @@ impl ProgramFlags {
             (link.arguments, link.attachments) = Default::default();
         }
         let (pipeline, entry) = (self.pipeline.unwrap_or(link.pipeline), self.entry.or(link.entry));
-        Ok(Program { text: Text { name, text: link.source }, pipeline, entry, arguments: link.arguments, attachments: link.attachments })
+        Ok(Program {
+            text: Text { name, text: link.source },
+            from: self.from,
+            pipeline,
+            entry,
+            arguments: link.arguments,
+            attachments: link.attachments,
+        })
     }
 }
 
 impl Program {
     /// The module as it was read.
     pub fn parse<'c>(&self, ctx: &'c Context) -> Outcome<Module<'c>> {
-        Module::parse(ctx, self.text.source()).map_err(|errors| Failure(self.text.render(&errors)))
+        parse(ctx, self.text.source(), self.from).map_err(|errors| Failure(self.text.render(&errors)))
     }
 
     /// The module after the user's passes.

@@ -24,7 +24,11 @@ impl Share {
     pub fn run(self) -> Outcome {
         let program = self.program.read()?;
         files::read_pipeline(&program.pipeline)?;
-        let (arguments, attachments) = if self.arguments.is_empty() { (program.arguments, program.attachments) } else { (self.arguments, Vec::new()) };
+        let (arguments, attachments) = if self.arguments.is_empty() {
+            (program.arguments, program.attachments)
+        } else {
+            (self.arguments, Vec::new())
+        };
         let link = Link {
             source: program.text.text.clone(),
             pipeline: program.pipeline,

@@ -56,7 +56,8 @@ fn processor(output: Output) -> Result<OwnedTargetIsa> {
         Output::Aarch64 => ("aarch64-unknown-linux-gnu", &[]),
         Output::Riscv => ("riscv64gc-unknown-linux-gnu", &["has_v", "has_zvl128b"]),
     };
-    let mut processor = isa::lookup_by_name(triple).map_err(|error| Diagnostic::error(format_args!("{triple}: {error}")))?;
+    let mut processor =
+        isa::lookup_by_name(triple).map_err(|error| Diagnostic::error(format_args!("{triple}: {error}")))?;
     features.iter().try_for_each(|feature| processor.enable(feature)).map_err(Diagnostic::error)?;
     processor.finish(crate::flags()).map_err(Diagnostic::error)
 }

@@ -85,7 +85,9 @@ impl<'a, 'c> Assistant<'a, 'c> {
         if sigil.is_none() {
             let operations = ir.declarations().map(|declaration| (declaration.name, declaration.summary));
             let words = operations.chain(TYPES.map(|name| (name, ""))).chain([("return", ""), ("module", "")]);
-            return words.map(|(word, info)| Completion { label: word.into(), detail: String::new(), info: info.into() }).collect();
+            return words
+                .map(|(word, info)| Completion { label: word.into(), detail: String::new(), info: info.into() })
+                .collect();
         }
         let is_visible = |definition: &&Definition| {
             self.text.as_bytes().get(definition.name.start) == sigil

@@ -1,6 +1,7 @@
 //! Tells from a text what language it is in.
 
 use serde::{Deserialize, Serialize};
+use terrace_ir::parse::Source;
 
 /// A language that people paste.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
@@ -19,21 +20,31 @@ pub enum Language {
 }
 
 impl Language {
-    /// The language of the first line that only one of them could have.
+    /// The language of a text, with StableHLO told from other MLIR.
     pub fn detect(text: &str) -> Self {
-        let tell = |line: &str| {
-            let code = line.split_once("//").map_or(line, |(code, _)| code).trim_start();
-            let has = |marks: &[&str]| marks.iter().any(|mark| code.contains(mark));
-            match () {
-                () if code.starts_with("# ") => None,
-                () if has(&["stablehlo.", "chlo.", "check.expect_"]) => Some(Self::StableHlo),
-                () if has(&["{ lambda "]) => Some(Self::Jaxpr),
-                () if ["@T.", "@I.", "@tvm."].iter().any(|decorator| code.starts_with(decorator)) => Some(Self::Tirx),
-                () if has(&["import loopy", "lp.make_kernel(", "lp.make_function("]) => Some(Self::Loopy),
-                () => None,
-            }
-        };
-        text.lines().find_map(tell).unwrap_or_default()
+        let is_stablehlo =
+            |line: &str| ["stablehlo.", "chlo.", "sdy.", "check.expect_"].iter().any(|mark| line.contains(mark));
+        match Self::of(Source::new("", text)) {
+            Self::Mlir if is_stablehlo(text) && code(text).any(is_stablehlo) => Self::StableHlo,
+            language => language,
+        }
+    }
+
+    /// Which reader a source is for, by the end of its name or else by how its text starts.
+    pub fn of(source: Source) -> Self {
+        let endings =
+            [(".mlir", Self::Mlir), (".jaxpr", Self::Jaxpr), (".tir.py", Self::Tirx), (".loopy.py", Self::Loopy)];
+        if let Some((_, language)) = endings.into_iter().find(|(ending, _)| source.name.ends_with(ending)) {
+            return language;
+        }
+        let first = code(source.text).next().unwrap_or_default();
+        let starts = |starts: &[&str]| starts.iter().any(|start| first.starts_with(start));
+        match () {
+            () if starts(&["{ lambda", "let "]) => Self::Jaxpr,
+            () if !starts(&["import ", "from ", "@", "\"\"\""]) && !first.contains("lp.make_") => Self::Mlir,
+            () if code(source.text).any(|line| line.contains("loopy") || line.contains("lp.make_")) => Self::Loopy,
+            () => Self::Tirx,
+        }
     }
 
     /// What people call it.
@@ -45,6 +56,12 @@ impl Language {
     pub fn is_mlir(self) -> bool {
         matches!(self, Self::Mlir | Self::StableHlo)
     }
+}
+
+/// The lines that are neither blank nor comments, trimmed.
+fn code(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    lines.filter(|line| !matches!(*line, "" | "#") && !["//", "# ", "#!"].iter().any(|start| line.starts_with(start)))
 }
 
 #[test]

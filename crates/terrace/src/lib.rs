@@ -28,12 +28,13 @@ mod module;
 pub mod session;
 
 pub use terrace_dialects::{self as dialects, context};
+pub use terrace_frontends::{self as frontends, jaxpr};
 pub use terrace_host::{self as host, arrays};
 pub use terrace_interpreter as interpreter;
 pub use terrace_ir::parse::Source;
 pub use terrace_ir::{self as ir, Diagnostic, Error, Result};
-pub use terrace_pictures as pictures;
 pub use terrace_passes::{self as passes, Target};
+pub use terrace_pictures as pictures;
 #[cfg(feature = "runtime")]
 pub use terrace_runtime::Sink;
 pub use terrace_wasm::{self as wasm};

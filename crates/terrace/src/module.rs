@@ -2,6 +2,7 @@
 
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::memref::GlobalOp;
+use terrace_frontends::{Translation, jaxpr};
 use terrace_host::{Manifest, Place, Signature, Trap, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
 use terrace_ir::pass::{Observer, PassManager, Pipeline, Registry, Step};
@@ -41,22 +42,30 @@ pub struct Module<'c> {
 }
 
 impl<'c> Module<'c> {
-    /// Reads and verifies a program.
+    /// Reads and verifies a program, in the language that its name or its text suggests.
     pub fn parse(ctx: &'c Context, source: Source) -> Result<Self, Vec<Error>> {
-        if source.text.len() > MAX_SOURCE_BYTES {
-            return Err(vec![Diagnostic::error(format_args!(
-                "{} is larger than the limit of {MAX_SOURCE_BYTES} bytes",
-                source.name
-            ))]);
-        }
-        let (ir, root) = parse_module(ctx, source).map_err(|mut errors| {
-            let language = Language::detect(source.text);
-            if !language.is_mlir() {
-                let message = format!("this is {}, which Terrace cannot read", language.name());
-                errors = vec![Diagnostic::error(message).at(errors.swap_remove(0).position)];
+        Self::parse_as(ctx, source, Language::of(source))
+    }
+
+    /// Reads and verifies a program in a given language.
+    pub fn parse_as(ctx: &'c Context, source: Source, language: Language) -> Result<Self, Vec<Error>> {
+        let translation = match language {
+            Language::Mlir | Language::StableHlo => return Self::parse_mlir(ctx, source),
+            Language::Jaxpr => within_limit(source)
+                .and_then(|()| jaxpr::translate(ctx, source, &jaxpr::Registry::standard(), &Default::default())),
+            Language::Tirx | Language::Loopy => {
+                let start = Position { file: source.name.into(), line: source.first_line, column: 1 };
+                Err(Diagnostic::error(format_args!("this is {}, which Terrace cannot read", language.name()))
+                    .at(Some(start)))
             }
-            errors
-        })?;
+        };
+        translation.map(Self::from).map_err(|error| vec![error])
+    }
+
+    /// Reads and verifies MLIR, without linking the front ends.
+    pub fn parse_mlir(ctx: &'c Context, source: Source) -> Result<Self, Vec<Error>> {
+        within_limit(source).map_err(|error| vec![error])?;
+        let (ir, root) = parse_module(ctx, source)?;
         verify(&ir, root).map(|()| Self { ir, root })
     }
 
@@ -138,10 +147,27 @@ impl<'c> Module<'c> {
         Ok((encoding.bytes, manifest))
     }
 
-    pub(crate) fn encode(&mut self, passes: &Registry, memory: u64, manager: &mut PassManager<'_, 'c>) -> Result<(Encoding, Manifest)> {
+    pub(crate) fn encode(
+        &mut self,
+        passes: &Registry,
+        memory: u64,
+        manager: &mut PassManager<'_, 'c>,
+    ) -> Result<(Encoding, Manifest)> {
         let manifest = self.lower_with(passes, Target::Wasm, manager)?;
         Ok((terrace_wasm::encode(&self.ir, self.root, &manifest, memory)?, manifest))
     }
+}
+
+impl<'c> From<Translation<'c>> for Module<'c> {
+    fn from(Translation { ir, root, .. }: Translation<'c>) -> Self {
+        Self { ir, root }
+    }
+}
+
+fn within_limit(source: Source) -> Result {
+    let refusal =
+        || Diagnostic::error(format_args!("{} is larger than the limit of {MAX_SOURCE_BYTES} bytes", source.name));
+    if source.text.len() > MAX_SOURCE_BYTES { Err(refusal()) } else { Ok(()) }
 }
 
 /// Lists the passes that change something.

@@ -37,7 +37,8 @@ fn reference_lines(marked: &str) -> Vec<usize> {
 }
 
 fn complete(old: &str, new: &str) -> Vec<String> {
-    let mut labels: Vec<_> = ask(old, new, |assistant, offset, _| assistant.complete(offset)).into_iter().map(|own| own.label).collect();
+    let mut labels: Vec<_> =
+        ask(old, new, |assistant, offset, _| assistant.complete(offset)).into_iter().map(|own| own.label).collect();
     labels.sort();
     labels
 }

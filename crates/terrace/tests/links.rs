@@ -42,8 +42,15 @@ fn whole() -> Link {
         lesson: Some(LessonSource::Text("# Products\n\nMultiply.".into())),
         exercise: Some(0),
     };
-    let attachment = Attachment { position: 1, name: "m.npy".into(), array: Array::parse("[5, -7]", Element::I8).unwrap() };
-    Link { source: source.into(), pipeline: "lower-affine, !cse".into(), attachments: vec![attachment], view, ..plain() }
+    let attachment =
+        Attachment { position: 1, name: "m.npy".into(), array: Array::parse("[5, -7]", Element::I8).unwrap() };
+    Link {
+        source: source.into(),
+        pipeline: "lower-affine, !cse".into(),
+        attachments: vec![attachment],
+        view,
+        ..plain()
+    }
 }
 
 #[test]
@@ -63,7 +70,8 @@ fn arguments_come_from_files_then_literals_then_the_seed() {
     let signature = &session.wasm.as_ref().unwrap().1.entries[0];
     let texts = |literals: &[&str], attachments| {
         let literals: Vec<_> = literals.iter().map(|&literal| literal.into()).collect();
-        terrace::link::inputs(signature, &literals, attachments).map(|inputs| inputs.iter().map(Array::to_string).collect::<Vec<_>>())
+        terrace::link::inputs(signature, &literals, attachments)
+            .map(|inputs| inputs.iter().map(Array::to_string).collect::<Vec<_>>())
     };
     assert_eq!(texts(&["-3", "[1, 2]"], &link.attachments).unwrap(), ["-3", "[5, -7]"]);
     assert_eq!(texts(&[" ", "[1, 2]"], &[]).unwrap(), ["8", "[1, 2]"]);

@@ -33,13 +33,16 @@ fn lit<'a>(session: &Session, focus: Focus, listing: &'a Listing) -> Vec<&'a str
 #[test]
 fn every_stage_is_kept_with_its_counts() {
     let session = session(LOOP, "cse, !canonicalize, lower-affine");
-    let stages: Vec<_> = session.stages.iter().map(|stage| (stage.name.as_str(), stage.kind, stage.is_changed)).collect();
+    let stages: Vec<_> =
+        session.stages.iter().map(|stage| (stage.name.as_str(), stage.kind, stage.is_changed)).collect();
     assert_eq!(
         stages[..3],
         [("source", StageKind::Source, true), ("cse", StageKind::User, false), ("lower-affine", StageKind::User, true)]
     );
     assert_eq!(session.stages[0].counts, [("affine".into(), 3), ("arith".into(), 3), ("func".into(), 2)]);
-    assert!(session.listing(1).unwrap().text.contains("affine.for") && session.listing(2).unwrap().text.contains("scf.for"));
+    assert!(
+        session.listing(1).unwrap().text.contains("affine.for") && session.listing(2).unwrap().text.contains("scf.for")
+    );
     assert!(session.listing(session.stages.len()).is_err());
 }
 
@@ -57,7 +60,8 @@ fn a_line_leads_to_its_webassembly_and_back() {
     let stored = lit(&session, Focus::Line(8), &wasm);
     assert!(stored.iter().any(|line| line.starts_with("i64.store")) && !stored.contains(&"return"), "{stored:?}");
 
-    let (source, first) = (session.listing(0).unwrap(), wasm.text.lines().position(|line| line.contains("i64.store")).unwrap());
+    let (source, first) =
+        (session.listing(0).unwrap(), wasm.text.lines().position(|line| line.contains("i64.store")).unwrap());
     let focus = Focus::Operation(wasm.operations[first].unwrap());
     assert_eq!(session.family(focus).line, Some(8));
     assert!(matches!(lit(&session, focus, &source)[..], [line] if line.starts_with("affine.store")));
@@ -89,12 +93,16 @@ fn a_pass_is_stepped_through_by_name() {
 fn only_passes_that_would_change_the_ir_are_offered() {
     let offers = session(LOOP, "").offers(0).unwrap();
     let is_offered = |name| offers.iter().any(|offer| offer.name == name);
-    assert_eq!(["lower-affine", "canonicalize", "cse", "convert-scf-to-cf"].map(is_offered), [true, true, false, false]);
+    assert_eq!(
+        ["lower-affine", "canonicalize", "cse", "convert-scf-to-cf"].map(is_offered),
+        [true, true, false, false]
+    );
 }
 
 #[test]
 fn a_list_of_passes_writes_the_text_that_it_was_read_from() {
-    let items = Settings::full().items("builtin.module(!func.func(cse, canonicalize{top-down=false}), symbol-dce)").unwrap();
+    let items =
+        Settings::full().items("builtin.module(!func.func(cse, canonicalize{top-down=false}), symbol-dce)").unwrap();
     let texts: Vec<_> = items.iter().map(ToString::to_string).collect();
     assert_eq!(texts, ["!func.func(cse)", "!func.func(canonicalize{top-down=false})", "symbol-dce"]);
     assert_eq!(Settings::full().items(&texts.join(", ")).unwrap(), items);

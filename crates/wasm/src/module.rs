@@ -6,7 +6,9 @@ use terrace_host::layout::{ALIGNMENT, LOWEST_ADDRESS, MAX_BUFFER_BYTES, export_n
 use terrace_host::{CLOCK, Import, Manifest};
 use terrace_ir::prelude::*;
 use wasm_encoder::{
-    CodeSection, ConstExpr, CustomSection, DataSection, EntityType, ExportKind, ExportSection, FunctionSection, GlobalSection, GlobalType, ImportSection, MemorySection, MemoryType, Module, NameMap, NameSection, TypeSection, ValType,
+    CodeSection, ConstExpr, CustomSection, DataSection, EntityType, ExportKind, ExportSection, FunctionSection,
+    GlobalSection, GlobalType, ImportSection, MemorySection, MemoryType, Module, NameMap, NameSection, TypeSection,
+    ValType,
 };
 
 use crate::function::{Marks, encode_function, value_type};

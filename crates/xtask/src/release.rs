@@ -25,14 +25,19 @@ const POLICY: &str =
 pub fn assemble(shell: &Shell, built: &Path, site: &Path) -> Result {
     let (mut files, mut hasher) = (Vec::new(), DefaultHasher::new());
     for path in shell.read_dir(built)? {
-        files.push((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), shell.read_binary_file(&path)?));
+        files.push((
+            path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            shell.read_binary_file(&path)?,
+        ));
     }
     files.hash(&mut hasher);
     let folder = format!("release-{:016x}/", hasher.finish());
 
     let page = shell.read_file(built.join(PAGE))?;
     let (start, rest) = page.split_once(CHARSET).ok_or("the page does not name its character set")?;
-    let page = format!(r#"{start}{CHARSET}<meta http-equiv="Content-Security-Policy" content="{POLICY}" /><base href="{folder}" />{rest}"#);
+    let page = format!(
+        r#"{start}{CHARSET}<meta http-equiv="Content-Security-Policy" content="{POLICY}" /><base href="{folder}" />{rest}"#
+    );
     files.retain(|(name, _)| name != PAGE && name != SERVICE_WORKER);
     files.push((OFFLINE_PAGE.into(), page.clone().into()));
     let names = format!("{:?}", files.iter().map(|(name, _)| name).collect::<Vec<_>>());

@@ -26,7 +26,8 @@ pub fn check(shell: &Shell) -> Result {
             continue;
         }
         let size = compress_to_vec(&shell.read_binary_file(&path)?, LEVEL).len() + FRAMING;
-        let is_later = path.file_name().is_some_and(|name| LATER.iter().any(|start| name.to_string_lossy().starts_with(start)));
+        let is_later =
+            path.file_name().is_some_and(|name| LATER.iter().any(|start| name.to_string_lossy().starts_with(start)));
         let note = if is_later { ", later" } else { "" };
         eprintln!("{size:>9}  {}{note}", path.strip_prefix(shell.current_dir())?.display());
         total += if is_later { 0 } else { size };

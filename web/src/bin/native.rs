@@ -17,8 +17,17 @@ fn main() {
 }
 
 fn list(form: &Listing, tab: Tab) -> Outcome {
-    let ctx = Context::new(&[&arith::DIALECT, &cf::DIALECT, &func::DIALECT, &machine::DIALECT, &math::DIALECT, &ub::DIALECT, &vector::DIALECT]);
-    let Module { ir, root } = Module::parse(&ctx, Source::new("machine form", &form.text)).map_err(|mut errors| errors.remove(0))?;
+    let ctx = Context::new(&[
+        &arith::DIALECT,
+        &cf::DIALECT,
+        &func::DIALECT,
+        &machine::DIALECT,
+        &math::DIALECT,
+        &ub::DIALECT,
+        &vector::DIALECT,
+    ]);
+    let Module { ir, root } =
+        Module::parse_mlir(&ctx, Source::new("machine form", &form.text)).map_err(|mut errors| errors.remove(0))?;
     let output = match tab {
         Tab::X86 => Output::X86,
         Tab::Aarch64 => Output::Aarch64,

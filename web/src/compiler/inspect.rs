@@ -16,7 +16,9 @@ pub fn answer(compiler: &Compiler, question: Question) -> Outcome {
         Question::Wasm => Answer::Listing(session().wasm_listing()?.into()),
         Question::NativeForm => Answer::Listing(session().native_form()?.into()),
         Question::Offers => Answer::Offers(session().offers(session().last_user_stage())?),
-        Question::Picture { kind, stage, subject, call } => Answer::Picture(draw(compiler, kind, stage, subject, &call)?),
+        Question::Picture { kind, stage, subject, call } => {
+            Answer::Picture(draw(compiler, kind, stage, subject, &call)?)
+        }
         Question::Pause { stage, at, call } => Answer::Pause(Interpretable::new(session(), stage, &call)?.pause(at)?),
         Question::Interpret(stage, call) => Answer::Returned(Interpretable::new(session(), stage, &call)?.run()?),
         Question::Check(call) => Answer::Checked(trial::check(compiler, &call)?),
@@ -37,7 +39,8 @@ fn draw(compiler: &Compiler, kind: Kind, stage: usize, subject: usize, call: &Ca
     let session = compiler.session();
     let runs = match kind {
         Kind::Iterations => {
-            let has_loops = |&stage: &usize| session.module(stage).is_ok_and(|module| pictures::has_loops(&module.ir, module.root));
+            let has_loops =
+                |&stage: &usize| session.module(stage).is_ok_and(|module| pictures::has_loops(&module.ir, module.root));
             let first = (0..stage).find(has_loops).unwrap_or(stage);
             Some([Interpretable::new(session, first, call)?, Interpretable::new(session, stage, call)?])
         }
@@ -45,12 +48,23 @@ fn draw(compiler: &Compiler, kind: Kind, stage: usize, subject: usize, call: &Ca
     };
     let [source, shown] = match &runs {
         Some(runs) => runs.each_ref().map(Interpretable::stage),
-        None => [session.module(0)?, session.module(stage)?].map(|module| pictures::Stage { ir: &module.ir, root: module.root, call: None }),
+        None => [session.module(0)?, session.module(stage)?].map(|module| pictures::Stage {
+            ir: &module.ir,
+            root: module.root,
+            call: None,
+        }),
     };
-    let subjects = pictures::subjects(kind, shown.ir, shown.root);
+    // The function that is run comes first.
+    let mut subjects: Vec<_> = pictures::subjects(kind, shown.ir, shown.root).into_iter().enumerate().collect();
+    let entry = call
+        .entry
+        .as_ref()
+        .and_then(|entry| subjects.iter().position(|(_, own)| own.label.strip_prefix('@') == Some(entry)));
+    subjects.rotate_left(entry.unwrap_or(0));
     let subject = subject.min(subjects.len().saturating_sub(1));
-    let picture = pictures::draw(kind, source, shown, LIMITS, subject).map_err(|error| error.message);
-    Ok(Drawing { subjects, shown: subject, picture })
+    let position = subjects.get(subject).map_or(0, |&(position, _)| position);
+    let picture = pictures::draw(kind, source, shown, LIMITS, position).map_err(|error| error.message);
+    Ok(Drawing { subjects: subjects.into_iter().map(|(_, own)| own).collect(), shown: subject, picture })
 }
 
 fn attach(name: &str, bytes: &[u8], signature: &Signature, free: &[usize]) -> Result<Vec<Attachment>, String> {
@@ -64,7 +78,12 @@ fn attach(name: &str, bytes: &[u8], signature: &Signature, free: &[usize]) -> Re
         Some(&position) => Ok(vec![attachment((position, array))]),
         None => {
             let wanted: Vec<_> = free.iter().map(|&position| signature.parameters[position].to_string()).collect();
-            Err(format!("this is a {}, and `@{}` takes {}", array.type_name(), signature.name, if wanted.is_empty() { "nothing".into() } else { wanted.join(", ") }))
+            Err(format!(
+                "this is a {}, and `@{}` takes {}",
+                array.type_name(),
+                signature.name,
+                if wanted.is_empty() { "nothing".into() } else { wanted.join(", ") }
+            ))
         }
     }
 }

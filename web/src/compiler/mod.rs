@@ -39,7 +39,9 @@ pub fn serve_essentials() {
 
 /// Serves the page with everything.
 pub fn serve_all() {
-    serve(Settings::full(), |compiler, question| compiler.answer(&question).or_else(|| Some(inspect::answer(compiler, question))));
+    serve(Settings::full(), |compiler, question| {
+        compiler.answer(&question).or_else(|| Some(inspect::answer(compiler, question)))
+    });
 }
 
 fn serve(settings: Settings, answer: fn(&Compiler, Question) -> Option<Outcome>) {
@@ -71,12 +73,15 @@ impl Compiler {
     fn answer(&self, question: &Question) -> Option<Outcome> {
         let answer = match *question {
             Question::Compile => Ok(Answer::Compilation(Rc::new(self.compile()))),
-            Question::Listing { stage, against } => {
-                self.session().comparison(against.unwrap_or(stage), stage).map(|listing| Answer::Listing(listing.into()))
-            }
+            Question::Listing { stage, against } => self
+                .session()
+                .comparison(against.unwrap_or(stage), stage)
+                .map(|listing| Answer::Listing(listing.into())),
             Question::Rewrites { stage, number } => self.session().rewrites(stage, number).map(Answer::Rewrites),
             Question::Family(focus) => Ok(Answer::Family(self.session().family(focus))),
-            Question::Kernel(stage) => self.session().compile_stage(stage, MEMORY_LIMIT).map(|code| Answer::Kernel(kernel(&code))),
+            Question::Kernel(stage) => {
+                self.session().compile_stage(stage, MEMORY_LIMIT).map(|code| Answer::Kernel(kernel(&code)))
+            }
             Question::Items => self.settings.items(&self.program.pipeline).map(Answer::Items),
             Question::Assist(help, ref text, offset) => Ok(Answer::Advice(self.advise(help, text, offset))),
             Question::Download(download) => self.file(download),
@@ -101,10 +106,14 @@ impl Compiler {
     }
 
     fn advise(&self, help: Help, text: &str, offset: usize) -> Advice {
+        let text = if Language::detect(text).is_mlir() { text } else { return Advice::Explanation(None) };
         let (ctx, offset, mut units) = (self.settings.context(), byte_after(text, offset), Units::new(text));
-        let (assistant, mut place) = (Assistant::new(&ctx, text), |bytes: Range<usize>| units.before(bytes.start)..units.before(bytes.end));
+        let (assistant, mut place) =
+            (Assistant::new(&ctx, text), |bytes: Range<usize>| units.before(bytes.start)..units.before(bytes.end));
         match help {
-            Help::Explain => Advice::Explanation(assistant.explain(offset).map(|own| Explanation { place: place(own.place), ..own })),
+            Help::Explain => {
+                Advice::Explanation(assistant.explain(offset).map(|own| Explanation { place: place(own.place), ..own }))
+            }
             Help::Refer => Advice::References(assistant.references(offset).into_iter().map(place).collect()),
             Help::Complete => Advice::Completions(assistant.complete(offset)),
         }

@@ -45,7 +45,11 @@ impl<'c> Interpretable<'c> {
     pub fn new(session: &'c Session, stage: usize, call: &Call) -> Result<Self, Failure> {
         let mut module = session.module(stage)?.clone();
         if is_exported(&module.ir, module.root) {
-            return Err("the interpreter runs the stages before `export-entries`; from there on, only WebAssembly does".to_string().into());
+            return Err(
+                "the interpreter runs the stages before `export-entries`; from there on, only WebAssembly does"
+                    .to_string()
+                    .into(),
+            );
         }
         let own_operations = module.ir.operation_capacity();
         let (function, signature) = module.select_entry(call.entry.as_deref())?;
@@ -61,13 +65,22 @@ impl<'c> Interpretable<'c> {
     pub fn run(&self) -> Result<Returned, Failure> {
         let (mut printer, start) = (Printer::default(), now());
         let print = &mut |text: &str| printer.print(|| text.into());
-        let finished = interpreter::run_with(&self.module.ir, self.function, &self.signature, &self.inputs, LIMITS, print);
+        let finished =
+            interpreter::run_with(&self.module.ir, self.function, &self.signature, &self.inputs, LIMITS, print);
         Ok(returned(&self.signature, &finished.map_err(Error::from)?.outputs, now() - start))
     }
 
     pub fn pause(&self, at: u64) -> Result<Paused, Failure> {
         let Module { ir, root } = &self.module;
-        let pause = interpreter::pause(ir, self.function, &self.signature, &self.inputs, Options { steps: Some(MOST_STEPS), ..LIMITS }, at).map_err(Error::from)?;
+        let pause = interpreter::pause(
+            ir,
+            self.function,
+            &self.signature,
+            &self.inputs,
+            Options { steps: Some(MOST_STEPS), ..LIMITS },
+            at,
+        )
+        .map_err(Error::from)?;
         let mapped = print_mapped(ir, *root, &PrintOptions::default());
         let indices: Vec<_> = mapped.lines.iter().map(|op| op.map(|op| op.index() as u32)).collect();
         // A terminator that goes without saying is shown as the brace that closes its loop.
@@ -76,7 +89,8 @@ impl<'c> Interpretable<'c> {
             let parent = parent();
             mapped.lines.iter().rposition(|&op| op == parent)
         });
-        let names = pause.values.iter().map(|live| mapped.name(terrace::ir::EntityRef::new(live.value as usize))).collect();
+        let names =
+            pause.values.iter().map(|live| mapped.name(terrace::ir::EntityRef::new(live.value as usize))).collect();
         let operations = indices.into_iter().map(|index| index.filter(|&index| (index as usize) < self.own_operations));
         let listing = Listing { text: mapped.text, operations: operations.collect(), ..Listing::default() };
         Ok(Paused { pause, names, listing, line })
@@ -88,7 +102,8 @@ pub fn check(compiler: &Compiler, call: &Call) -> Result<Vec<Checked>, Failure> 
     let inputs = Interpretable::new(session, 0, call)?.inputs;
     let execute = |mut module: Module| {
         let (_, signature) = module.select_entry(entry)?;
-        let ((wasm, manifest), printed) = (module.into_wasm(&mut lowering_manager())?, Rc::new(RefCell::new(String::new())));
+        let ((wasm, manifest), printed) =
+            (module.into_wasm(&mut lowering_manager())?, Rc::new(RefCell::new(String::new())));
         let sink = printed.clone();
         let mut kernel = Loaded::new(&wasm, manifest, move |text| *sink.borrow_mut() += &text()).map_err(diagnose)?;
         let outputs = kernel.call(&signature, &inputs).map(|(outputs, _)| outputs).map_err(diagnose);

@@ -10,7 +10,7 @@ use clap::{ArgAction, Args};
 use terrace::ir::pass::{PassManager, Pipeline};
 use terrace::ir::print::PrintOptions;
 use terrace::ir::{Context, Severity};
-use terrace::{Error, Module, Source, Target, lowering_manager};
+use terrace::{Error, Source, Target, lowering_manager};
 
 use self::dump::{DumpFlags, Dumper};
 pub use self::passes::gather_passes;
@@ -20,7 +20,7 @@ use crate::{Failure, Outcome};
 
 const SPLIT_MARKER: &str = "// -----";
 
-/// Reads MLIR, runs passes on it, and prints it
+/// Reads a program, runs passes on it, and prints it as MLIR
 #[derive(Args)]
 #[command(args_override_self = true, after_help = passes::EXAMPLES, after_long_help = passes::help())]
 pub struct Opt {
@@ -119,7 +119,8 @@ impl Opt {
         pipeline: &Pipeline,
         diagnostics: &mut Vec<Error>,
     ) -> Option<String> {
-        let mut module = Module::parse(ctx, source).map_err(|errors| diagnostics.extend(errors)).ok()?;
+        let mut module =
+            crate::program::parse(ctx, source, self.from).map_err(|errors| diagnostics.extend(errors)).ok()?;
         let options = self.print.options();
         let mut dumper = Dumper::new(&self.dump, &options);
         let mut manager = PassManager {

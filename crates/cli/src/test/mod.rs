@@ -60,7 +60,14 @@ impl Test {
         if !lines.is_empty() {
             return script::run(&lines, &text, path, self.engine);
         }
-        let program = Program { text, pipeline: self.pipeline.clone(), entry: None, arguments: Vec::new() };
+        let program = Program {
+            text,
+            from: None,
+            attachments: Vec::new(),
+            pipeline: self.pipeline.clone(),
+            entry: None,
+            arguments: Vec::new(),
+        };
         functions::run(&program, self.engine.engine())
     }
 }
@@ -77,7 +84,7 @@ fn find(path: &Path, found: &mut Vec<PathBuf>) -> Outcome {
         if entry.is_dir() {
             !entry.is_symlink()
         } else {
-            entry.extension().is_some_and(|extension| extension == "mlir")
+            entry.extension().is_some_and(|extension| extension == "mlir" || extension == "jaxpr")
         }
     });
     entries.sort();

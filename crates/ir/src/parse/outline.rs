@@ -56,7 +56,7 @@ impl<'a, 'c> Outline<'a, 'c> {
     /// The kind and the bytes of each token.
     pub fn tokens(&self) -> impl Iterator<Item = (TokenKind, Range<usize>)> {
         let start = Token { kind: TokenKind::End, start: 0, end: 0, line: 1, line_start: 0 };
-        let next = |token: &Token| Some(token.lex_from(self.text.as_bytes(), token.end.max(token.start + 1)));
+        let next = |token: &Token| Some(token.lex_from(self.text.as_bytes(), token.end));
         let tokens = std::iter::successors(Some(start.lex_from(self.text.as_bytes(), 0)), next);
         tokens.take_while(|token| token.kind != TokenKind::End).map(|token| (token.kind, token.start..token.end))
     }

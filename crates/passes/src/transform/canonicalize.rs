@@ -41,7 +41,7 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
         max_rounds: limit("max-iterations"),
         max_rewrites: limit("max-num-rewrites"),
     };
-    let patterns = chosen_patterns(&pass.list("enable-patterns"), &pass.list("disable-patterns"))?;
+    let patterns = chosen_patterns(pass, &pass.list("enable-patterns"), &pass.list("disable-patterns"))?;
     let is_at_rest = pass.apply_greedily(root, &patterns, options);
     ensure!(
         pass,
@@ -52,11 +52,11 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
     Ok(())
 }
 
-fn chosen_patterns(enabled: &[String], disabled: &[String]) -> Result<PatternSet> {
+fn chosen_patterns(ctx: &Context, enabled: &[String], disabled: &[String]) -> Result<PatternSet> {
     if enabled.is_empty() && disabled.is_empty() {
         return Ok(PatternSet::canonical());
     }
-    let declarations = terrace_dialects::ALL.iter().flat_map(|dialect| dialect.declarations());
+    let declarations = ctx.declarations();
     let all: Vec<_> =
         declarations.flat_map(|root| root.canonicalize.iter().map(move |&pattern| (root, pattern))).collect();
     let label = |name: &'static str| name.rsplit(':').next().unwrap_or(name).trim();

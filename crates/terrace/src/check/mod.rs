@@ -97,7 +97,8 @@ impl Check<'_> {
         let comparison =
             Comparison { signature, expected, is_exact: !tolerance::permits_rounding(&module.ir, module.root) };
         let limits = Options { steps: Some(steps.saturating_mul(SLOWDOWN).saturating_add(SPARE_STEPS)), ..limits };
-        let mut checker = Checker { check: self, comparison, limits, revision: module.ir.revision(), stages: Vec::new() };
+        let mut checker =
+            Checker { check: self, comparison, limits, revision: module.ir.revision(), stages: Vec::new() };
         let outcome = checker.check(&mut module, execute);
         if checker.has_culprit() { Ok(checker.stages) } else { outcome.map(|()| checker.stages) }
     }

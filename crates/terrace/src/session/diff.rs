@@ -14,7 +14,8 @@ pub fn compare(old: &Listing, new: &Listing) -> Listing {
     let (old, new) = (lines(old), lines(new));
     let (mut merger, mut old_rest, mut new_rest) = (Merger::default(), &old[..], &new[..]);
     // The cost of matching grows with the square of what has changed, so each function is matched on its own.
-    let starts: HashMap<_, _> = new.iter().enumerate().filter_map(|(index, line)| Some((line.start()?, index))).collect();
+    let starts: HashMap<_, _> =
+        new.iter().enumerate().filter_map(|(index, line)| Some((line.start()?, index))).collect();
     for (old_index, line) in old.iter().enumerate() {
         let taken = [old.len() - old_rest.len(), new.len() - new_rest.len()];
         if let Some(new_index) = line.start().and_then(|start| starts.get(&start)).filter(|&&index| index >= taken[1]) {
@@ -42,7 +43,8 @@ struct Line<'a> {
 impl<'a> Line<'a> {
     fn new(text: &'a str, operation: Option<u32>) -> Self {
         let is_label = text.trim_start().starts_with('^');
-        let mut pieces = text.split_once("  //").filter(|_| is_label).map_or(text, |(label, _)| label).split(['%', '^']);
+        let mut pieces =
+            text.split_once("  //").filter(|_| is_label).map_or(text, |(label, _)| label).split(['%', '^']);
         let shape = pieces.next().unwrap_or("").to_owned();
         let mut among_results = shape.trim().is_empty();
         let mut line = Line { text, operation, shape, definitions: Vec::new(), uses: Vec::new() };
@@ -64,7 +66,8 @@ impl<'a> Line<'a> {
 
     /// The operation that this line starts, if that is directly in the module.
     fn start(&self) -> Option<u32> {
-        self.operation.filter(|_| self.text.strip_prefix("  ").is_some_and(|rest| rest.starts_with(char::is_alphabetic)))
+        self.operation
+            .filter(|_| self.text.strip_prefix("  ").is_some_and(|rest| rest.starts_with(char::is_alphabetic)))
     }
 }
 

@@ -64,16 +64,16 @@ impl Session {
     }
 
     /// Machine form with 64-bit addresses, which Cranelift takes. The stages are on the way to WebAssembly,
-    /// so each line has the operation that it stems from in the last stage that both ways share.
+    /// so each line has the operation that it stems from in the last stage before `export-entries`.
     pub fn native_form(&self) -> Result<Listing> {
-        let is_shared = |stage: &usize| {
-            self.module(*stage).is_ok_and(|module| module.root.attribute(&module.ir, interface::ADDRESS_BITS).is_none())
-        };
+        let is_shared =
+            |stage: &usize| self.module(*stage).is_ok_and(|module| !interface::is_exported(&module.ir, module.root));
         let mut module = self.module((0..self.stages.len()).rfind(is_shared).unwrap_or(0))?.clone();
         let shared = module.ir.operation_capacity();
         module.lower_with(self.settings.passes, Target::Native, &mut lowering_manager())?;
         let mapped = print_mapped(&module.ir, module.root, &PrintOptions::default());
-        let ancestor = |op| std::iter::successors(op, |op: &Operation| op.origin(&module.ir)).find(|op| op.index() < shared);
+        let ancestor =
+            |op| std::iter::successors(op, |op: &Operation| op.origin(&module.ir)).find(|op| op.index() < shared);
         let operations = mapped.lines.iter().map(|&op| ancestor(op).map(|op| op.index() as u32)).collect();
         Ok(Listing { text: mapped.text, operations, ..Listing::default() })
     }

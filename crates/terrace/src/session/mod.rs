@@ -13,11 +13,12 @@ mod rewrites;
 
 use std::cell::OnceCell;
 
+use terrace_frontends::Statement;
 use terrace_host::Manifest;
 use terrace_ir::declare::Dialect;
 use terrace_ir::parse::Source;
 use terrace_ir::pass::{Pipeline, Registry, Step};
-use terrace_ir::{Context, Diagnostic, Result};
+use terrace_ir::{Context, Diagnostic, Error, Result};
 use terrace_wasm::Encoding;
 
 pub use self::family::{Family, Focus};
@@ -40,7 +41,8 @@ pub struct Session {
     modules: Modules,
     /// The pass that made each stage but the first.
     steps: Vec<Step>,
-    source: String,
+    /// The name and the text.
+    source: [String; 2],
     settings: Settings,
     tree: OnceCell<family::Tree>,
 }
@@ -52,6 +54,10 @@ pub struct Settings {
     pub dialects: &'static [&'static Dialect],
     /// The passes that a pipeline may name.
     pub passes: &'static Registry,
+    /// Reads a program.
+    pub read: for<'c> fn(&'c Context, Source) -> Result<Module<'c>, Vec<Error>>,
+    /// Says which of its lines each operation was read from.
+    pub statements: fn(&Context, Source) -> Vec<Statement>,
     /// Gives the time in milliseconds.
     pub clock: fn() -> f64,
     /// The most bytes that a kernel's memory may grow to.
@@ -62,12 +68,25 @@ impl Settings {
     /// MLIR's own dialects and the commonest passes, with a clock that stands still.
     pub const fn essential() -> Self {
         let (dialects, passes) = (terrace_dialects::ESSENTIALS, &terrace_passes::ESSENTIALS);
-        Self { dialects, passes, clock: || 0.0, memory: terrace_wasm::MAX_MEMORY }
+        Self {
+            dialects,
+            passes,
+            read: |ctx, source| Module::parse_mlir(ctx, source),
+            statements: family::of_mlir,
+            clock: || 0.0,
+            memory: terrace_wasm::MAX_MEMORY,
+        }
     }
 
-    /// Every dialect and every pass, with a clock that stands still.
+    /// Every language, dialect and pass, with a clock that stands still.
     pub const fn full() -> Self {
-        Self { dialects: terrace_dialects::ALL, passes: &terrace_passes::REGISTRY, ..Self::essential() }
+        Self {
+            dialects: terrace_dialects::ALL,
+            passes: &terrace_passes::REGISTRY,
+            read: |ctx, source| Module::parse(ctx, source),
+            statements: family::of_any_language,
+            ..Self::essential()
+        }
     }
 
     /// A context with its dialects, which lets the operations of others through.
@@ -105,7 +124,7 @@ impl Session {
             recorder.snapshots
         });
         let messages = diagnostics.iter().take(Message::MOST).map(|error| Message::new(error, source.name));
-        let (messages, source) = (messages.collect(), source.text.into());
+        let (messages, source) = (messages.collect(), [source.name, source.text].map(String::from));
         Self { messages, stages, wasm, modules, steps, source, settings, tree: OnceCell::new() }
     }
 

@@ -8,6 +8,7 @@ use terrace_ir::pass::{OptionKind, Pass, PassManager, PassOption, Pipeline, writ
 use terrace_ir::print::PrintOptions;
 
 use super::{Session, Settings};
+use crate::lowering_manager;
 
 /// A pass in a pipeline. It displays as its text.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -74,7 +75,7 @@ impl Settings {
 }
 
 impl Session {
-    /// The passes that, with no options, would change a stage and leave it valid.
+    /// The passes that, with no options, would change a stage, and leave it able to be compiled if it was.
     pub fn offers(&self, stage: usize) -> Result<Vec<Offer>> {
         let (old, options) = (self.module(stage)?, PrintOptions::default());
         let (text, size) = (old.print(&options), old.root.preorder(&old.ir).count());
@@ -82,11 +83,26 @@ impl Session {
             let mut new = old.clone();
             new.transform(&Pipeline::parse(pass.name, self.settings.passes).ok()?, &mut PassManager::default()).ok()?;
             let is_changed = new.ir.revision() != old.ir.revision() && new.print(&options) != text;
-            is_changed.then(|| new.root.preorder(&new.ir).count() as isize - size as isize)
+            let growth = new.root.preorder(&new.ir).count() as isize - size as isize;
+            // The last passes of the lowering do harm if they come too early.
+            let is_late = terrace_passes::lower::FAMILY.passes.iter().any(|late| late.name == pass.name);
+            let mut compiles =
+                || new.encode(self.settings.passes, self.settings.memory, &mut lowering_manager()).is_ok();
+            (is_changed && (!is_late || self.wasm.is_none() || compiles())).then_some(growth)
         };
-        let passes = self.settings.passes.families.iter().flat_map(|family| family.passes.iter().map(move |pass| (family.title, pass)));
+        let passes = self
+            .settings
+            .passes
+            .families
+            .iter()
+            .flat_map(|family| family.passes.iter().map(move |pass| (family.title, pass)));
         let offers = passes.filter_map(|(family, pass)| {
-            Some(Offer { growth: growth(pass)?, family: family.into(), name: pass.name.into(), summary: pass.summary.into() })
+            Some(Offer {
+                growth: growth(pass)?,
+                family: family.into(),
+                name: pass.name.into(),
+                summary: pass.summary.into(),
+            })
         });
         Ok(offers.collect())
     }
@@ -101,9 +117,18 @@ impl From<&Pass> for PassInfo {
                 _ => &[],
             };
             let choices = choices.iter().map(|&word| word.into()).collect();
-            OptionInfo { name: option.name.into(), summary: option.summary.into(), default: option.default.into(), choices }
+            OptionInfo {
+                name: option.name.into(),
+                summary: option.summary.into(),
+                default: option.default.into(),
+                choices,
+            }
         };
-        Self { name: pass.name.into(), summary: pass.summary.into(), options: pass.options.iter().map(option).collect() }
+        Self {
+            name: pass.name.into(),
+            summary: pass.summary.into(),
+            options: pass.options.iter().map(option).collect(),
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Compiles a program, and keeps the module after each pass.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -73,7 +72,7 @@ impl<'c> Recorder<'c> {
         pipeline: Result<Pipeline, Error>,
         remarks: &mut Vec<Error>,
     ) -> Result<(Encoding, Manifest), Vec<Error>> {
-        let mut module = Module::parse(ctx, source)
+        let mut module = (self.settings.read)(ctx, source)
             .map_err(|errors| errors.into_iter().chain(pipeline.clone().err()).collect::<Vec<_>>())?;
         self.record(&module.ir, module.root, "source".into(), "The program as it was read.");
 
@@ -119,9 +118,13 @@ fn count(ir: &Ir, root: Operation) -> Vec<(String, usize)> {
     for name in root.preorder(ir).skip(1).map(|op| op.name(ir)) {
         kinds.entry(name.as_ptr()).or_insert((name, 0)).1 += 1;
     }
-    let mut dialects = BTreeMap::<&str, usize>::new();
+    let mut dialects = Vec::<(String, usize)>::new();
     for (name, count) in kinds.into_values() {
-        *dialects.entry(name.split_once('.').map_or(name, |(dialect, _)| dialect)).or_default() += count;
+        let dialect = name.split_once('.').map_or(name, |(dialect, _)| dialect);
+        match dialects.binary_search_by(|(own, _)| own.as_str().cmp(dialect)) {
+            Ok(position) => dialects[position].1 += count,
+            Err(position) => dialects.insert(position, (dialect.into(), count)),
+        }
     }
-    dialects.into_iter().map(|(dialect, count)| (dialect.into(), count)).collect()
+    dialects
 }

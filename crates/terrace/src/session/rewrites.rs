@@ -45,7 +45,13 @@ impl Session {
         let step = stage.checked_sub(1).and_then(|index| self.steps.get(index));
         let step = step.ok_or_else(|| Diagnostic::error("choose a pass to see its rewrites"))?;
         let mut module = self.module(stage - 1)?.clone();
-        let mut log = Log { pass: step.pass.name, root: module.root, revision: module.ir.revision(), rewrites: Rewrites::default(), versions: Vec::new() };
+        let mut log = Log {
+            pass: step.pass.name,
+            root: module.root,
+            revision: module.ir.revision(),
+            rewrites: Rewrites::default(),
+            versions: Vec::new(),
+        };
         log.rewrites.shown = number;
         log.keep_if_wanted(&module.ir);
 
@@ -53,7 +59,10 @@ impl Session {
         let listener = log.clone();
         module.ir.listener =
             Some(Arc::new(move |ir, firing| listener.lock().unwrap_or_else(PoisonError::into_inner).hear(ir, firing)));
-        module.transform(&Pipeline { steps: vec![step.clone()] }, &mut PassManager { verify_each: false, ..PassManager::default() })?;
+        module.transform(
+            &Pipeline { steps: vec![step.clone()] },
+            &mut PassManager { verify_each: false, ..PassManager::default() },
+        )?;
         module.ir.report(None);
 
         let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);

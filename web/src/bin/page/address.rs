@@ -23,7 +23,11 @@ pub fn site() -> String {
 /// The document of the link in the address, or why it cannot be read; `None` if there is no link.
 pub fn read() -> Option<Result<Document, String>> {
     let fragment = window().location().hash().ok().filter(|fragment| !fragment.is_empty())?;
-    Some(Link::from_url(&fragment).map(Document::from).map_err(|error| Message::new(&error, "").message.replace('\n', "; ")))
+    Some(
+        Link::from_url(&fragment)
+            .map(Document::from)
+            .map_err(|error| Message::new(&error, "").message.replace('\n', "; ")),
+    )
 }
 
 /// Takes any link out of the address.

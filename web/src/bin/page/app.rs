@@ -227,7 +227,9 @@ impl App {
                 self.notice = None;
                 return true;
             }
-            Some(Err(reason)) => self.notice = Some(format!("The link could not be opened: {reason}. Your own text is untouched.")),
+            Some(Err(reason)) => {
+                self.notice = Some(format!("The link could not be opened: {reason}. Your own text is untouched."))
+            }
             None => {}
         }
         false
@@ -286,7 +288,9 @@ impl App {
             (_, Ok(Answer::File(name, bytes))) => files::save(name, bytes),
             (_, Ok(Answer::Attachments(new))) => self.attach(new),
             (Topic::Download | Topic::Arrays, Err(failure)) => self.notice = Some(failure.message.clone()),
-            (Topic::Completion | Topic::Explanation | Topic::References, outcome) => self.editors.advise(topic, outcome),
+            (Topic::Completion | Topic::Explanation | Topic::References, outcome) => {
+                self.editors.advise(topic, outcome)
+            }
             _ => return,
         }
         self.want(topic, None);

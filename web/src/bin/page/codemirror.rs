@@ -23,6 +23,9 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn show(this: &Code, text: &str, language: &str, from_top: bool);
 
+    #[wasm_bindgen(method)]
+    pub fn colour(this: &Code, language: &str);
+
     /// Replaces the underlines with those in the JSON of a list of `Problem`s.
     #[wasm_bindgen(method)]
     pub fn mark(this: &Code, problems: &str);

@@ -55,7 +55,8 @@ impl Drafts {
         let own = self.current.take().filter(|own| label(own.id).as_ref() == Some(own));
         let id = own.as_ref().map_or_else(|| (js_sys::Math::random() * f64::from(u32::MAX)) as u32, |own| own.id);
         let mut document = document.clone();
-        let is_heavy = document.call.attachments.iter().map(|file| file.array.bytes.len()).sum::<usize>() > MOST_ATTACHED;
+        let is_heavy =
+            document.call.attachments.iter().map(|file| file.array.bytes.len()).sum::<usize>() > MOST_ATTACHED;
         if is_heavy {
             document.call.attachments = Rc::default();
         }
@@ -64,8 +65,13 @@ impl Drafts {
             && storage::write(&format!("{LABEL}{id}"), &format!("{} {title}", js_sys::Date::now() as u64));
         (self.current, self.labels) = (label(id), labels());
         match (is_stored, is_heavy) {
-            (false, _) => Err("This browser will not store your draft. Use Share to keep it as a link, or delete some old drafts.".into()),
-            (_, true) => Err("The arrays are too large to be kept with your draft: after a reload, open them again.".into()),
+            (false, _) => Err(
+                "This browser will not store your draft. Use Share to keep it as a link, or delete some old drafts."
+                    .into(),
+            ),
+            (_, true) => {
+                Err("The arrays are too large to be kept with your draft: after a reload, open them again.".into())
+            }
             _ => Ok(()),
         }
     }
@@ -83,7 +89,8 @@ fn label(id: u32) -> Option<Label> {
 }
 
 fn labels() -> Vec<Label> {
-    let mut labels: Vec<_> = storage::keys().iter().filter_map(|key| label(key.strip_prefix(LABEL)?.parse().ok()?)).collect();
+    let mut labels: Vec<_> =
+        storage::keys().iter().filter_map(|key| label(key.strip_prefix(LABEL)?.parse().ok()?)).collect();
     labels.sort_unstable_by_key(|label| std::cmp::Reverse(label.time));
     labels
 }

@@ -1,6 +1,7 @@
 //! The source's editor and the stage's viewer. Yew does not draw them, so they are told what has changed.
 
 use js_sys::Function;
+use terrace::Language;
 use terrace::session::{Focus, Listing};
 use terrace_web::protocol::{Answer, Help, Outcome, Problem, Question};
 use terrace_web::span::Span;
@@ -12,7 +13,8 @@ use crate::codemirror::{ADDED, CURRENT, Code, LIT, REMOVED};
 use crate::questions::Topic;
 
 /// What the editors may ask, in the order of their numbers in `editor.js`.
-const HELP: [(Help, Topic); 3] = [(Help::Explain, Topic::Explanation), (Help::Refer, Topic::References), (Help::Complete, Topic::Completion)];
+const HELP: [(Help, Topic); 3] =
+    [(Help::Explain, Topic::Explanation), (Help::Refer, Topic::References), (Help::Complete, Topic::Completion)];
 
 pub struct Editors {
     pub source: Code,
@@ -29,7 +31,8 @@ impl Editors {
     pub fn new(link: &Scope<App>) -> Self {
         let code = |label, on_edit, pick: fn(&App, u32) -> Option<Focus>| {
             let [picked, asked] = [link.clone(), link.clone()];
-            let on_pick = move |line| picked.send_message(Message::Action(Box::new(move |app| app.pick(pick(app, line)))));
+            let on_pick =
+                move |line| picked.send_message(Message::Action(Box::new(move |app| app.pick(pick(app, line)))));
             let on_question = move |kind, text, offset, reply| {
                 asked.send_message(Message::Action(Box::new(move |app| app.seek_help(kind, text, offset, reply))));
             };
@@ -38,7 +41,8 @@ impl Editors {
         };
         let typed = link.clone();
         let on_edit = Closure::<dyn Fn()>::new(move || typed.send_message(Message::Typed)).into_js_value();
-        let operation = |app: &App, line: u32| (*app.listing()?.operations.get(line as usize - 1)?).map(Focus::Operation);
+        let operation =
+            |app: &App, line: u32| (*app.listing()?.operations.get(line as usize - 1)?).map(Focus::Operation);
         Self {
             source: code("Source", Some(on_edit.into()), |_, line| Some(Focus::Line(line))),
             viewer: code("Listing", None, operation),
@@ -75,13 +79,20 @@ impl App {
 
     /// Brings both up to date with the answers.
     pub fn update_editors(&mut self) {
-        let serials = [&self.workers[Topic::Content], &self.workers[Topic::Family], &self.workers[Topic::Compilation], self.result()].map(|inquiry| inquiry.serial());
+        let serials = [
+            &self.workers[Topic::Content],
+            &self.workers[Topic::Family],
+            &self.workers[Topic::Compilation],
+            self.result(),
+        ]
+        .map(|inquiry| inquiry.serial());
         let old = std::mem::replace(&mut self.editors.serials, serials);
         let [is_new_text, is_new_family] = [0, 1].map(|index| serials[index] != old[index]);
         let mut has_moved = false;
         if is_new_text {
             let question = self.workers[Topic::Content].answered.as_ref().map(|answered| answered.question.clone());
-            let language = if matches!(question, Some(Question::Wasm | Question::Native(..))) { "assembly" } else { "mlir" };
+            let language =
+                if matches!(question, Some(Question::Wasm | Question::Native(..))) { "assembly" } else { "mlir" };
             // A new version of the same stage keeps the reader's place, and so does the next step through it.
             has_moved = question != self.editors.viewed;
             let from_top = has_moved && !matches!(question, Some(Question::Pause { .. } | Question::Rewrites { .. }));
@@ -96,6 +107,9 @@ impl App {
             let line = self.family().and_then(|family| family.line).map(|line| line as usize - 1);
             self.editors.source.paint(&line.map_or(Vec::new(), |line| [vec![0; line], vec![LIT]].concat()));
             line.into_iter().for_each(|line| self.editors.source.scroll(line));
+        }
+        if let Some(compilation) = self.compilation().filter(|_| serials[2] != old[2]) {
+            self.editors.source.colour(if compilation.language == Language::Jaxpr { "jaxpr" } else { "mlir" });
         }
         if serials[2..] != old[2..] {
             self.mark_problems();
@@ -129,7 +143,12 @@ impl App {
         let mut problems = self.compilation().map_or(Vec::new(), |compilation| compilation.problems.clone());
         if let Some(failure) = self.result().failure().filter(|_| !self.result().is_open) {
             let span = failure.position.map(|position| Span::of_token(&self.document.program.source, position));
-            problems.push(Problem { severity: "error".into(), message: failure.message.clone(), span, is_in_pipeline: false });
+            problems.push(Problem {
+                severity: "error".into(),
+                message: failure.message.clone(),
+                span,
+                is_in_pipeline: false,
+            });
         }
         self.editors.source.mark(&serde_json::to_string(&problems).expect("problems are plain data"));
     }

@@ -52,8 +52,11 @@ impl App {
             return self.notice = Some(format!("There is no function to give {name} to."));
         };
         let is_taken = |position: &usize| self.document.call.attachments.iter().any(|file| file.position == *position);
-        let is_named = |position: &usize| name.strip_prefix(&signature.parameters[*position].name).is_some_and(|rest| rest.starts_with('.'));
-        let mut free: Vec<_> = (0..signature.parameters.len()).filter(|&own| position.is_none_or(|wanted| wanted == own)).collect();
+        let is_named = |position: &usize| {
+            name.strip_prefix(&signature.parameters[*position].name).is_some_and(|rest| rest.starts_with('.'))
+        };
+        let mut free: Vec<_> =
+            (0..signature.parameters.len()).filter(|&own| position.is_none_or(|wanted| wanted == own)).collect();
         free.sort_unstable_by_key(|position| (!is_named(position), is_taken(position), *position));
         self.send_for(Topic::Arrays, Question::Arrays { name, bytes: bytes.into(), signature, free });
     }

@@ -24,7 +24,9 @@ pub fn listen(link: &Scope<App>) -> Vec<EventListener> {
         ("visibilitychange", |_| Some(Box::new(App::pause))),
         ("keydown", shortcut),
         ("dragover", |event| dragged_files(event).and(None)),
-        ("drop", |event| dragged_files(event).map(|files| Box::new(|app: &mut App| app.open_files(files, None)) as Action)),
+        ("drop", |event| {
+            dragged_files(event).map(|files| Box::new(|app: &mut App| app.open_files(files, None)) as Action)
+        }),
     ];
     kinds.map(listener).into()
 }
@@ -51,7 +53,10 @@ fn shortcut(event: &Event) -> Option<Action> {
 
 /// Claims an event if what is dragged is files, and not text. Their list is only there once they are dropped.
 fn dragged_files(event: &Event) -> Option<Option<web_sys::FileList>> {
-    let transfer = event.dyn_ref::<DragEvent>()?.data_transfer().filter(|transfer| transfer.types().includes(&"Files".into(), 0))?;
+    let transfer = event
+        .dyn_ref::<DragEvent>()?
+        .data_transfer()
+        .filter(|transfer| transfer.types().includes(&"Files".into(), 0))?;
     claim(event);
     Some(transfer.files())
 }

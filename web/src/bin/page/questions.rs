@@ -40,7 +40,24 @@ pub enum Topic {
 impl Topic {
     pub const ALL: [Self; 16] = {
         use Topic::*;
-        [Completion, Compilation, Lesson, Kernel, Result, NativeForm, Content, Family, Items, Explanation, References, Download, Arrays, Verdicts, Trial, Offers]
+        [
+            Completion,
+            Compilation,
+            Lesson,
+            Kernel,
+            Result,
+            NativeForm,
+            Content,
+            Family,
+            Items,
+            Explanation,
+            References,
+            Download,
+            Arrays,
+            Verdicts,
+            Trial,
+            Offers,
+        ]
     };
 }
 
@@ -70,7 +87,8 @@ impl App {
         if view.runs == Runs::Interpreter {
             self.want(Topic::Result, is_readable.then(|| Question::Interpret(stage, self.call())));
         } else if !self.workers[Topic::Kernel].is_open {
-            let code = self.kernel_to_run().filter(|kernel| !kernel.entries.is_empty()).map(|kernel| kernel.code.clone());
+            let code =
+                self.kernel_to_run().filter(|kernel| !kernel.entries.is_empty()).map(|kernel| kernel.code.clone());
             // An edit that leaves the code as it was, such as one to a comment, needs no new run.
             self.want_of_any_program(Topic::Result, code.map(|code| Question::Run(code, self.call())));
         }
@@ -97,7 +115,9 @@ impl App {
                 let form = &self.workers[Topic::NativeForm];
                 return match form.answer() {
                     _ if form.is_open => {}
-                    Some(Answer::Listing(form)) => self.want_of_any_program(Topic::Content, Some(Question::Native(form.clone(), tab))),
+                    Some(Answer::Listing(form)) => {
+                        self.want_of_any_program(Topic::Content, Some(Question::Native(form.clone(), tab)))
+                    }
                     _ => self.want(Topic::Content, Some(Question::NativeForm)),
                 };
             }
@@ -108,7 +128,8 @@ impl App {
 
     /// Sets a topic's question about the program.
     pub fn want(&mut self, topic: Topic, question: Option<Question>) {
-        self.workers.want(topic, question.map(|question| Ask { question, program: Some(self.document.program.clone()) }));
+        self.workers
+            .want(topic, question.map(|question| Ask { question, program: Some(self.document.program.clone()) }));
     }
 
     /// Sets a topic's question, whose answer does not depend on the program.
@@ -118,7 +139,11 @@ impl App {
 
     /// What became of the program, when it was last compiled.
     pub fn compilation(&self) -> Option<&Rc<Compilation>> {
-        if let Answer::Compilation(compilation) = self.workers[Topic::Compilation].answer()? { Some(compilation) } else { None }
+        if let Answer::Compilation(compilation) = self.workers[Topic::Compilation].answer()? {
+            Some(compilation)
+        } else {
+            None
+        }
     }
 
     /// Whether the stages are those of an earlier text, because the latest has none.
@@ -144,7 +169,11 @@ impl App {
 
     /// The stage that the selected one is compared with.
     pub fn against(&self) -> usize {
-        self.document.view.against.filter(|&against| against < self.stages().len()).unwrap_or(self.stage().saturating_sub(1))
+        self.document
+            .view
+            .against
+            .filter(|&against| against < self.stages().len())
+            .unwrap_or(self.stage().saturating_sub(1))
     }
 
     /// The code of the whole program.
@@ -190,6 +219,8 @@ impl App {
     }
 
     fn exercise(&self) -> Option<Rc<Exercise>> {
-        crate::view::lesson::exercises(&self.lesson()?.nodes).get(self.document.view.exercise?).map(|&exercise| exercise.clone().into())
+        crate::view::lesson::exercises(&self.lesson()?.nodes)
+            .get(self.document.view.exercise?)
+            .map(|&exercise| exercise.clone().into())
     }
 }

@@ -29,13 +29,26 @@ pub fn toggle(label: &str, is_pressed: bool, onclick: Click) -> Html {
 }
 
 /// A row of toggles, of which the one that stands for `current` is pressed.
-pub fn tabs<Choice: Copy + PartialEq + 'static>(app: &App, choices: &[(Choice, &str)], current: Choice, choose: fn(&mut App, Choice)) -> Html {
-    let tab = |&(choice, label): &(Choice, &str)| toggle(label, choice == current, app.on(move |app, _| choose(app, choice)));
+pub fn tabs<Choice: Copy + PartialEq + 'static>(
+    app: &App,
+    choices: &[(Choice, &str)],
+    current: Choice,
+    choose: fn(&mut App, Choice),
+) -> Html {
+    let tab =
+        |&(choice, label): &(Choice, &str)| toggle(label, choice == current, app.on(move |app, _| choose(app, choice)));
     html! { <div class="tabs">{ for choices.iter().map(tab) }</div> }
 }
 
 /// A line of text. What is typed there takes effect when typing pauses.
-pub fn field(app: &App, label: &str, value: &str, placeholder: &str, is_invalid: bool, edit: std::rc::Rc<dyn Fn(&mut App, String)>) -> Html {
+pub fn field(
+    app: &App,
+    label: &str,
+    value: &str,
+    placeholder: &str,
+    is_invalid: bool,
+    edit: std::rc::Rc<dyn Fn(&mut App, String)>,
+) -> Html {
     let on_input = app.on(move |app, event: InputEvent| {
         edit(app, event.target_unchecked_into::<HtmlInputElement>().value());
         app.wait_for_pause();
@@ -55,12 +68,18 @@ pub fn field(app: &App, label: &str, value: &str, placeholder: &str, is_invalid:
 }
 
 /// A menu of numbered choices.
-pub fn menu(label: &str, choices: &mut dyn Iterator<Item = (usize, String)>, current: usize, choose: Callback<usize>) -> Html {
+pub fn menu(
+    label: &str,
+    choices: &mut dyn Iterator<Item = (usize, String)>,
+    current: usize,
+    choose: Callback<usize>,
+) -> Html {
     // An option that the user has touched ignores its `selected` attribute, so the key replaces it instead.
     let option = |(number, title): (usize, String)| {
         html! { <option key={2 * number + usize::from(number == current)} value={number.to_string()} selected={number == current}>{ title }</option> }
     };
-    let on_change = choose.filter_reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value().parse().ok());
+    let on_change =
+        choose.filter_reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value().parse().ok());
     let on_change = Callback::from(move |event| _ = on_change.emit(event));
     html! { <select aria-label={label.to_string()} onchange={on_change}>{ for choices.map(option) }</select> }
 }

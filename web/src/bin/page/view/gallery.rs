@@ -16,8 +16,12 @@ use crate::drafts::Label;
 const MOST_DRAFTS: usize = 50;
 
 pub fn view(app: &App) -> Html {
-    let lesson = |&(name, title): &(&'static str, &str)| item(title, app.on(move |app, _| app.open_lesson(Some(LessonSource::BuiltIn(name.into())))));
-    let example = |example: &'static Example| item(example.title, app.on(|app, _| app.choose(example.title, example.program().into())));
+    let lesson = |&(name, title): &(&'static str, &str)| {
+        item(title, app.on(move |app, _| app.open_lesson(Some(LessonSource::BuiltIn(name.into())))))
+    };
+    let example = |example: &'static Example| {
+        item(example.title, app.on(|app, _| app.choose(example.title, example.program().into())))
+    };
     let own = [
         item("New program", app.on(|app, _| app.choose("Untitled", Document::default()))),
         file_button(app, "Open a program, a lesson or arrays", "Open a file…".into(), "", None),

@@ -15,9 +15,14 @@ use crate::questions::Topic;
 pub fn view(app: &App) -> Html {
     let (lesson, close) = (app.lesson(), app.on(|app, _| app.open_lesson(None)));
     let is_open = |name: &str| matches!(&app.document.view.lesson, Some(LessonSource::BuiltIn(open)) if open == name);
-    let next = TITLES.iter().skip_while(|(name, _)| !is_open(name)).nth(1).filter(|_| lesson.is_some()).map(|&(name, title)| {
-        button(&format!("Next: {title}"), Some(app.on(move |app, _| app.open_lesson(Some(LessonSource::BuiltIn(name.into()))))))
-    });
+    let next = TITLES.iter().skip_while(|(name, _)| !is_open(name)).nth(1).filter(|_| lesson.is_some()).map(
+        |&(name, title)| {
+            button(
+                &format!("Next: {title}"),
+                Some(app.on(move |app, _| app.open_lesson(Some(LessonSource::BuiltIn(name.into()))))),
+            )
+        },
+    );
     let body = match (lesson, app.workers[Topic::Lesson].failure()) {
         (Some(lesson), _) => nodes(app, &lesson.nodes, &mut 0),
         (_, Some(failure)) => html! { <p class="failure">{ prose(&failure.message) }</p> },
@@ -54,7 +59,9 @@ fn node(app: &App, node: &Node, count: &mut usize) -> Html {
         Node::Text(text) => text.into(),
         Node::Element(tag, children) if children.is_empty() => html! { <@{tag.name()} /> },
         Node::Element(tag, children) => html! { <@{tag.name()}>{ nodes(app, children, count) }</@> },
-        Node::Link(url, children) => html! { <a href={url.clone()} target="_blank" rel="noreferrer">{ nodes(app, children, count) }</a> },
+        Node::Link(url, children) => {
+            html! { <a href={url.clone()} target="_blank" rel="noreferrer">{ nodes(app, children, count) }</a> }
+        }
         Node::Code(code) => html! { <pre tabindex="0">{ code }</pre> },
         Node::Example(program) => html! {
             <div class="program"><pre tabindex="0">{ &program.source }</pre>{ opener(app, "Open this", program, None) }</div>

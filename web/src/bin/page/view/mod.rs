@@ -57,11 +57,18 @@ fn duration(milliseconds: f64) -> String {
 
 /// A sentence in place of what a panel would show.
 fn remark(text: &str) -> Html {
-    html! { <p class="muted remark">{ prose(text) }</p> }
+    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+    html! { <p class="muted remark">{ prose(&(first.to_ascii_uppercase() + rest)) }</p> }
 }
 
 /// A message, with what it has between backticks as code.
 fn prose(text: &str) -> Html {
-    let piece = |(piece, is_code)| if is_code { html! { <code>{ piece }</code> } } else { Html::from(piece) };
+    let piece = |(piece, is_code)| {
+        if is_code {
+            html! { <code>{ piece }</code> }
+        } else {
+            Html::from(piece)
+        }
+    };
     text.split('`').zip([false, true].into_iter().cycle()).map(piece).collect()
 }

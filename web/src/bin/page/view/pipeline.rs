@@ -32,7 +32,11 @@ pub fn view(app: &App, is_invalid: bool) -> Html {
 fn list(app: &App) -> Html {
     let inquiry = &app.workers[Topic::Items];
     let Some(Answer::Items(items)) = inquiry.answer() else {
-        return remark(if inquiry.failure().is_some() { "The list comes back when the pipeline can be read." } else { "Loading…" });
+        return remark(if inquiry.failure().is_some() {
+            "The list comes back when the pipeline can be read."
+        } else {
+            "Loading…"
+        });
     };
     let rest = app.stages().iter().filter(|stage| stage.kind == StageKind::Lowering && stage.is_changed);
     let rest: Vec<_> = rest.map(|stage| stage.name.as_str()).collect();
@@ -60,7 +64,9 @@ fn row(app: &App, item: &PipelineItem, index: usize, count: usize) -> Html {
         };
         icon_button(&format!("Move {name} {label}"), icon, to.map(shift))
     };
-    let on_drag = Callback::from(move |event: DragEvent| _ = event.data_transfer().map(|data| data.set_data(DRAGGED, &index.to_string())));
+    let on_drag = Callback::from(move |event: DragEvent| {
+        _ = event.data_transfer().map(|data| data.set_data(DRAGGED, &index.to_string()))
+    });
     let on_drop = app.link.batch_callback(move |event: DragEvent| {
         let from: usize = event.data_transfer()?.get_data(DRAGGED).ok()?.parse().ok().filter(|&from| from < count)?;
         let shift = move |items: &mut Vec<PipelineItem>| {
@@ -94,18 +100,27 @@ fn option(app: &App, item: &PipelineItem, index: usize, option: &OptionInfo) -> 
     let set = move |app: &mut App, own: &OptionInfo, value: &str| {
         rewrite(app, &|items| {
             items[index].options.retain(|(name, _)| *name != own.name);
-            items[index].options.extend((!value.is_empty() && value != own.default).then(|| (own.name.clone(), value.into())));
+            items[index]
+                .options
+                .extend((!value.is_empty() && value != own.default).then(|| (own.name.clone(), value.into())));
         });
     };
     let control = if option.choices.is_empty() {
         // A number is often unreadable while it is being typed, so it counts once it is entered.
-        let enter = app.on(move |app, event: Event| set(app, &own, event.target_unchecked_into::<web_sys::HtmlInputElement>().value().trim()));
+        let enter = app.on(move |app, event: Event| {
+            set(app, &own, event.target_unchecked_into::<web_sys::HtmlInputElement>().value().trim())
+        });
         html! {
             <input key={given.cloned().unwrap_or_default()} aria-label={option.name.clone()} defaultvalue={given.cloned()} placeholder={option.default.clone()} onchange={enter} />
         }
     } else {
         let current = option.choices.iter().position(|choice| choice == given.unwrap_or(&option.default)).unwrap_or(0);
-        menu(&option.name, &mut option.choices.iter().cloned().enumerate(), current, app.on(move |app, choice: usize| set(app, &own, &own.choices[choice])))
+        menu(
+            &option.name,
+            &mut option.choices.iter().cloned().enumerate(),
+            current,
+            app.on(move |app, choice: usize| set(app, &own, &own.choices[choice])),
+        )
     };
     html! { <div class="option"><code>{ &option.name }</code>{ control }<small class="muted">{ prose(&option.summary) }</small></div> }
 }

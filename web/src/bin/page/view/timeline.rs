@@ -23,7 +23,8 @@ pub fn view(app: &App) -> Html {
     let largest = stages.iter().map(Stage::operations).max().unwrap_or(0);
     let group = |kind, heading: &str| {
         let own = stops.iter().filter_map(|&stop| if let Stop::Stage(index) = stop { Some(index) } else { None });
-        let rows: Vec<_> = own.filter(|&index| stages[index].kind == kind).map(|index| stage(app, index, largest)).collect();
+        let rows: Vec<_> =
+            own.filter(|&index| stages[index].kind == kind).map(|index| stage(app, index, largest)).collect();
         html! { <>if !rows.is_empty() && !heading.is_empty() { <h3>{ heading }</h3> }{ for rows }</> }
     };
     let folded = stages.iter().filter(|stage| is_foldable(stage)).count();
@@ -71,11 +72,23 @@ pub fn go(app: &mut App, distance: isize) {
 /// The colour of a dialect, as a style.
 pub fn hue(dialect: &str) -> String {
     const HUES: [(&str, u32); 11] = [
-        ("arith", 290), ("func", 350), ("affine", 60), ("scf", 170), ("cf", 200), ("memref", 245),
-        ("vector", 135), ("linalg", 25), ("tensor", 95), ("machine", 225), ("stablehlo", 320),
+        ("arith", 290),
+        ("func", 350),
+        ("affine", 60),
+        ("scf", 170),
+        ("cf", 200),
+        ("memref", 245),
+        ("vector", 135),
+        ("linalg", 25),
+        ("tensor", 95),
+        ("machine", 225),
+        ("stablehlo", 320),
     ];
     let known = HUES.iter().find(|&&(name, _)| name == dialect).map(|&(_, hue)| hue);
-    format!("--hue: {}", known.unwrap_or_else(|| dialect.bytes().fold(0, |hue, byte| (hue * 31 + u32::from(byte)) % 360)))
+    format!(
+        "--hue: {}",
+        known.unwrap_or_else(|| dialect.bytes().fold(0, |hue, byte| (hue * 31 + u32::from(byte)) % 360))
+    )
 }
 
 /// The user's own passes stay in sight, since it is news that one did nothing.
@@ -84,7 +97,9 @@ fn is_foldable(stage: &Stage) -> bool {
 }
 
 fn stops(app: &App) -> Vec<Stop> {
-    let is_shown = |&index: &usize| app.document.view.shows_unchanged || index == app.stage() || !is_foldable(&app.stages()[index]);
+    let is_shown = |&index: &usize| {
+        app.document.view.shows_unchanged || index == app.stage() || !is_foldable(&app.stages()[index])
+    };
     let outputs = OUTPUTS.iter().filter(|_| app.last_readable.kernel.is_some()).map(|&(tab, _)| Stop::Output(tab));
     (0..app.stages().len()).filter(is_shown).map(Stop::Stage).chain(outputs).collect()
 }
@@ -115,7 +130,8 @@ fn select(app: &mut App, stop: Stop) {
 fn stage(app: &App, index: usize, largest: usize) -> Html {
     let stage = &app.stages()[index];
     let counts: Vec<_> = stage.counts.iter().map(|(dialect, count)| format!("{count} {dialect}")).collect();
-    let title = format!("{}\n{}\n{}, in {}", stage.name, stage.summary, counts.join(", "), duration(stage.milliseconds));
+    let title =
+        format!("{}\n{}\n{}, in {}", stage.name, stage.summary, counts.join(", "), duration(stage.milliseconds));
     let bar = |(dialect, count): &(String, usize)| html! { <i style={format!("{}; width: {}%", hue(dialect), 100.0 * *count as f32 / largest as f32)} /> };
     let relatives = app.family().and_then(|family| family.counts.get(index)).filter(|&&count| count > 0);
     let details = html! {

@@ -73,11 +73,16 @@ fn share(app: &mut App) {
 fn embed(app: &mut App) {
     // A browser escapes the quotes in a site's address, and a link has none.
     if let Some(url) = app.permalink(&(address::site() + address::EMBED)) {
-        let html = format!(r#"<iframe src="{}" title="Terrace" width="100%" height="560" loading="lazy"></iframe>"#, url.replace('&', "&amp;"));
+        let html = format!(
+            r#"<iframe src="{}" title="Terrace" width="100%" height="560" loading="lazy"></iframe>"#,
+            url.replace('&', "&amp;")
+        );
         app.copy(&html, format!("This could not be copied: {html}"));
     }
 }
 
 fn open_elsewhere(app: &mut App) {
-    _ = app.permalink(&address::site()).map(|url| crate::window().open_with_url_and_target_and_features(&url, "_blank", "noopener"));
+    _ = app
+        .permalink(&address::site())
+        .map(|url| crate::window().open_with_url_and_target_and_features(&url, "_blank", "noopener"));
 }

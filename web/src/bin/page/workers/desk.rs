@@ -34,7 +34,15 @@ impl Role {
         match question {
             Run(..) => Self::Runner,
             Native(..) => Self::Native,
-            Offers | Picture { .. } | Pause { .. } | Interpret(..) | Check(_) | Race(..) | Judge(_) | Lesson(_) | Arrays { .. } => Self::Laboratory,
+            Offers
+            | Picture { .. }
+            | Pause { .. }
+            | Interpret(..)
+            | Check(_)
+            | Race(..)
+            | Judge(_)
+            | Lesson(_)
+            | Arrays { .. } => Self::Laboratory,
             _ => Self::Compiler,
         }
     }
@@ -114,15 +122,22 @@ impl Desk {
         }
         let program = ask.program.clone().filter(|_| is_news(worker));
         worker.program = program.clone().or(worker.program.take());
-        worker.handle.post_message(&pack(&Request { program, question: ask.question.clone() })).expect("bytes can be posted");
+        worker
+            .handle
+            .post_message(&pack(&Request { program, question: ask.question.clone() }))
+            .expect("bytes can be posted");
         let is_limited = matches!(self.role, Role::Laboratory | Role::Runner);
-        self.job = Some(Job { topic: Some(topic), timer: is_limited.then(|| self.after(1000 * TIME_LIMIT, || Event::TimeUp)) });
+        self.job = Some(Job {
+            topic: Some(topic),
+            timer: is_limited.then(|| self.after(1000 * TIME_LIMIT, || Event::TimeUp)),
+        });
     }
 
     /// Notes that the question on a topic has changed.
     pub fn disown(&mut self, topic: Topic) {
         if self.job.as_ref().is_some_and(|job| job.topic == Some(topic)) {
-            self.job = self.worker.as_ref().is_some_and(|worker| worker.is_ready).then_some(Job { topic: None, timer: None });
+            self.job =
+                self.worker.as_ref().is_some_and(|worker| worker.is_ready).then_some(Job { topic: None, timer: None });
             if self.job.is_some() && self.role != Role::Compiler {
                 self.give_notice();
             }
@@ -171,12 +186,17 @@ impl Desk {
 
     fn worker(&mut self) -> &mut Worker {
         self.worker.get_or_insert_with(|| {
-            let handle = web_sys::Worker::new(&format!("./{}_loader.js", self.script)).expect("the address is well formed");
+            let handle =
+                web_sys::Worker::new(&format!("./{}_loader.js", self.script)).expect("the address is well formed");
             let [on_message, on_error] = [self.events.clone(), self.events.clone()];
-            let reason = |event: &web_sys::Event| event.dyn_ref().map_or("it could not be loaded".into(), web_sys::ErrorEvent::message);
+            let reason = |event: &web_sys::Event| {
+                event.dyn_ref().map_or("it could not be loaded".into(), web_sys::ErrorEvent::message)
+            };
             let _listeners = [
                 EventListener::new(&handle, "message", move |event| on_message.emit(Event::Reported(unpack(event)))),
-                EventListener::new(&handle, "error", move |event| on_error.emit(Event::Reported(Report::Broken(reason(event))))),
+                EventListener::new(&handle, "error", move |event| {
+                    on_error.emit(Event::Reported(Report::Broken(reason(event))))
+                }),
             ];
             Worker { handle, is_ready: false, program: None, _listeners }
         })

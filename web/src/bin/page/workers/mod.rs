@@ -106,7 +106,8 @@ impl Workers {
         let inquiry = &mut self.inquiries[topic as usize];
         let Some(Ask { question, .. }) = inquiry.ask.clone() else { return };
         self.serial += 1;
-        let answered = Answered { question, outcome, printed: std::mem::take(&mut inquiry.printed), serial: self.serial };
+        let answered =
+            Answered { question, outcome, printed: std::mem::take(&mut inquiry.printed), serial: self.serial };
         (inquiry.answered, inquiry.is_open) = (Some(answered.into()), false);
     }
 

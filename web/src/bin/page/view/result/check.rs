@@ -15,6 +15,8 @@ pub fn view(stages: &[Checked]) -> Html {
         html! { <li {class}>{ prose(&checked.to_string()) }</li> }
     };
     let culprit = stages.last().filter(|last| matches!(last.verdict, Verdict::Changed(_)));
-    let summary = culprit.map_or("No pass changes the answer on these arguments.".into(), |culprit| format!("The answer changes at {}.", culprit.stage));
+    let summary = culprit.map_or("No pass changes the answer on these arguments.".into(), |culprit| {
+        format!("The answer changes at {}.", culprit.stage)
+    });
     html! { <div class="checked"><p><strong>{ prose(&summary) }</strong></p><ul>{ for stages.iter().map(row) }</ul></div> }
 }

@@ -20,7 +20,9 @@ pub fn view(app: &App, entry: &Signature) -> Html {
         return Html::default();
     }
     let offered = (0..entries.len()).filter(|&index| index < MOST_FUNCTIONS || index == current);
-    let choose = app.on(|app, index: usize| app.document.call = Call { entry: app.entries().get(index).map(|entry| entry.name.clone()), ..Call::default() });
+    let choose = app.on(|app, index: usize| {
+        app.document.call = Call { entry: app.entries().get(index).map(|entry| entry.name.clone()), ..Call::default() }
+    });
     html! {
         <div class="arguments">
             if entries.len() > 1 {
@@ -38,7 +40,8 @@ fn argument(app: &App, position: usize, parameter: &Parameter) -> Html {
         literals.resize(literals.len().max(position + 1), String::new());
         literals[position] = literal;
     });
-    let detach = app.on(move |app, _| Rc::make_mut(&mut app.document.call.attachments).retain(|file| file.position != position));
+    let detach =
+        app.on(move |app, _| Rc::make_mut(&mut app.document.call.attachments).retain(|file| file.position != position));
     html! {
         <div class="argument" title="A number, or nested lists such as [[1, 2], [3, 4]]. Leave it blank for seeded values.">
             <span class="muted">{ name }</span><code class="type">{ parameter.to_string() }</code>

@@ -18,12 +18,17 @@ use crate::app::App;
 use crate::questions::Topic;
 
 const PANELS: [(Panel, &str); 3] = [(Panel::Result, "Result"), (Panel::Check, "Check passes"), (Panel::Race, "Race")];
-const RUNS: [(Runs, &str); 3] = [(Runs::Program, "Whole pipeline"), (Runs::Stage, "Selected stage"), (Runs::Interpreter, "Stage, interpreted")];
+const RUNS: [(Runs, &str); 3] =
+    [(Runs::Program, "Whole pipeline"), (Runs::Stage, "Selected stage"), (Runs::Interpreter, "Stage, interpreted")];
 const LAYOUTS: [(Layout, &str); 3] = [(Layout::Table, "Table"), (Layout::HeatMap, "Heat map"), (Layout::Text, "Text")];
 
 pub fn view(app: &App) -> Html {
     let view = &app.document.view;
-    let (inquiry, topic) = if view.panel == Panel::Result { (app.result(), Topic::Result) } else { (&app.workers[Topic::Trial], Topic::Trial) };
+    let (inquiry, topic) = if view.panel == Panel::Result {
+        (app.result(), Topic::Result)
+    } else {
+        (&app.workers[Topic::Trial], Topic::Trial)
+    };
     // What a run prints takes the place of the run before.
     let answered = inquiry.answered.as_ref().filter(|_| inquiry.printed.is_empty());
     let printed = answered.map_or(&inquiry.printed, |answered| &answered.printed);
@@ -72,7 +77,11 @@ pub fn view(app: &App) -> Html {
 
 fn returned(app: &App, Returned { sheets, omitted, .. }: &Returned, printed: &str) -> Html {
     let is_small = |sheet: &&std::rc::Rc<terrace_web::sheet::Sheet>| sheet.is_whole && sheet.rows.len() <= 16;
-    let layout = app.document.view.layout.unwrap_or(if sheets.iter().all(|sheet| is_small(&sheet)) { Layout::Table } else { Layout::HeatMap });
+    let layout = app.document.view.layout.unwrap_or(if sheets.iter().all(|sheet| is_small(&sheet)) {
+        Layout::Table
+    } else {
+        Layout::HeatMap
+    });
     html! {
         <>
             if sheets.iter().any(|sheet| sheet.heat.is_some()) {

@@ -36,7 +36,8 @@ pub fn chart(Race { times, agree }: &Race) -> Html {
         }
     };
     // They are told apart only if the middle halves of their laps do not overlap.
-    let is_faster = |[fast, slow]: [&Vec<f64>; 2]| fast[fast.len() * 3 / 4] < slow[slow.len() / 4] && fast[fast.len() / 2] > 0.0;
+    let is_faster =
+        |[fast, slow]: [&Vec<f64>; 2]| fast[fast.len() * 3 / 4] < slow[slow.len() / 4] && fast[fast.len() / 2] > 0.0;
     let verdict = match () {
         () if is_faster([&times[0], &times[1]]) => format!("Your pipeline is {:.2} times as fast.", other / own),
         () if is_faster([&times[1], &times[0]]) => format!("The rival is {:.2} times as fast.", own / other),

@@ -29,7 +29,9 @@ pub fn SheetView(Props { sheet, layout }: &Props) -> Html {
     let body = match (layout, &sheet.heat) {
         (Layout::Table, Some(_)) => table(sheet),
         (Layout::HeatMap, Some(heat)) => heat_map(&sheet.name, heat, canvas),
-        _ => html! { <pre class={classes!("value", sheet.text.contains('\n').then_some("rows"))}>{ &sheet.text }</pre> },
+        _ => {
+            html! { <pre class={classes!("value", sheet.text.contains('\n').then_some("rows"))}>{ &sheet.text }</pre> }
+        }
     };
     html! { <div class="sheet"><h3>{ &sheet.name }<code class="type">{ &sheet.type_name }</code></h3>{ body }</div> }
 }
@@ -52,7 +54,8 @@ fn table(sheet: &Sheet) -> Html {
 
 fn heat_map(name: &str, heat: &Heat, canvas: NodeRef) -> Html {
     let (width, height) = (heat.width, heat.pixels.len() / 4 / heat.width);
-    let [across, down] = [width, height].map(|side| (side as f64 * LONG_SIDE / width.max(height) as f64).max(SHORT_SIDE));
+    let [across, down] =
+        [width, height].map(|side| (side as f64 * LONG_SIDE / width.max(height) as f64).max(SHORT_SIDE));
     let stops = RAMP.map(|[red, green, blue]| format!("rgb({red} {green} {blue})")).join(", ");
     html! {
         <div class="heat">

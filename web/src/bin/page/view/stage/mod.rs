@@ -25,7 +25,8 @@ const VIEWS: [(Tab, &str); 7] = [
     (Tab::Iterations, "Iterations"),
     (Tab::Step, "Step"),
 ];
-const PROCESSORS: [(Tab, &str); 4] = [(Tab::Native, "Cranelift IR"), (Tab::X86, "x86-64"), (Tab::Aarch64, "AArch64"), (Tab::Riscv, "RISC-V")];
+const PROCESSORS: [(Tab, &str); 4] =
+    [(Tab::Native, "Cranelift IR"), (Tab::X86, "x86-64"), (Tab::Aarch64, "AArch64"), (Tab::Riscv, "RISC-V")];
 
 pub fn view(app: &App) -> Html {
     let (inquiry, tab) = (&app.workers[Topic::Content], app.document.view.tab);
@@ -36,7 +37,10 @@ pub fn view(app: &App) -> Html {
         (Some(stage), _) if stage.kind == StageKind::Source => ("As it was read".into(), &VIEWS),
         (Some(stage), _) => (format!("After {}", stage.name), &VIEWS),
         _ if is_of_stage => ("Stage".into(), &[]),
-        (_, Tab::Wasm) => (format!("WebAssembly{}", app.kernel().map_or(String::new(), |kernel| format!(", {} bytes", kernel.size))), &[]),
+        (_, Tab::Wasm) => (
+            format!("WebAssembly{}", app.kernel().map_or(String::new(), |kernel| format!(", {} bytes", kernel.size))),
+            &[],
+        ),
         _ => ("Native code".into(), &PROCESSORS),
     };
     let (controls, extra) = match (inquiry.answer(), inquiry.failure()) {
@@ -87,8 +91,14 @@ fn changes(listing: &Listing) -> Html {
 }
 
 fn comparison(app: &App, listing: &Listing) -> Html {
-    let stages = app.stages().iter().enumerate().filter(|&(index, stage)| stage.is_changed || app.document.view.against == Some(index));
-    let choices = &mut [(0, "the stage before".into())].into_iter().chain(stages.map(|(index, stage)| (index + 1, format!("{index}: {}", stage.name))));
+    let stages = app
+        .stages()
+        .iter()
+        .enumerate()
+        .filter(|&(index, stage)| stage.is_changed || app.document.view.against == Some(index));
+    let choices = &mut [(0, "the stage before".into())]
+        .into_iter()
+        .chain(stages.map(|(index, stage)| (index + 1, format!("{index}: {}", stage.name))));
     let choose = app.on(|app, choice: usize| app.document.view.against = choice.checked_sub(1));
     html! {
         <>
@@ -102,7 +112,9 @@ fn comparison(app: &App, listing: &Listing) -> Html {
 /// The operations of each dialect, and how that differs from the stage that it is compared with.
 fn counts(app: &App) -> Html {
     let [new, old] = [app.stage(), app.against()].map(|index| &app.stages()[index]);
-    let count = |counts: &[(String, usize)], dialect: &str| counts.iter().find(|(own, _)| own == dialect).map_or(0, |&(_, count)| count as isize);
+    let count = |counts: &[(String, usize)], dialect: &str| {
+        counts.iter().find(|(own, _)| own == dialect).map_or(0, |&(_, count)| count as isize)
+    };
     let gone = old.counts.iter().filter(|(dialect, _)| count(&new.counts, dialect) == 0);
     let chip = |(dialect, _): &(String, usize)| {
         let (now, growth) = (count(&new.counts, dialect), count(&new.counts, dialect) - count(&old.counts, dialect));

@@ -35,7 +35,9 @@ pub fn controls(app: &App, drawing: &Drawing) -> Html {
 }
 
 pub fn view(app: &App, drawing: &Drawing) -> Html {
-    let (picture, Some(content)) = (&drawing.picture, app.workers[Topic::Content].answered.clone()) else { return Html::default() };
+    let (picture, Some(content)) = (&drawing.picture, app.workers[Topic::Content].answered.clone()) else {
+        return Html::default();
+    };
     let picture = match picture {
         Ok(picture) => picture,
         Err(reason) => return remark(reason),
@@ -69,30 +71,56 @@ struct Answers {
 /// There may be thousands, so they are only drawn again when one of the answers is new.
 #[component]
 fn Shapes(answers: &Answers) -> Html {
-    let Ok(Answer::Picture(Drawing { picture: Ok(picture), .. })) = &answers.content.outcome else { return Html::default() };
+    let Ok(Answer::Picture(Drawing { picture: Ok(picture), .. })) = &answers.content.outcome else {
+        return Html::default();
+    };
     let members = match answers.family.as_ref().map(|answered| &answered.outcome) {
         Some(Ok(Answer::Family(family))) => &family.operations[..],
         _ => &[],
     };
-    picture.shapes.iter().map(|own| shape(own, own.operation.is_some_and(|op| members.binary_search(&op).is_ok()))).collect()
+    picture
+        .shapes
+        .iter()
+        .map(|own| shape(own, own.operation.is_some_and(|op| members.binary_search(&op).is_ok())))
+        .collect()
 }
 
 fn shape(Shape { form, role, operation, hint }: &Shape, is_lit: bool) -> Html {
     let number = f32::to_string;
     let (name, attributes, text) = match form {
-        Form::Rectangle { x, y, width, height, radius } => {
-            ("rect", vec![("x", number(x)), ("y", number(y)), ("width", number(width)), ("height", number(height)), ("rx", number(radius))], None)
+        Form::Rectangle { x, y, width, height, radius } => (
+            "rect",
+            vec![
+                ("x", number(x)),
+                ("y", number(y)),
+                ("width", number(width)),
+                ("height", number(height)),
+                ("rx", number(radius)),
+            ],
+            None,
+        ),
+        Form::Circle { x, y, radius } => {
+            ("circle", vec![("cx", number(x)), ("cy", number(y)), ("r", number(radius))], None)
         }
-        Form::Circle { x, y, radius } => ("circle", vec![("cx", number(x)), ("cy", number(y)), ("r", number(radius))], None),
-        Form::Path { data, has_arrow } => ("path", vec![("d", data.clone()), ("marker-end", if *has_arrow { "url(#arrow)" } else { "none" }.into())], None),
-        Form::Text { x, y, text, anchor } => ("text", vec![("x", number(x)), ("y", number(y)), ("text-anchor", anchor.name().into())], Some(text)),
+        Form::Path { data, has_arrow } => (
+            "path",
+            vec![("d", data.clone()), ("marker-end", if *has_arrow { "url(#arrow)" } else { "none" }.into())],
+            None,
+        ),
+        Form::Text { x, y, text, anchor } => {
+            ("text", vec![("x", number(x)), ("y", number(y)), ("text-anchor", anchor.name().into())], Some(text))
+        }
     };
     let mut element = yew::virtual_dom::VTag::new(name);
     let class = ("class", format!("{}{}", role.class(), if is_lit { " lit" } else { "" }));
-    for (name, value) in attributes.into_iter().chain([class]).chain(operation.map(|op| ("data-operation", op.to_string()))) {
+    for (name, value) in
+        attributes.into_iter().chain([class]).chain(operation.map(|op| ("data-operation", op.to_string())))
+    {
         element.add_attribute(name, value);
     }
-    element.add_children(text.map(Html::from).into_iter().chain(hint.iter().map(|hint| html! { <title>{ hint }</title> })));
+    element.add_children(
+        text.map(Html::from).into_iter().chain(hint.iter().map(|hint| html! { <title>{ hint }</title> })),
+    );
     element.into()
 }
 

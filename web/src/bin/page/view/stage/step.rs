@@ -11,7 +11,8 @@ use crate::view::{icons, prose};
 
 pub fn controls(app: &App, Paused { pause, .. }: &Paused) -> Html {
     let onwards = |step: Option<u64>| go_to(app, step.filter(|_| !pause.is_last));
-    let calls: Vec<_> = pause.calls.iter().rev().take(4).map(|name| format!("@{}", name.trim_start_matches('@'))).collect();
+    let calls: Vec<_> =
+        pause.calls.iter().rev().take(4).map(|name| format!("@{}", name.trim_start_matches('@'))).collect();
     html! {
         <>
             { icon_button("First step", icons::FIRST, go_to(app, (pause.at > 0).then_some(0))) }

@@ -1,0 +1,144 @@
+//! Sizes that may be symbolic: `7`, `2*n`, `min(floordiv(n + 1, 2), m^2)`.
+//!
+//! One is a polynomial in a normal form, so two that differ only in how they are written are equal.
+
+use std::fmt;
+use std::ops::{Add, Mul, Sub};
+
+/// A size.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
+pub struct Dimension {
+    /// Sorted products, each of sorted factors, with their coefficients. None of those is zero.
+    terms: Vec<(Vec<Factor>, i64)>,
+}
+
+/// What a polynomial is in.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(super) enum Factor {
+    Variable(String),
+    Call(Function, Box<[Dimension; 2]>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(super) enum Function {
+    FloorDiv,
+    Mod,
+    Max,
+    Min,
+}
+
+impl Function {
+    pub const NAMES: [(&str, Self); 4] =
+        [("floordiv", Self::FloorDiv), ("mod", Self::Mod), ("max", Self::Max), ("min", Self::Min)];
+}
+
+impl Dimension {
+    /// The dimension variable of this name.
+    pub fn variable(name: &str) -> Self {
+        Factor::Variable(name.into()).into()
+    }
+
+    /// Its value, if it is not symbolic.
+    pub fn constant(&self) -> Option<i64> {
+        match &self.terms[..] {
+            [] => Some(0),
+            [(factors, value)] if factors.is_empty() => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// The names of its variables, with repeats.
+    pub fn variables(&self) -> Vec<&str> {
+        let names = |factor| match factor {
+            &Factor::Variable(ref name) => vec![name.as_str()],
+            Factor::Call(_, arguments) => arguments.iter().flat_map(Self::variables).collect(),
+        };
+        self.terms.iter().flat_map(|(factors, _)| factors).flat_map(names).collect()
+    }
+
+    /// The `a` and the `b` for which it is `a * name + b`, where `a` is a number other than zero and `b` does not have `name`.
+    pub(super) fn linear_in(&self, name: &str) -> Option<(i64, Self)> {
+        let position = self
+            .terms
+            .iter()
+            .position(|(factors, _)| matches!(&factors[..], [Factor::Variable(own)] if own == name))?;
+        let mut rest = self.clone();
+        let (_, coefficient) = rest.terms.remove(position);
+        (!rest.variables().contains(&name)).then_some((coefficient, rest))
+    }
+
+    pub(super) fn terms(&self) -> &[(Vec<Factor>, i64)] {
+        &self.terms
+    }
+
+    pub(super) fn from_terms(mut terms: Vec<(Vec<Factor>, i64)>) -> Self {
+        terms.iter_mut().for_each(|(factors, _)| factors.sort_unstable());
+        terms.sort_unstable_by(|(a, _), (b, _)| b.cmp(a));
+        terms.dedup_by(|(factors, coefficient), (kept, sum)| {
+            (factors == kept).then(|| *sum = sum.saturating_add(*coefficient)).is_some()
+        });
+        terms.retain(|&(_, coefficient)| coefficient != 0);
+        Self { terms }
+    }
+}
+
+impl From<i64> for Dimension {
+    fn from(value: i64) -> Self {
+        Self::from_terms(vec![(Vec::new(), value)])
+    }
+}
+
+impl From<Factor> for Dimension {
+    fn from(factor: Factor) -> Self {
+        Self { terms: vec![(vec![factor], 1)] }
+    }
+}
+
+impl Add for &Dimension {
+    type Output = Dimension;
+
+    fn add(self, other: Self) -> Dimension {
+        Dimension::from_terms([&self.terms[..], &other.terms].concat())
+    }
+}
+
+impl Sub for &Dimension {
+    type Output = Dimension;
+
+    fn sub(self, other: Self) -> Dimension {
+        self + &(other * &(-1).into())
+    }
+}
+
+impl Mul for &Dimension {
+    type Output = Dimension;
+
+    fn mul(self, other: Self) -> Dimension {
+        let pairs = self.terms.iter().flat_map(|left| other.terms.iter().map(move |right| (left, right)));
+        Dimension::from_terms(pairs.map(|((x, a), (y, b))| ([&x[..], y].concat(), a.saturating_mul(*b))).collect())
+    }
+}
+
+impl fmt::Display for Dimension {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, (factors, coefficient)) in self.terms.iter().enumerate() {
+            f.write_str([["", "-"], [" + ", " - "]][index.min(1)][usize::from(*coefficient < 0)])?;
+            let number = Some(coefficient.unsigned_abs()).filter(|&number| number != 1 || factors.is_empty());
+            let parts: Vec<_> =
+                number.iter().map(u64::to_string).chain(factors.iter().map(Factor::to_string)).collect();
+            f.write_str(&parts.join("*"))?;
+        }
+        f.write_str(if self.terms.is_empty() { "0" } else { "" })
+    }
+}
+
+impl fmt::Display for Factor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(name) => f.write_str(name),
+            Self::Call(function, arguments) => {
+                write!(f, "{}({}, {})", Function::NAMES[*function as usize].0, arguments[0], arguments[1])
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Reads an equation's parameters. Each is whatever `str` gives in Python, with nothing to quote it, so one
+//! that cannot be made out runs to the next `name=` or to the closing bracket.
+
+use terrace_ir::Result;
+
+use super::Reader;
+use super::cursor::Cursor;
+use crate::jaxpr::dimension::Function;
+use crate::jaxpr::parameter::Parameter;
+use crate::jaxpr::{Parameters, Python};
+
+/// Parameters that hold the user's own text, which may look like anything, each with the one that follows it.
+const FREE_TEXT: [(&str, &str); 1] = [("fmt", "has_placeholders=")];
+
+impl Reader<'_> {
+    pub(super) fn parameters(&mut self) -> Result<Parameters> {
+        self.cursor.expect("[")?;
+        let mut parameters = Vec::new();
+        while !self.cursor.eat("]") {
+            if !at_parameter(self.cursor) {
+                return Err(self.cursor.unexpected("a parameter such as `axis=0`, or `]`"));
+            }
+            let name = self.cursor.word();
+            let (text, value) = self.parameter(name)?;
+            parameters.push(Parameter { name: name.into(), text, value });
+        }
+        Ok(Parameters(parameters))
+    }
+
+    /// Reads `=` and a value.
+    fn parameter(&mut self, name: &str) -> Result<(String, Python)> {
+        let follower = FREE_TEXT.iter().find(|&&(own, _)| own == name);
+        if let Some(end) = follower.and_then(|(_, follower)| self.cursor.rest().find(follower)) {
+            // The next parameter is after a space, or on a line of its own.
+            let text = self.cursor.advance(end)[1..].replace("\r\n", "\n");
+            let own = text.trim_end_matches(' ').strip_suffix('\n').or(text.strip_suffix(' '));
+            return Ok((own.unwrap_or(&text).into(), Python::Opaque));
+        }
+        self.cursor.expect("=")?;
+        let (start, holds_jaxprs) = (self.cursor, name.contains("jaxpr") || name == "branches");
+        let is_ended = |cursor: Cursor| cursor.rest().starts_with(']') || at_parameter(cursor);
+        match self.python(holds_jaxprs)? {
+            Some(value) if holds_jaxprs => return Ok((String::new(), value)),
+            Some(value) if is_ended(self.cursor) => return Ok((start.up_to(&self.cursor).into(), value)),
+            _ => self.cursor = start,
+        }
+        let mut depth = 0_usize;
+        while depth > 0 || !is_ended(self.cursor) {
+            let first = self.cursor.rest().chars().next().ok_or_else(|| start.error("this parameter does not end"))?;
+            depth = (depth + usize::from("([{".contains(first))).saturating_sub(usize::from(")]}".contains(first)));
+            if self.cursor.word().is_empty() {
+                self.cursor.advance(first.len_utf8());
+            }
+        }
+        Ok((start.up_to(&self.cursor).into(), Python::Opaque))
+    }
+
+    /// Reads a value, or gives `None` if it is of no known form. Only a jaxpr in it can have an error.
+    fn python(&mut self, holds_jaxprs: bool) -> Result<Option<Python>> {
+        let (rest, mut ahead) = (self.cursor.rest(), self.cursor);
+        let name = ahead.take(|character| character.is_alphanumeric() || "_.".contains(character));
+        let constant = [("None", Python::None), ("True", Python::Bool(true)), ("False", Python::Bool(false))]
+            .into_iter()
+            .find(|&(own, _)| own == name);
+        if let Some((_, value)) = constant {
+            self.cursor = ahead;
+            return Ok(Some(value));
+        }
+        Ok(match rest.chars().next() {
+            Some('{') if rest.starts_with("{ lambda") => Some(Python::Jaxpr(self.inner_jaxpr()?)),
+            // A jaxpr that a record prints has its own shared ones.
+            _ if holds_jaxprs && name == "let" => Some(Python::Jaxpr(self.group()?)),
+            Some('(' | '[') => {
+                self.items(holds_jaxprs)?.map(|items| Python::Tuple(items.into_iter().map(|(_, item)| item).collect()))
+            }
+            Some(quote @ ('\'' | '"')) => {
+                rest[1..].find(quote).map(|end| Python::Name(self.cursor.advance(end + 2)[1..=end].into()))
+            }
+            _ if rest[name.len()..].starts_with('(') && Function::NAMES.iter().all(|&(own, _)| own != name) => {
+                self.cursor = ahead;
+                // NumPy wraps its scalars, as in `np.int64(1)`.
+                self.items(holds_jaxprs)?.map(|mut fields| match &fields[..] {
+                    [(field, _)] if field.is_empty() => fields.remove(0).1,
+                    _ => Python::Record(fields),
+                })
+            }
+            _ if holds_jaxprs && !name.is_empty() => Some(Python::Jaxpr(self.shared_jaxpr().1)),
+            _ => self.scalar(name, ahead),
+        })
+    }
+
+    /// Reads a number, a size or a name, whichever goes furthest. `name` would end at `after_name`.
+    fn scalar(&mut self, name: &str, after_name: Cursor) -> Option<Python> {
+        let (mut after_size, mut after_float) = (self.cursor, self.cursor);
+        let size = after_size.dimension().ok();
+        let float = after_float.take(|character| character.is_alphanumeric() || "+-.".contains(character)).parse().ok();
+        let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
+        let candidates = [
+            (after_float.rest().len(), float.map(Python::Float)),
+            (after_size.rest().len(), size.map(Python::Size)),
+            (after_name.rest().len(), is_name.then(|| Python::Name(name.into()))),
+        ];
+        // Of equally long ones the last wins, but for `inf` and `nan`.
+        let (left, value) = candidates
+            .into_iter()
+            .rev()
+            .filter_map(|(left, value)| Some((left, value?)))
+            .min_by_key(|&(left, _)| left)?;
+        let length = self.cursor.rest()[..self.cursor.rest().len() - left].trim_end().len();
+        self.cursor.advance(length);
+        Some(if matches!(name, "inf" | "nan") { float.map_or(value, Python::Float) } else { value })
+    }
+
+    /// Reads items in brackets, each with its field's name if it has one. Jaxprs have no commas between them.
+    fn items(&mut self, holds_jaxprs: bool) -> Result<Option<Vec<(String, Python)>>> {
+        self.cursor.descend()?;
+        let (close, mut items) = (if self.cursor.advance(1) == "(" { ")" } else { "]" }, Vec::new());
+        while !self.cursor.eat(close) {
+            let field = if at_parameter(self.cursor) { (self.cursor.word(), self.cursor.eat("=")).0 } else { "" };
+            let Some(item) = self.python(holds_jaxprs)? else { return Ok(None) };
+            items.push((field.into(), item));
+            self.cursor.eat(",");
+        }
+        self.cursor.ascend();
+        Ok(Some(items))
+    }
+}
+
+fn at_parameter(mut cursor: Cursor) -> bool {
+    !cursor.word().is_empty() && cursor.rest().starts_with('=')
+}

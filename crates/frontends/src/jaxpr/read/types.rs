@@ -1,0 +1,135 @@
+//! Reads types, the sizes in them, and literals.
+
+use terrace_ir::Result;
+
+use super::cursor::Cursor;
+use crate::jaxpr::dimension::{Factor, Function};
+use crate::jaxpr::{Atom, Aval, Dimension, Dtype};
+
+/// The most dimensions that NumPy lets an array have.
+const MAX_RANK: usize = 64;
+/// With at most this many elements, a rule can multiply any of an array's sizes without overflow.
+const MAX_ELEMENTS: i64 = 1 << 48;
+const MAX_POWER: usize = 16;
+/// The most bytes of a literal's value. A complex one has two floats of 24.
+const MAX_LITERAL: usize = 64;
+
+impl<'a> Cursor<'a> {
+    /// Reads `f32[2,n]`, `key<fry>[]` or `Tok`.
+    pub fn aval(&mut self) -> Result<Aval> {
+        let (start, name) = (*self, self.take(|character| character.is_alphanumeric() || "_<>".contains(character)));
+        if name == "Tok" {
+            return Ok(Aval::new(Dtype::Token, &[]));
+        }
+        let dtype = Dtype::named(name).ok_or_else(|| match name {
+            "Ref" => start.error("mutable references are not supported"),
+            _ => start.unexpected("a type such as `f32[2,3]`"),
+        })?;
+        self.expect("[")?;
+        let mut shape = Vec::new();
+        while !self.eat("]") {
+            shape.push(self.dimension()?);
+            if !self.rest().starts_with(']') {
+                self.expect(",")?;
+            }
+        }
+        let mut known = shape.iter().filter_map(Dimension::constant);
+        let count = known.try_fold(1_i64, |count, size| count.checked_mul(size.max(1)).filter(|_| size >= 0));
+        if shape.len() > MAX_RANK || count.is_none_or(|count| count > MAX_ELEMENTS) {
+            return Err(
+                start.error(format_args!("an array has at most {MAX_RANK} sizes, none negative, and 2^48 elements"))
+            );
+        }
+        Ok(Aval { dtype, shape })
+    }
+
+    /// Reads a sum of products: `2*n^2 - mod(n, 3) + 1`.
+    pub fn dimension(&mut self) -> Result<Dimension> {
+        self.descend()?;
+        let (mut terms, mut is_negative) = (Vec::new(), self.eat("-"));
+        loop {
+            let mut term = (Vec::new(), if is_negative { -1 } else { 1 });
+            self.factor(&mut term)?;
+            while self.eat("*") {
+                self.factor(&mut term)?;
+            }
+            terms.push(term);
+            is_negative = self.eat("-");
+            if !is_negative && !self.eat("+") {
+                self.ascend();
+                return Ok(Dimension::from_terms(terms));
+            }
+        }
+    }
+
+    fn factor(&mut self, (factors, coefficient): &mut (Vec<Factor>, i64)) -> Result {
+        let (start, word) = (*self, self.word());
+        if !word.starts_with(|character: char| character.is_alphabetic() || character == '_') {
+            let product = word.parse().ok().and_then(|number| coefficient.checked_mul(number));
+            *coefficient = product.ok_or_else(|| start.unexpected("a size"))?;
+            return Ok(());
+        }
+        let factor = match Function::NAMES.iter().find(|&&(name, _)| name == word).filter(|_| self.eat("(")) {
+            Some(&(_, function)) => {
+                let arguments = [self.dimension()?, self.expect(",").and_then(|()| self.dimension())?];
+                self.expect(")")?;
+                Factor::Call(function, arguments.into())
+            }
+            None => Factor::Variable(word.into()),
+        };
+        let power = if self.eat("^") { self.word().parse().ok() } else { Some(1) };
+        // A power is spelled out, so those of calls would multiply from one level to the next.
+        let most = if matches!(&factor, Factor::Call(_, arguments) if arguments.iter().map(|size| size.variables().len()).sum::<usize>() > MAX_POWER)
+        {
+            1
+        } else {
+            MAX_POWER
+        };
+        let power =
+            power.filter(|&power| power <= most).ok_or_else(|| start.error("this power of a size is too high"))?;
+        factors.extend(std::iter::repeat_n(factor, power));
+        Ok(())
+    }
+
+    /// Whether a value and its type come next. `inf` and `nan` could also be the names of variables, in a
+    /// jaxpr that has thousands, but then `=` follows the type.
+    pub fn at_literal(&self) -> bool {
+        let Some(value) = self.literal_text() else { return false };
+        let mut ahead = *self;
+        match value {
+            "inf" | "nan" => {
+                ahead.advance(value.len() + 1).is_empty() || ahead.aval().is_err() || !ahead.rest().starts_with('=')
+            }
+            _ => {
+                matches!(value, "True" | "False" | "infj" | "nanj")
+                    || !value.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            }
+        }
+    }
+
+    pub fn literal(&mut self) -> Result<Atom> {
+        let (start, value) = (*self, self.literal_text().unwrap_or_default());
+        self.advance(value.len() + 1);
+        let aval = self.aval()?;
+        if value == "[...]" {
+            let advice = "pass the array to the function as an argument, or paste the StableHLO, which has its values";
+            return Err(start
+                .error(format_args!("the text leaves out the values of this {aval}"))
+                .hint(advice.to_string()));
+        }
+        let bits = aval.dtype.literal(value).filter(|_| aval.shape.is_empty());
+        Ok(Atom::Literal(
+            bits.ok_or_else(|| start.error(format_args!("`{value}` is not a value of type {aval}")))?,
+            aval,
+        ))
+    }
+
+    fn literal_text(&self) -> Option<&'a str> {
+        let near = &self.rest()[..self.rest().floor_char_boundary(MAX_LITERAL)];
+        let (value, _) = near.split_once(':')?;
+        let is_complex = value.strip_prefix('(').is_some_and(|inner| inner.ends_with("j)") && !inner.contains('('));
+        let is_one_token = !value.is_empty()
+            && !value.contains(|character: char| character.is_whitespace() || ",;=".contains(character));
+        (is_one_token && (is_complex || value == "[...]" || !value.contains(['(', ')', '[', ']']))).then_some(value)
+    }
+}
