@@ -52,10 +52,37 @@ impl Aval {
         Self { dtype, shape: self.shape.clone() }
     }
 
+    /// How many dimensions it has.
+    pub fn rank(&self) -> usize {
+        self.shape.len()
+    }
+
+    /// The same, with another size in one dimension.
+    pub fn with_size(&self, axis: usize, size: Dimension) -> Self {
+        let mut aval = self.clone();
+        aval.shape[axis] = size;
+        aval
+    }
+
+    /// The array of just these dimensions, in this order.
+    pub fn only(&self, axes: &[i64]) -> Self {
+        Self { dtype: self.dtype, shape: axes.iter().map(|&axis| self.shape[axis as usize].clone()).collect() }
+    }
+
+    /// The array of all but these dimensions.
+    pub fn without(&self, axes: &[i64]) -> Self {
+        self.only(&(0..self.rank() as i64).filter(|axis| !axes.contains(axis)).collect::<Vec<_>>())
+    }
+
+    /// Some of its dimensions, and then the one that holds the words of a key, if it has that.
+    pub fn with_word_axis(&self, axes: &[i64]) -> Vec<i64> {
+        axes.iter().copied().chain(self.dtype.words().map(|_| self.rank() as i64)).collect()
+    }
+
     /// The array of numbers that stores it. That is itself, but for keys.
     pub fn physical(&self) -> Self {
-        let words = GENERATORS.iter().find(|&&(tag, _)| self.dtype == Dtype::Key(tag));
-        let shape = self.shape.iter().cloned().chain(words.map(|&(_, words)| words.into())).collect();
+        let words = self.dtype.words();
+        let shape = self.shape.iter().cloned().chain(words.map(Dimension::from)).collect();
         Self { dtype: if words.is_some() { Dtype::Unsigned(32) } else { self.dtype }, shape }
     }
 
@@ -105,6 +132,21 @@ impl Dtype {
                 .or(width('u').map(Self::Unsigned))
                 .or_else(|| float().filter(|kind| kind.width() <= 64).map(Self::Float)),
         }
+    }
+
+    /// How many words a key of this type has, if it is one.
+    pub fn words(self) -> Option<i64> {
+        GENERATORS.iter().find(|&&(tag, _)| self == Self::Key(tag)).map(|&(_, words)| words)
+    }
+
+    /// Whether it is a signed or an unsigned integer.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Signed(_) | Self::Unsigned(_))
+    }
+
+    /// Whether it is a float or a complex number.
+    pub fn is_inexact(self) -> bool {
+        matches!(self, Self::Float(_) | Self::Complex(_))
     }
 
     /// The type of the numbers that store it.

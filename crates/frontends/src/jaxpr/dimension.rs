@@ -56,6 +56,48 @@ impl Dimension {
         self.terms.iter().flat_map(|(factors, _)| factors).flat_map(names).collect()
     }
 
+    /// Whether it has a division, a remainder, a maximum or a minimum. Equal sizes that do may have different forms.
+    pub fn has_calls(&self) -> bool {
+        self.terms.iter().flat_map(|(factors, _)| factors).any(|factor| matches!(factor, Factor::Call(..)))
+    }
+
+    /// Whether it is seen to be at least `bound`, given that every variable is at least 1.
+    pub fn is_at_least(&self, bound: i64) -> bool {
+        let grows = self.terms.iter().all(|(factors, coefficient)| factors.is_empty() || *coefficient > 0);
+        let least: i128 = self.terms.iter().map(|&(_, coefficient)| i128::from(coefficient)).sum();
+        grows && !self.has_calls() && least >= bound.into()
+    }
+
+    /// Itself, or zero if it is negative.
+    pub fn or_zero(&self) -> Self {
+        match self.constant() {
+            Some(value) => value.max(0).into(),
+            None if self.is_at_least(0) => self.clone(),
+            None => Factor::Call(Function::Max, [self.clone(), 0.into()].into()).into(),
+        }
+    }
+
+    /// How many steps of `stride` start within a stretch of this length, which may be negative.
+    pub fn steps(&self, stride: &Self) -> Self {
+        let rounded = &(&self.or_zero() + stride) - &1.into();
+        let Some(divisor) = stride.constant().filter(|&divisor| divisor > 0) else {
+            return Factor::Call(Function::FloorDiv, [rounded, stride.clone()].into()).into();
+        };
+        match rounded.terms.iter().all(|(factors, coefficient)| factors.is_empty() || coefficient % divisor == 0) {
+            true => Self::from_terms(rounded.terms.into_iter().map(|(x, a)| (x, a.div_euclid(divisor))).collect()),
+            false => Factor::Call(Function::FloorDiv, [rounded, stride.clone()].into()).into(),
+        }
+    }
+
+    /// The length that this many elements span when they are `distance` apart.
+    pub fn dilated(&self, distance: &Self) -> Self {
+        if distance.constant() == Some(1) {
+            self.clone()
+        } else {
+            (&(&(self - &1.into()) * distance) + &1.into()).or_zero()
+        }
+    }
+
     /// The `a` and the `b` for which it is `a * name + b`, where `a` is a number other than zero and `b` does not have `name`.
     pub(super) fn linear_in(&self, name: &str) -> Option<(i64, Self)> {
         let position = self
@@ -99,6 +141,12 @@ impl Add for &Dimension {
 
     fn add(self, other: Self) -> Dimension {
         Dimension::from_terms([&self.terms[..], &other.terms].concat())
+    }
+}
+
+impl<'a> std::iter::Sum<&'a Self> for Dimension {
+    fn sum<I: Iterator<Item = &'a Self>>(sizes: I) -> Self {
+        Self::from_terms(sizes.flat_map(|size| size.terms.clone()).collect())
     }
 }
 

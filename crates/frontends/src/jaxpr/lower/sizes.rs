@@ -60,6 +60,28 @@ impl RuleContext<'_> {
         Ok(b.dynamic_reshape(operand, sizes, &to.sizes()))
     }
 
+    /// Whether two sizes can be equal. JAX simplifies sizes by constraints that the text leaves out, so where
+    /// their forms cannot tell, the run checks.
+    pub fn agree(&self, b: &mut Builder, size: &Dimension, stated: &Dimension) -> Result<bool> {
+        if size == stated || !(size - stated).has_calls() {
+            return Ok(size == stated);
+        }
+        let values = [self.size(b, size)?, self.size(b, stated)?];
+        let holds = b.equal(values[0], values[1]);
+        assert(b, holds, &values, &format!("`{}` gives the size {{0}}, but `{stated}` is {{1}}", self.primitive));
+        Ok(true)
+    }
+
+    /// Like [`gives`](Self::gives), for one result whose sizes the rule has worked out by arithmetic.
+    pub fn gives_computed(&self, b: &mut Builder, mut aval: Aval) -> Result {
+        for (size, stated) in aval.shape.iter_mut().zip(&self.result(b)?.shape) {
+            if self.agree(b, size, stated)? {
+                size.clone_from(stated);
+            }
+        }
+        self.gives(b, &[aval])
+    }
+
     /// The value of each dimension variable, from the shapes of the inputs, which are checked against their types.
     pub(super) fn solve_variables(&self, b: &mut Builder) -> Result<Values> {
         let ambient = &self.module.ambient;

@@ -8,7 +8,14 @@ macro_rules! rules {
 }
 
 mod calls;
+mod comparisons;
+mod conversions;
 mod elementwise;
+mod functions;
+mod identities;
+mod operand;
+mod shapes;
+mod slices;
 
 use terrace_ir::{Builder, Result, Values};
 
@@ -17,7 +24,16 @@ use super::RuleContext;
 /// Primitives, each with the summary of its rule, and the rule.
 type Table = &'static [(&'static str, &'static str, fn(&mut Builder, &RuleContext) -> Result<Values>)];
 
-pub const ALL: &[Table] = &[calls::RULES, elementwise::RULES];
+pub const ALL: &[Table] = &[
+    calls::RULES,
+    elementwise::RULES,
+    comparisons::RULES,
+    conversions::RULES,
+    functions::RULES,
+    identities::RULES,
+    shapes::RULES,
+    slices::RULES,
+];
 
 /// What a rule with one result gives.
 fn one(value: terrace_ir::Value) -> Result<Values> {
