@@ -17,6 +17,7 @@ use terrace_ir::pass::Family;
 pub use self::decompose::DECOMPOSE_LINALG;
 pub use self::elementwise::CONVERT_ELEMENTWISE_TO_LINALG;
 pub use self::loops::CONVERT_LINALG_TO_LOOPS;
+pub(crate) use self::rewriting::with_all;
 pub(crate) use self::shapes::resolve_size;
 
 /// The passes.

@@ -4,7 +4,7 @@
 use terrace_dialects::arith::{self, ArithBuilder};
 use terrace_dialects::linalg::LinalgBuilder;
 use terrace_dialects::machine::CheckBuilder;
-use terrace_dialects::shaped::{Mixed, MixedSlice, ShapeBuilder, groups_between, static_numbers};
+use terrace_dialects::shaped::{Mixed, MixedSlice, ShapeBuilder, collapsed_shape, groups_between, static_numbers};
 use terrace_dialects::tensor;
 use terrace_ir::prelude::*;
 
@@ -213,7 +213,7 @@ impl<'a> Term<'a> {
     pub fn expand(self, groups: &[Vec<usize>], sizes: &[Self]) -> Self {
         self.derive(|b| {
             let sizes = mixed(b, sizes);
-            let merged = terrace_dialects::shaped::collapsed_shape(&static_numbers(b, &sizes), groups);
+            let merged = collapsed_shape(&static_numbers(b, &sizes), groups);
             let source = b.cast_to(self.value, b.tensor_type(&merged, self.value.ty(b).element(b)));
             if groups.len() == sizes.len() { source } else { b.expand(source, groups, &sizes) }
         })

@@ -66,15 +66,9 @@ fn spread_like(b: &mut Builder, number: Attribute, element: Type, like: Value) -
     Some(if is_static { constant } else { b.broadcast_like(constant, like, &[]) })
 }
 
-/// An operand of lower rank lines up with the last dimensions, unless the operation lists others.
 fn broadcast_operands(b: &mut Builder, op: Operation) -> Option<Values> {
     let (&Broadcasts(plain), ty) = (op.interface(b)?, op.result(b).ty(b));
-    let listed = op.attribute(b, "broadcast_dimensions").and_then(|list| list.as_dense_array(b.ctx, Type::I64));
-    let places = |&operand: &Value| {
-        let (own, rank) = (operand.ty(b).rank(b), ty.rank(b));
-        let last = || (rank.saturating_sub(own) as i64..rank as i64).collect();
-        (operand, listed.filter(|list| own < rank && list.len() == own).map_or_else(last, <[i64]>::to_vec))
-    };
+    let places = |&operand: &Value| (operand, chlo::broadcast_dimensions(b, op, operand));
     let (operands, shape): (Vec<_>, _) = (op.operands(b).iter().map(places).collect(), ty.shape(b.ctx));
     let is_static = ty.has_static_shape(b) && op.operand_types(b).iter().all(|ty| ty.has_static_shape(b));
     let sizes = (!is_static).then(|| common_sizes(b, shape, &operands));

@@ -60,14 +60,15 @@ pub fn reduce_precision(x: Term, exponent: u32, mantissa: u32) -> Term {
         let below_half = (1 << (lost - 1)) - 1;
         bits = (bits + (bits >> lost & 1) + below_half) & -1 << lost;
     }
-    let rounded = bits.reinterpreted(x.element());
+    // A format with no mantissa has no NaN.
+    let (rounded, nan) = (bits.reinterpreted(x.element()), if mantissa == 0 { x.constant(f64::INFINITY) } else { x });
     if exponent >= format.width() - format.precision() {
-        return rounded.unless(x.is_nan(), x);
+        return rounded.unless(x.is_nan(), nan);
     }
     let (wide, bias) = (rounded.widened(), (1 << exponent.saturating_sub(1)) - 1);
     let (overflows, underflows) = (wide.abs().at_least(2_f64.powi(bias + 1)), wide.abs().below(2_f64.powi(1 - bias)));
     let limited = wide.unless(overflows, f64::INFINITY).unless(underflows, 0.0).combine::<math::CopySignOp>(wide);
-    limited.to(x.element()).unless(x.is_nan(), x)
+    limited.to(x.element()).unless(x.is_nan(), nan)
 }
 
 /// The float that follows `x` on the way to `y`. Neighbouring floats of one sign have neighbouring bits.

@@ -4,20 +4,30 @@ use terrace_dialects::stablehlo::CustomCallOp;
 use terrace_ir::prelude::*;
 
 use super::checks::{Nearness, expect};
+use super::lapack;
+use super::layout::unchanged;
+use super::reduce::dynamic_reduce_window;
 use super::rewrite::rewrite_all;
 
 type Lowering = fn(&mut Builder, CustomCallOp) -> Option<Values>;
 
-const TARGETS: &[(&str, Lowering)] = &[
-    ("check.expect_eq", |b, op| check(b, op, Nearness::Equal)),
-    ("check.expect_almost_eq", |b, op| check(b, op, Nearness::Within(0.001))),
-    ("check.expect_close", |b, op| check(b, op, Nearness::Units(0, 3))),
-    ("shape_assertion", shape_assertion),
-];
-
 /// The lowering of a call, if its target is known.
 pub fn lowering(ir: &Ir, op: CustomCallOp) -> Option<Lowering> {
-    TARGETS.iter().find(|(name, _)| *name == op.call_target_name(ir)).map(|&(_, lowering)| lowering)
+    Some(match op.call_target_name(ir) {
+        "check.expect_eq" => |b, op| check(b, op, Nearness::Equal),
+        "check.expect_almost_eq" => |b, op| check(b, op, Nearness::Within(0.001)),
+        "check.expect_close" => |b, op| check(b, op, Nearness::Units(0, 3)),
+        "shape_assertion" => shape_assertion,
+        "stablehlo.dynamic_reduce_window" => dynamic_reduce_window,
+        "Sharding" | "annotate_device_placement" => |b, op| unchanged(b, *op),
+        // The letter after the prefix only repeats the element type.
+        name => match name.strip_prefix("lapack_")?.strip_prefix(['s', 'd', 'c', 'z'])? {
+            "potrf_ffi" => lapack::potrf,
+            "trsm_ffi" => lapack::trsm,
+            "getrf_ffi" => lapack::getrf,
+            _ => return None,
+        },
+    })
 }
 
 pub fn custom_call(b: &mut Builder, op: CustomCallOp) -> Option<Values> {

@@ -6,13 +6,12 @@
 //! ```
 
 use terrace_dialects::arith::FastMath;
-use terrace_dialects::chlo::RaggedDotOp;
 use terrace_dialects::stablehlo::{DotDimensions, DotGeneralOp, DotOp, EinsumOp, UnaryEinsumOp};
 use terrace_ir::prelude::*;
 
-use super::rewrite::{converted, dimensions, replaced, rewrite, rewrite_all};
+use super::rewrite::{converted, dimensions, require_same_size, rewrite, rewrite_all};
 use crate::stablehlo::scalar::{Kind, add, multiply};
-use crate::term::{Access, Span, Term, loop_subscripts, structured};
+use crate::term::{Access, Term, loop_subscripts, structured};
 
 pub fn dot_general(b: &mut Builder, op: DotGeneralOp) -> Option<Values> {
     product(b, *op, op.dimension_numbers(b))
@@ -22,12 +21,12 @@ pub fn dot(b: &mut Builder, op: DotOp) -> Option<Values> {
     product(b, *op, op.dimension_numbers(b))
 }
 
-fn product(b: &mut Builder, op: Operation, numbers: DotDimensions) -> Option<Values> {
+pub fn product(b: &mut Builder, op: Operation, numbers: DotDimensions) -> Option<Values> {
     let element = op.result(b).ty(b).element(b);
     rewrite(b, op, |[lhs, rhs]| dotted(lhs, rhs, numbers, element))
 }
 
-fn dotted<'a>(lhs: Term<'a>, rhs: Term<'a>, numbers: DotDimensions, element: Type) -> Term<'a> {
+pub fn dotted<'a>(lhs: Term<'a>, rhs: Term<'a>, numbers: DotDimensions, element: Type) -> Term<'a> {
     let (lhs_free, rhs_free, batch) =
         (numbers.lhs_free(lhs.rank()), numbers.rhs_free(rhs.rank()), numbers.lhs_batching.len());
     let rank = batch + lhs_free.len() + rhs_free.len();
@@ -37,48 +36,6 @@ fn dotted<'a>(lhs: Term<'a>, rhs: Term<'a>, numbers: DotDimensions, element: Typ
         [(numbers.rhs_batching, 0), (&rhs_free, batch + lhs_free.len()), (numbers.rhs_contracting, rank)],
     );
     contract(&[(lhs, left), (rhs, right)], rank, element)
-}
-
-/// One product for each group: of its rows with its own matrix, or over its share of a summed dimension.
-pub fn ragged_dot(b: &mut Builder, op: RaggedDotOp) -> Option<Values> {
-    let (own, ty) = (op.dimension_numbers(b), op.result(b).ty(b));
-    let (&[ragged], shape, element) = (own.lhs_ragged, ty.shape(b.ctx), ty.element(b)) else { return None };
-    let skipping_group = |list: &[i64]| {
-        list.iter().map(|&at| at - i64::from(own.rhs_group.iter().any(|&group| group < at))).collect::<Vec<_>>()
-    };
-    let (rhs_batching, rhs_contracting) = (&skipping_group(own.rhs_batching), &skipping_group(own.rhs_contracting));
-    let numbers = DotDimensions {
-        lhs_batching: own.lhs_batching,
-        lhs_contracting: own.lhs_contracting,
-        rhs_batching,
-        rhs_contracting,
-    };
-    if own.lhs_batching.contains(&ragged) {
-        return product(b, *op, numbers);
-    }
-    let summed = own.lhs_contracting.iter().position(|&at| at == ragged).map(|at| rhs_contracting[at] as usize);
-    let free = numbers.lhs_free(op.lhs(b).ty(b).rank(b)).iter().position(|&at| at == ragged).zip(own.rhs_group.first());
-    (ty.has_static_shape(b) && op.group_sizes(b).ty(b).rank(b) == 1 && summed.is_some() != free.is_some())
-        .then_some(())?;
-    rewrite(b, *op, |[lhs, rhs, sizes]| {
-        let (length, zeros) = (lhs.size(ragged as usize), lhs.zero(element).spread(&lhs.indices(shape)));
-        let groups = if summed.is_some() {
-            sizes.size(0).min(shape[0])
-        } else {
-            sizes.size(0).min(rhs.size(own.rhs_group[0] as usize))
-        };
-        groups.times(&[zeros, lhs.index(0)], |group, carried| {
-            let (result, start) = (carried[0], carried[1]);
-            let count = sizes.at(&[group]).to_index().max(0).min(length - start);
-            let (share, single) = (Span::new(start, count), Span::single(group));
-            let (rhs, axis, place) = match free {
-                Some((at, &along)) => (rhs.slice_along(along as usize, single), own.lhs_batching.len() + at, share),
-                None => (rhs.slice_along(summed.unwrap_or(0), share), 0, single),
-            };
-            let part = dotted(lhs.slice_along(ragged as usize, share), rhs, numbers, element);
-            vec![result.with_slice(&replaced(&result.spans(), axis, place), part), start + count]
-        })[0]
-    })
 }
 
 /// The loop of each dimension, given lists of dimensions whose loops follow each other from a first one.
@@ -129,11 +86,17 @@ fn by_formula(b: &mut Builder, op: Operation, formula: &str) -> Option<Values> {
 /// Each factor comes with the loop of each of its dimensions. The first `rank` loops are those of the result.
 fn contract<'a>(factors: &[(Term<'a>, Vec<usize>)], rank: usize, element: Type) -> Term<'a> {
     let size = |own| {
-        factors.iter().find_map(|(factor, loops)| Some(factor.size(loops.iter().position(|&other| other == own)?)))
+        let uses = factors.iter().flat_map(|(factor, loops)| {
+            loops.iter().enumerate().filter(|entry| *entry.1 == own).map(|(at, _)| factor.size(at))
+        });
+        uses.reduce(|first, other| {
+            require_same_size(first, other);
+            first
+        })
     };
     let count = factors.iter().flat_map(|(_, loops)| loops).max().map_or(0, |last| last + 1);
     let accesses: Vec<_> = factors.iter().map(|(factor, loops)| (*factor, loop_subscripts(loops.clone()))).collect();
-    sum_of_products(&accesses, &(0..rank).filter_map(size).collect::<Vec<_>>(), count, element)
+    sum_of_products(&accesses, &(0..count).filter_map(size).collect::<Vec<_>>()[..rank], count, element)
 }
 
 /// The type in which a tensor's elements are summed. A narrow float is rounded only at the end.

@@ -4,12 +4,14 @@
 //! %0 = stablehlo.while(%i = %zero) : tensor<i32>   =>   %0 = scf.while (%i = %c0) : (i32) -> i32 { … }
 //! ```
 
+use terrace_dialects::arith::{AddIOp, ArithBuilder, CmpIOp, IntegerPredicate};
 use terrace_dialects::chlo::ScanOp;
 use terrace_dialects::scf::{self, ScfBuilder};
 use terrace_dialects::stablehlo::{CaseOp, IfOp, WhileOp};
+use terrace_dialects::tensor::ExtractOp;
 use terrace_ir::prelude::*;
 
-use super::rewrite::{body, conform_all, inline, replaced, rewrite_all};
+use super::rewrite::{body, conform_all, inline, picked, replaced, require_same_size, rewrite_all};
 use crate::term::{Span, Term};
 
 pub fn if_then_else(b: &mut Builder, op: IfOp) -> Option<Values> {
@@ -51,20 +53,61 @@ fn choose<'a>(
     received(&selector.results(|_| new), types)
 }
 
+/// What the body passes on unchanged is not carried.
 pub fn while_loop(b: &mut Builder, op: WhileOp) -> Option<Values> {
     let ([cond, step], types) = ([op.cond(b), op.body(b)].map(|region| body(b, region)), op.result_types(b));
     let [cond_types, step_types] = [cond, step].map(|block| block.argument_types(b));
+    let changing: Vec<_> = (0..types.len()).filter(|&at| step.yielded(b)[at] != step.arguments(b)[at]).collect();
+    let carried_types = picked(&types, &changing);
     rewrite_all(b, *op, |operands| {
-        let start = operands[0];
-        let initial: Values = passed(operands.to_vec(), &types).iter().map(|term| term.value).collect();
+        let (start, pass) = (operands[0], |all: Vec<_>| passed(picked(&all, &changing), &carried_types));
+        let receive = |carried: &[Term], types: &[Type]| {
+            let mut all = operands.to_vec();
+            changing
+                .iter()
+                .zip(received(carried, &carried_types))
+                .for_each(|(&at, new)| all[at] = start.term(new.value));
+            conform_all(all, types)
+        };
+        let initial: Values = pass(operands.to_vec()).iter().map(|term| term.value).collect();
         let new = start.with_builder(|b| *b.while_loop(&initial, |_, _| start.value, |_, _| Values::new()));
         start.fill(new, 0, |carried| {
-            let goes_on = inline(cond, start, &received(carried, &cond_types))[0].scalar();
-            [&[goes_on], carried].concat()
+            [&[inline(cond, start, &receive(carried, &cond_types))[0].scalar()], carried].concat()
         });
-        start.fill(new, 1, |carried| passed(inline(step, start, &received(carried, &step_types)), &types));
-        received(&start.results(|_| new), &types)
+        start.fill(new, 1, |carried| pass(inline(step, start, &receive(carried, &step_types))));
+        receive(&start.results(|_| new), &types)
     })
+}
+
+/// The condition runs at least once, so a scalar that it reads from outside can be read before the loop.
+pub fn read_bound_once(b: &mut Builder, op: scf::WhileOp) -> Option<()> {
+    let read = op.before_block(b).first(b)?.cast::<ExtractOp>(b)?;
+    let is_fixed = read.indices(b).is_empty() && !read.tensor(b).is_defined_inside(b, op);
+    is_fixed.then(|| b.move_to(read, InsertionPoint::before(op)))
+}
+
+/// StableHLO has no other loop, so one that counts up by 1 to a fixed end becomes an `scf.for`.
+pub fn count_iterations(b: &mut Builder, op: scf::WhileOp) -> Option<()> {
+    let (before, after, test) = (op.before_block(b), op.after_block(b), op.test(b));
+    let is_only_test = |own: &CmpIOp| {
+        before.first(b) == Some(**own) && own.next(b) == Some(*test) && own.predicate(b) == IntegerPredicate::Slt
+    };
+    let comparison = test.condition(b).defined_by::<CmpIOp>(b).filter(is_only_test)?;
+    let (at, end) = (before.arguments(b).iter().position(|&own| own == comparison.lhs(b))?, comparison.rhs(b));
+    let next = after.yielded(b)[at].defined_by::<AddIOp>(b).filter(|_| test.values(b) == before.arguments(b))?;
+    let counts = next.lhs(b) == after.arguments(b)[at] && next.rhs(b).constant_integer(b) == Some(1);
+    (counts && !end.is_defined_inside(b, op)).then_some(())?;
+    let mut initial = Values::from(op.initial(b));
+    let (first, one) = (initial.remove(at), b.integer(end.ty(b), 1));
+    let counted = b.for_loop(first, end, one, &initial, |b, counter, carried| {
+        let mut yielded = b.ir.inline_body(after, b.point, &[&carried[..at], &[counter], &carried[at..]].concat());
+        yielded.remove(at);
+        yielded
+    });
+    let mut results = counted.results(b).to_values();
+    results.insert(at, b.maxsi(first, end));
+    b.replace(op, &results);
+    Some(())
 }
 
 /// A counted loop, which takes a slice of each input and fills one of each output. Those must have static shapes.
@@ -80,9 +123,7 @@ pub fn scan(b: &mut Builder, op: ScanOp) -> Option<Values> {
     rewrite_all(b, *op, |operands| {
         let (start, (inputs, inits)) = (operands[0], operands.split_at(count));
         let length = inputs.first().map_or_else(|| start.index(declared.unwrap_or(0)), |input| input.size(axis));
-        for size in inputs.iter().map(|input| input.size(axis)) {
-            size.equals(length).require("the scanned sizes {} and {} differ", &[length, size]);
-        }
+        inputs.iter().for_each(|input| require_same_size(length, input.size(axis)));
         let empties = outputs
             .iter()
             .map(|&(shape, element)| start.empty(&replaced(&start.indices(shape), axis, length), element));

@@ -46,11 +46,8 @@ fn convolve(
             (vec![input.size(input_batch) / batch_groups; rank], vec![AffineExpr::dim(count - 1); rank]);
         let mut of_kernel = of_input.clone();
         for (position, &window) in windows.iter().enumerate() {
-            let mut slide = Slide::new(window, kernel.size(in_kernel[position]));
-            if let Some(padding) = padding {
-                [slide.padding.low, slide.padding.high] =
-                    [0, 1].map(|end| padding.at(&input.indices(&[position as i64, end])).to_index());
-            }
+            let slide = Slide::new(window, kernel.size(in_kernel[position]));
+            let slide = padding.map_or(slide, |&table| slide.padded_by(table, position));
             sizes[in_output[position]] = slide.places(input.size(in_input[position]));
             of_input[in_input[position]] = slide.subscript(outer(in_output[position]), Some(first + position));
             of_kernel[in_kernel[position]] = AffineExpr::dim(first + position);

@@ -12,7 +12,7 @@ use terrace_dialects::stablehlo::*;
 use terrace_ir::prelude::*;
 
 use super::layout::broadcast_subscripts;
-use super::rewrite::{apply, body, rewrite, rewrite_all};
+use super::rewrite::{apply, body, common_sizes, rewrite, rewrite_all};
 use crate::conversion::Replacement;
 use crate::stablehlo::scalar::{self, Formula, chlo_formulas, formulas};
 use crate::term::{Access, Term, loop_subscripts, structured};
@@ -119,10 +119,10 @@ pub fn bitcast_convert(b: &mut Builder, op: BitcastConvertOp) -> Option<Values> 
 
 fn elementwise(b: &mut Builder, op: Operation, formula: Formula) -> Option<Values> {
     let (ty, operands) = (op.result(b).ty(b), op.operands(b));
-    let (shape, element) = (ty.shape(b.ctx), ty.element(b));
+    let (rank, element) = (ty.rank(b), ty.element(b));
     let sources: Vec<_> = operands.iter().map(|&operand| source(b, operand)).collect();
     rewrite_all(b, op, |operands| {
-        let (start, model) = (operands[0], operands.iter().find(|operand| operand.rank() == shape.len()));
+        let start = operands[0];
         let access = |(value, subscripts): &(Value, Option<Vec<_>>)| Some((start.term(*value), subscripts.clone()?));
         let inputs: Vec<Access> = sources.iter().filter_map(access).collect();
         let scalars: Vec<_> = sources
@@ -133,13 +133,11 @@ fn elementwise(b: &mut Builder, op: Operation, formula: Formula) -> Option<Value
             let mut elements = elements.iter().map(|element| start.term(element.value));
             formula(&scalars.iter().filter_map(|scalar| scalar.or_else(|| elements.next())).collect::<Vec<_>>())
         };
-        if shape.is_empty() {
+        if rank == 0 {
             return compute(&[]).to_tensor().into();
         }
-        let size = |(dimension, &size)| {
-            if size == DYNAMIC { model.unwrap_or(&start).size(dimension) } else { start.index(size) }
-        };
-        start.compute(&shape.iter().enumerate().map(size).collect::<Vec<_>>(), element, &inputs, compute).into()
+        let whole: Vec<_> = operands.iter().copied().filter(|operand| operand.rank() == rank).collect();
+        start.compute(&common_sizes(&whole), element, &inputs, compute).into()
     })
 }
 

@@ -29,15 +29,15 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(rank: usize, lists: [&[i64]; 5], vector: i64) -> Self {
-        let [window, collapsed, operand_batching, index_batching, indexed] = lists.map(dimensions);
-        let (operand_window, vector) = (others(rank, &[&collapsed, &operand_batching]), vector as usize);
-        let without_vector = index_batching.into_iter().map(|own| own - usize::from(own > vector));
+    fn new(ir: &Ir, operand: Value, numbers: GatherDimensions) -> Self {
+        let vector = numbers.index_vector_dim as usize;
+        let in_batch =
+            dimensions(numbers.start_indices_batching_dims).into_iter().map(|own| own - usize::from(own > vector));
         Self {
-            window,
-            operand_window,
-            indexed,
-            batching: operand_batching.into_iter().zip(without_vector).collect(),
+            window: dimensions(numbers.offset_dims),
+            operand_window: dimensions(&numbers.sliced_dimensions(operand.ty(ir).rank(ir))),
+            indexed: dimensions(numbers.start_index_map),
+            batching: dimensions(numbers.operand_batching_dims).into_iter().zip(in_batch).collect(),
             vector,
         }
     }
@@ -60,26 +60,15 @@ impl Layout {
 }
 
 pub fn gather(b: &mut Builder, op: GatherOp) -> Option<Values> {
-    let (layout, sizes) = (gather_layout(b, op.operand(b), op.dimension_numbers(b)), op.slice_sizes(b));
+    let (layout, sizes) = (Layout::new(b, op.operand(b), op.dimension_numbers(b)), op.slice_sizes(b));
     rewrite(b, *op, |[operand, indices]| gathered(operand, indices, &operand.indices(sizes), &layout))
 }
 
 pub fn dynamic_gather(b: &mut Builder, op: DynamicGatherOp) -> Option<Values> {
-    let layout = gather_layout(b, op.operand(b), op.dimension_numbers(b));
+    let layout = Layout::new(b, op.operand(b), op.dimension_numbers(b));
     rewrite(b, *op, |[operand, indices, sizes]| {
         gathered(operand, indices, &listed_sizes(sizes, operand.rank()), &layout)
     })
-}
-
-fn gather_layout(ir: &Ir, operand: Value, numbers: GatherDimensions) -> Layout {
-    let lists = [
-        numbers.offset_dims,
-        numbers.collapsed_slice_dims,
-        numbers.operand_batching_dims,
-        numbers.start_indices_batching_dims,
-        numbers.start_index_map,
-    ];
-    Layout::new(operand.ty(ir).rank(ir), lists, numbers.index_vector_dim)
 }
 
 /// Each slice starts as near to its index as leaves it inside the operand.
@@ -131,17 +120,9 @@ pub fn torch_index_select(b: &mut Builder, op: TorchIndexSelectOp) -> Option<Val
 
 /// The windows are combined into the result one after another, since two may overlap.
 pub fn scatter(b: &mut Builder, op: ScatterOp) -> Option<Values> {
-    let (numbers, count, combine) = (op.dimension_numbers(b), op.inputs(b).len(), body(b, op.update_computation(b)));
-    let lists = [
-        numbers.update_window_dims,
-        numbers.inserted_window_dims,
-        numbers.input_batching_dims,
-        numbers.scatter_indices_batching_dims,
-        numbers.scatter_dims_to_operand_dims,
-    ];
-    let (types, rank) = (op.result_types(b), op.inputs(b).first()?.ty(b).rank(b));
-    let (layout, elements) = (Layout::new(rank, lists, numbers.index_vector_dim), types.iter().map(|ty| ty.element(b)));
-    let elements: Types = elements.collect();
+    let (count, combine) = (op.inputs(b).len(), body(b, op.update_computation(b)));
+    let layout = Layout::new(b, *op.inputs(b).first()?, op.dimension_numbers(b).as_gather());
+    let elements: Types = op.results(b).map(|result| result.ty(b).element(b)).collect();
     rewrite_all(b, *op, |operands| {
         let (indices, updates) = (operands[count], &operands[count + 1..]);
         let inputs: Vec<_> = operands.iter().zip(elements).map(|(&input, element)| converted(input, element)).collect();

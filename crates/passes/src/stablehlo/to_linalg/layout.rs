@@ -10,7 +10,7 @@ use terrace_dialects::quant::{QuantizedType, StorageCastOp};
 use terrace_dialects::shaped::ShapeBuilder;
 use terrace_dialects::stablehlo::{
     BroadcastInDimOp, BroadcastOp, ConstantOp, DynamicBroadcastInDimOp, DynamicIotaOp, DynamicReshapeOp,
-    GetDimensionSizeOp, IotaOp, OptimizationBarrierOp, ReshapeOp, ReverseOp, TransposeOp,
+    GetDimensionSizeOp, IotaOp, ReshapeOp, ReverseOp, TransposeOp,
 };
 use terrace_ir::prelude::*;
 
@@ -77,6 +77,14 @@ fn broadcasted<'a>(operand: Term<'a>, sizes: &[Term<'a>], places: &[i64], kept: 
     if shape.iter().all(|&size| size == 1) {
         return if sizes.is_empty() { operand } else { operand.scalar().spread(sizes) };
     }
+    let known: Option<Vec<_>> = sizes.iter().map(|size| size.known()).collect();
+    let only_adds_ones = |new: Vec<i64>| {
+        picked(&new, &places_at)[..] == shape[..]
+            && new.iter().filter(|&&size| size != 1).eq(shape.iter().filter(|&&size| size != 1))
+    };
+    if places.is_sorted() && !shape.contains(&0) && known.is_some_and(only_adds_ones) {
+        return operand.reshape(sizes);
+    }
     let mut is_settled = true;
     for (dimension, (&own, new)) in own_sizes.iter().zip(picked(sizes, &places_at)).enumerate() {
         (own.equals(new) | own.equals(1)).require("a size of {} cannot be broadcast to {}", &[own, new]);
@@ -137,11 +145,13 @@ pub fn transpose(b: &mut Builder, op: TransposeOp) -> Option<Values> {
         if permutation.is_sorted() {
             return operand;
         }
-        let (shape, order) = (operand.shape(), dimensions(permutation));
-        let empty = operand.empty(&picked(&operand.sizes(), &order), operand.element());
+        let init = operand.empty(&picked(&operand.sizes(), &dimensions(permutation)), operand.element());
         operand.derive(|b| {
-            let ty = b.tensor_type(&picked(&shape, &order), empty.value.ty(b).element(b));
-            let init = b.cast_to(empty.value, ty);
+            let ty = b.tensor_type(
+                &picked(operand.value.ty(b).shape(b), &dimensions(permutation)),
+                init.value.ty(b).element(b),
+            );
+            let init = b.cast_to(init.value, ty);
             b.transpose(operand.value, init, permutation).result(b)
         })
     })
@@ -169,9 +179,9 @@ pub fn get_dimension_size(b: &mut Builder, op: GetDimensionSizeOp) -> Option<Val
     rewrite(b, *op, |[operand]| operand.size(dimension).to(element).to_tensor())
 }
 
-/// Nothing that comes later moves a computation for the sake of doing it twice.
-pub fn optimization_barrier(b: &mut Builder, op: OptimizationBarrierOp) -> Option<Values> {
-    rewrite_all(b, *op, |inputs| inputs.to_vec())
+/// For barriers and notes on sharding, which change no value.
+pub fn unchanged(b: &mut Builder, op: Operation) -> Option<Values> {
+    rewrite_all(b, op, |inputs| inputs.to_vec())
 }
 
 /// There is one process.

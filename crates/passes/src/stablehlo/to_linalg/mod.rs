@@ -20,27 +20,28 @@ mod convolution;
 mod elementwise;
 mod fft;
 mod indexing;
+mod lapack;
 mod layout;
 mod normalization;
 mod quantization;
+mod ragged;
 mod random;
 mod reduce;
 mod rewrite;
+mod signature;
 mod slicing;
 mod solve;
 mod sort;
 mod window;
 
 use terrace_dialects::func::FuncOp;
-use terrace_dialects::quant::QuantizedType;
 use terrace_dialects::stablehlo::*;
-use terrace_dialects::{check, chlo};
-use terrace_ir::Signedness;
+use terrace_dialects::{check, chlo, scf, sdy};
 use terrace_ir::declare::OperationMap;
 use terrace_ir::pass::prelude::*;
 
 use crate::conversion::{Replacement, legalize, replacements, retype};
-use crate::interface::{NAME, UNSIGNED};
+use crate::linalg::with_all;
 
 /// The pass.
 pub static STABLEHLO_LEGALIZE_TO_LINALG: Pass = Pass {
@@ -50,6 +51,9 @@ pub static STABLEHLO_LEGALIZE_TO_LINALG: Pass = Pass {
     scope: Scope::On("builtin.module"),
     run,
 };
+
+/// Each dimension becomes a loop, and nesting is limited.
+const MAX_RANK: usize = 64;
 
 const REPLACEMENTS: &[Replacement] = replacements! {
     CompareOp => elementwise::compare,
@@ -71,7 +75,10 @@ const REPLACEMENTS: &[Replacement] = replacements! {
     TransposeOp => layout::transpose,
     ReverseOp => layout::reverse,
     GetDimensionSizeOp => layout::get_dimension_size,
-    OptimizationBarrierOp => layout::optimization_barrier,
+    OptimizationBarrierOp => |b, op| layout::unchanged(b, *op),
+    sdy::ShardingConstraintOp => |b, op| layout::unchanged(b, *op),
+    sdy::ReshardOp => |b, op| layout::unchanged(b, *op),
+    sdy::ShardingGroupOp => |_, _| Some(Values::new()),
     ReplicaIdOp => |b, op| layout::process_id(b, *op),
     PartitionIdOp => |b, op| layout::process_id(b, *op),
 
@@ -92,7 +99,7 @@ const REPLACEMENTS: &[Replacement] = replacements! {
     DotOp => contraction::dot,
     EinsumOp => contraction::einsum,
     UnaryEinsumOp => contraction::unary_einsum,
-    chlo::RaggedDotOp => contraction::ragged_dot,
+    chlo::RaggedDotOp => ragged::ragged_dot,
     ConvolutionOp => convolution::convolution,
     DynamicConvOp => convolution::dynamic_conv,
     ReduceOp => reduce::reduce,
@@ -126,12 +133,14 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
     let table = [REPLACEMENTS, elementwise::STABLEHLO, elementwise::CHLO].concat();
     let known: OperationMap<_> = table.iter().copied().collect();
     module.preorder(pass).try_for_each(|op| refuse(pass, op, known.get(pass, op).is_some()))?;
-    module.find_all::<FuncOp>(pass).into_iter().for_each(|function| record_signature(pass, function));
+    module.find_all::<FuncOp>(pass).into_iter().for_each(|function| signature::record(pass, function));
     random::define_draws(pass, module);
     retype(pass, module, &without_bounds);
     legalize(pass, module, &table, &|_, _| false)?;
     retype(pass, module, &signless);
-    pass.apply_greedily(module, &PatternSet::default(), GreedyOptions::default());
+    let on_loops = [pattern!(control::read_bound_once), pattern!(control::count_iterations)];
+    let patterns = with_all(PatternSet::default(), scf::WhileOp::DECLARATION, &on_loops);
+    pass.apply_greedily(module, &patterns, GreedyOptions::default());
     Ok(())
 }
 
@@ -142,12 +151,12 @@ fn refuse(ir: &Ir, op: Operation, has_lowering: bool) -> Result {
         return Ok(());
     }
     refuse_external(ir, op)?;
+    let types = [op.operand_types(ir), op.result_types(ir)].concat();
+    ensure!(ir, op, types.iter().all(|ty| ty.rank(ir) <= MAX_RANK), "cannot be run on more than {MAX_RANK} dimensions");
     let needs =
         |pass| Err(op.error(ir, "is not of a form that this pass can convert").hint(format!("run `{pass}` first")));
     match () {
-        _ if op.operands(ir).iter().copied().chain(op.results(ir)).any(|value| !value.ty(ir).is_tensor(ir)) => {
-            needs(super::STABLEHLO_FLATTEN_TUPLES.name)
-        }
+        _ if types.iter().any(|ty| !ty.is_tensor(ir)) => needs(super::STABLEHLO_FLATTEN_TUPLES.name),
         _ if super::quantized::computes_on_quantized(ir, op) => {
             needs(super::STABLEHLO_LEGALIZE_QUANTIZED_OP_TO_QDQ.name)
         }
@@ -169,37 +178,6 @@ pub(super) fn refuse_external(ir: &Ir, op: Operation) -> Result {
     ensure!(ir, op, !is_transfer, "cannot be run: there is no host or other device to exchange tensors with");
     ensure!(ir, op, !op.is::<AsyncStartOp>(ir) && !op.is::<AsyncDoneOp>(ir), "cannot be run on one device");
     Ok(())
-}
-
-/// Notes what a host must know of a signature, and its types will no longer say.
-fn record_signature(ir: &mut Ir, function: FuncOp) {
-    let (inputs, results) = function.signature(ir);
-    for (list, types) in [("arg_attrs", inputs), ("res_attrs", results)]
-        .into_iter()
-        .filter(|_| function.is_public(ir))
-        .collect::<Vec<_>>()
-    {
-        let old = function.attribute(ir, list).and_then(|list| list.as_array(ir.ctx)).unwrap_or_default();
-        let annotated = |(position, &ty): (usize, &Type)| {
-            let own = old.get(position).copied().unwrap_or_else(|| ir.dictionary_attribute([]));
-            let name = own.entry(ir, "jax.result_info").or_else(|| own.entry(ir, "jax.arg_info"));
-            let name = name.filter(|name| name.as_str(ir).is_some_and(|name| !name.is_empty()));
-            let added = [(NAME, name), (UNSIGNED, is_unsigned(ir, ty).then_some(Attribute::UNIT))].into_iter();
-            let added = added.filter_map(|(key, value)| {
-                Some(ir.named_attribute(key, value.filter(|_| own.entry(ir, key).is_none())?))
-            });
-            ir.dictionary_attribute(own.as_dictionary(ir).unwrap_or_default().iter().copied().chain(added))
-        };
-        let new: Vec<_> = types.iter().enumerate().map(annotated).collect();
-        if new.iter().any(|own| own.as_dictionary(ir).is_some_and(|entries| !entries.is_empty())) {
-            ir.set_attribute(function, list, ir.array_attribute(new));
-        }
-    }
-}
-
-fn is_unsigned(ctx: &Context, ty: Type) -> bool {
-    let stores_unsigned = QuantizedType::of_element(ctx, ty).is_some_and(|quantized| !quantized.is_signed());
-    ty.element(ctx).signedness(ctx) == Some(Signedness::Unsigned) || stores_unsigned
 }
 
 /// A bound only says how much room a dynamic size may need.

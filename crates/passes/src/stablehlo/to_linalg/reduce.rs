@@ -7,11 +7,17 @@
 //! ```
 
 use terrace_dialects::arith::{AddFOp, FastMath, MulFOp};
-use terrace_dialects::stablehlo::{ReduceOp, ReduceWindowOp, SelectAndScatterOp};
+use terrace_dialects::func::{FuncBuilder, FuncOp};
+use terrace_dialects::stablehlo::{
+    ConcatenateOp, CustomCallOp, ReduceOp, ReduceWindowOp, ReturnOp, SelectAndScatterOp, Window,
+};
 use terrace_dialects::tensor::ExtractOp;
+use terrace_ir::SymbolTables;
 use terrace_ir::prelude::*;
 
-use super::rewrite::{apply, body, dimensions, element_types, others, picked, replaced, rewrite, rewrite_all};
+use super::rewrite::{
+    apply, body, common_sizes, dimensions, element_types, listed_sizes, others, picked, replaced, rewrite, rewrite_all,
+};
 use super::window::{Slide, places, spread_out};
 use crate::term::{Term, each_index, loop_subscripts, structured};
 
@@ -23,7 +29,7 @@ pub fn reduce(b: &mut Builder, op: ReduceOp) -> Option<Values> {
     rewrite_all(b, *op, |operands| {
         let (inputs, inits) = operands.split_at(operands.len() / 2);
         let kept = others(inputs[0].rank(), &[&along]);
-        let (sizes, inputs) = (picked(&inputs[0].sizes(), &kept), inputs.iter().map(|input| input.in_order()));
+        let (sizes, inputs) = (picked(&common_sizes(inputs), &kept), inputs.iter().map(|input| input.in_order()));
         let outputs =
             promoted(inits, combine).into_iter().map(|init| (init.spread(&sizes), loop_subscripts(kept.clone())));
         let (inputs, outputs): (Vec<_>, Vec<_>) = inputs.zip(outputs).unzip();
@@ -64,13 +70,55 @@ pub fn reduce_window(b: &mut Builder, op: ReduceWindowOp) -> Option<Values> {
     })
 }
 
+/// JAX's call for a window whose sizes or padding are computed. Its operands are the input, the initial value,
+/// the sizes, three constant lists of strides and dilations, and the padding. A function stands for the body.
+pub fn dynamic_reduce_window(b: &mut Builder, op: CustomCallOp) -> Option<Values> {
+    let &[input, init, sizes, strides, base_dilations, window_dilations, padding] = op.inputs(b) else { return None };
+    let (rank, scalar) = (input.ty(b).ranked_shape(b)?.len(), b.tensor_type(&[], input.ty(b).element(b)));
+    let has_shape = |list: Value, shape: &[i64]| list.ty(b).shape(b) == shape && list.ty(b).element(b).is_integer(b);
+    let name = op.attribute(b, "called_computations")?.as_array(b.ctx)?.first()?.as_flat_symbol(b.ctx)?;
+    let signature = SymbolTables::default().lookup(b, *op, name)?.cast::<FuncOp>(b)?.signature(b);
+    let is_sound = signature == (&[scalar; 2], &[scalar]) && init.ty(b) == scalar;
+    (is_sound && has_shape(sizes, &[rank as i64]) && has_shape(padding, &[rank as i64, 2])).then_some(())?;
+    let [strides, base_dilations, window_dilations] =
+        [strides, base_dilations, window_dilations].map(|list| steps(b, list, rank));
+    let (strides, base_dilations, window_dilations) = (strides?, base_dilations?, window_dilations?);
+    let combine = b.region(&[scalar; 2], |b, pair| {
+        let combined = b.call(name, pair, &[scalar]);
+        ReturnOp::build(b, &combined).finish();
+    });
+    let combine = body(b, combine);
+    rewrite(b, *op, |[input, init, sizes, _, _, _, padding]| {
+        let slide = |(at, size)| {
+            let window = Window {
+                stride: strides[at],
+                base_dilation: base_dilations[at],
+                window_dilation: window_dilations[at],
+                ..Window::of_size(1)
+            };
+            Slide::new(window, size).padded_by(padding, at)
+        };
+        reduce_windows(
+            &[input],
+            &[init],
+            &listed_sizes(sizes, rank).into_iter().enumerate().map(slide).collect::<Vec<_>>(),
+            combine,
+        )[0]
+    })
+}
+
+/// A list of so many positive integers, which is a constant or is joined from constants.
+fn steps(ir: &Ir, list: Value, count: usize) -> Option<Vec<i64>> {
+    let pieces = list.defined_by::<ConcatenateOp>(ir).map_or(std::slice::from_ref(&list), |op| op.inputs(ir));
+    let pieces: Vec<_> = pieces.iter().map(|piece| piece.constant(ir)?.as_dense(ir)).collect::<Option<_>>()?;
+    let step = |bits| i32::try_from(bits).ok().filter(|&step| step > 0).map(i64::from);
+    let steps: Vec<_> =
+        pieces.iter().flat_map(|piece| piece.iter(ir)).take(count + 1).map(step).collect::<Option<_>>()?;
+    (steps.len() == count).then_some(steps)
+}
+
 /// The loops are those of the result, with those of the window before the last.
-pub fn reduce_windows<'a>(
-    inputs: &[Term<'a>],
-    inits: &[Term<'a>],
-    slides: &[Slide<'a>],
-    combine: Block,
-) -> Vec<Term<'a>> {
+fn reduce_windows<'a>(inputs: &[Term<'a>], inits: &[Term<'a>], slides: &[Slide<'a>], combine: Block) -> Vec<Term<'a>> {
     let (sizes, rank) = (places(inputs[0], slides), slides.len());
     let wide: Vec<_> = (0..rank).filter(|&dimension| slides[dimension].size.known() != Some(1)).collect();
     let first = rank - usize::from(rank > 0 && !wide.contains(&(rank - 1)));

@@ -51,6 +51,22 @@ fn conform(tensor: Term, ty: Type) -> Term {
     tensor.derive(|b| b.cast_to(tensor.value, ty))
 }
 
+/// Stops the run unless two sizes that an operation pairs up are equal.
+pub fn require_same_size<'a>(one: Term<'a>, other: Term<'a>) {
+    one.equals(other).require("the sizes {} and {} must be equal", &[one, other]);
+}
+
+/// The sizes of some tensors, which must agree. One that a type knows is preferred.
+pub fn common_sizes<'a>(tensors: &[Term<'a>]) -> Vec<Term<'a>> {
+    let agreed = |(ours, theirs): (Term<'a>, Term<'a>)| {
+        require_same_size(ours, theirs);
+        if theirs.known().is_some() { theirs } else { ours }
+    };
+    tensors[1..]
+        .iter()
+        .fold(tensors[0].sizes(), |sizes, next| sizes.into_iter().zip(next.sizes()).map(agreed).collect())
+}
+
 /// The only block of a region.
 pub fn body(ir: &Ir, region: Region) -> Block {
     region.entry(ir).expect("the verifier checks for a block")

@@ -5,11 +5,12 @@
 //!        : (tensor<8xf32>, tensor<i32>) -> …              %0 = tensor.extract_slice %x[%at] [2] [1]
 //! ```
 
+use terrace_dialects::shaped::sum;
 use terrace_dialects::stablehlo::*;
 use terrace_dialects::tensor;
 use terrace_ir::prelude::*;
 
-use super::rewrite::{checked_size, listed, rewrite, rewrite_all};
+use super::rewrite::{checked_size, listed, require_same_size, rewrite, rewrite_all};
 use crate::term::{Span, Term};
 
 pub fn slice(b: &mut Builder, op: SliceOp) -> Option<Values> {
@@ -164,10 +165,9 @@ pub fn concatenate(b: &mut Builder, op: ConcatenateOp) -> Option<Values> {
         for input in inputs {
             for (position, size) in input.shape().into_iter().enumerate() {
                 if position == dimension {
-                    shape[position] = terrace_dialects::shaped::sum(shape[position], size);
+                    shape[position] = sum(shape[position], size);
                 } else {
-                    let (own, expected) = (input.size(position), first.size(position));
-                    own.equals(expected).require("the sizes {} and {} of joined tensors differ", &[own, expected]);
+                    require_same_size(first.size(position), input.size(position));
                     shape[position] = shape[position].max(size);
                 }
             }

@@ -5,12 +5,12 @@ use terrace_dialects::stablehlo::{CholeskyOp, Transpose, TriangularSolveOp};
 use terrace_ir::prelude::*;
 
 use super::contraction::accumulator;
-use super::rewrite::{converted, rewrite};
+use super::rewrite::{converted, replaced, require_same_size, rewrite};
 use crate::stablehlo::scalar::{conjugate, real};
 use crate::term::{Term, each_index};
 
 /// The indices of an element of one matrix, or of its transpose.
-fn place<'a>(batch: &[Term<'a>], row: Term<'a>, column: Term<'a>, is_transposed: bool) -> Vec<Term<'a>> {
+pub fn place<'a>(batch: &[Term<'a>], row: Term<'a>, column: Term<'a>, is_transposed: bool) -> Vec<Term<'a>> {
     [batch, &if is_transposed { [column, row] } else { [row, column] }].concat()
 }
 
@@ -24,49 +24,76 @@ fn less_terms<'a>(
     first.up_to(end, &[start], |k, rest| vec![rest[0] - term(k)])[0]
 }
 
-/// Row by row, `l[i, j] = (a[i, j] - Σ l[i, k] conj(l[j, k])) / l[j, j]`. The other triangle is zero. The
-/// transpose of an upper factor is the lower factor of the transpose.
 pub fn cholesky(b: &mut Builder, op: CholeskyOp) -> Option<Values> {
     let is_upper = !op.lower(b);
-    rewrite(b, *op, |[matrix]| {
-        let (a, sizes) = (converted(matrix, accumulator(matrix)), matrix.sizes());
-        let factor = each_index(&sizes[..sizes.len() - 1], &[a.zero(a.element()).spread(&sizes)], &|index, factor| {
-            let (&row, batch) = index.split_last().expect("a matrix has rows");
-            (row + 1).times(factor, |column, factor| {
-                let (l, at) = (factor[0], |i, j| place(batch, i, j, is_upper));
-                let product = |k| l.at(&at(row, k)) * conjugate(l.at(&at(column, k)));
-                let rest = less_terms(a.at(&at(row, column)), a.index(0), column, product);
-                let element =
-                    row.equals(column).select(real(rest).sqrt().to(a.element()), rest / l.at(&at(column, column)));
-                vec![l.with(&at(row, column), element)]
-            })
-        });
-        converted(factor[0], matrix.element())
-    })
+    rewrite(b, *op, |[matrix]| cholesky_factor(matrix, is_upper))
 }
 
-/// Substitution, from the end at which the matrix has one element. `x a = b` is solved as `aᵀ xᵀ = bᵀ`.
+/// Row by row, `l[i, j] = (a[i, j] - Σ l[i, k] conj(l[j, k])) / l[j, j]`. The other triangle is zero. The
+/// transpose of an upper factor is the lower factor of the transpose.
+pub fn cholesky_factor(matrix: Term, is_upper: bool) -> Term {
+    let (a, sizes) = (converted(matrix, accumulator(matrix)), matrix.sizes());
+    require_same_size(sizes[sizes.len() - 2], sizes[sizes.len() - 1]);
+    let factor = each_index(&sizes[..sizes.len() - 1], &[a.zero(a.element()).spread(&sizes)], &|index, factor| {
+        let (&row, batch) = index.split_last().expect("a matrix has rows");
+        (row + 1).times(factor, |column, factor| {
+            let (l, at) = (factor[0], |i, j| place(batch, i, j, is_upper));
+            let product = |k| l.at(&at(row, k)) * conjugate(l.at(&at(column, k)));
+            let rest = less_terms(a.at(&at(row, column)), a.index(0), column, product);
+            let element =
+                row.equals(column).select(real(rest).sqrt().to(a.element()), rest / l.at(&at(column, column)));
+            vec![l.with(&at(row, column), element)]
+        })
+    });
+    converted(factor[0], matrix.element())
+}
+
 pub fn triangular_solve(b: &mut Builder, op: TriangularSolveOp) -> Option<Values> {
-    let (is_right, has_unit_diagonal, form) = (!op.left_side(b), op.unit_diagonal(b), op.transpose_a(b));
-    let is_transposed = matches!(form, Transpose::Transpose | Transpose::Adjoint) != is_right;
-    let is_forward = op.lower(b) != is_transposed;
-    rewrite(b, *op, |[matrix, given]| {
-        let [a, x] = [matrix, given].map(|operand| converted(operand, accumulator(operand)));
+    let system = System {
+        is_right: !op.left_side(b),
+        is_lower: op.lower(b),
+        has_unit_diagonal: op.unit_diagonal(b),
+        form: op.transpose_a(b),
+    };
+    rewrite(b, *op, |[matrix, given]| system.solve(matrix, given))
+}
+
+/// How a triangular matrix stands in its equations.
+pub struct System {
+    /// Whether they are `x a = b`, which is solved as `aᵀ xᵀ = bᵀ`.
+    pub is_right: bool,
+    pub is_lower: bool,
+    pub has_unit_diagonal: bool,
+    pub form: Transpose,
+}
+
+impl System {
+    /// Substitution, from the end at which the matrix has one element.
+    pub fn solve<'a>(&self, matrix: Term<'a>, given: Term<'a>) -> Term<'a> {
+        let is_transposed = matches!(self.form, Transpose::Transpose | Transpose::Adjoint) != self.is_right;
+        let ([a, x], is_forward) =
+            ([matrix, given].map(|own| converted(own, accumulator(own))), self.is_lower != is_transposed);
         let (mut sizes, rank) = (x.sizes(), x.rank());
-        sizes.swap(rank - 1, if is_right { rank - 2 } else { rank - 1 });
+        if self.is_right {
+            sizes.swap(rank - 2, rank - 1);
+        }
         let order = sizes[rank - 2];
+        a.sizes()
+            .into_iter()
+            .zip(replaced(&sizes, rank - 1, order))
+            .for_each(|(own, needed)| require_same_size(own, needed));
         let solution = each_index(&sizes, &[x], &|index, x| {
             let (x, batch, step, column) = (x[0], &index[..rank - 2], index[rank - 2], index[rank - 1]);
             let row = if is_forward { step } else { order - 1 - step };
             let (first, end) = if is_forward { (a.index(0), row) } else { (row + 1, order) };
-            let unknown = |k| place(batch, k, column, is_right);
+            let unknown = |k| place(batch, k, column, self.is_right);
             let coefficient = |k| {
                 let element = a.at(&place(batch, row, k, is_transposed));
-                if form == Transpose::Adjoint { conjugate(element) } else { element }
+                if self.form == Transpose::Adjoint { conjugate(element) } else { element }
             };
             let rest = less_terms(x.at(&unknown(row)), first, end, |k| coefficient(k) * x.at(&unknown(k)));
-            vec![x.with(&unknown(row), if has_unit_diagonal { rest } else { rest / coefficient(row) })]
+            vec![x.with(&unknown(row), if self.has_unit_diagonal { rest } else { rest / coefficient(row) })]
         });
         converted(solution[0], given.element())
-    })
+    }
 }

@@ -5,13 +5,13 @@ use terrace_dialects::math::CountLeadingZerosOp;
 use terrace_dialects::stablehlo::SortOp;
 use terrace_ir::prelude::*;
 
-use super::rewrite::{apply, body, replaced, rewrite_all};
+use super::rewrite::{apply, body, common_sizes, replaced, rewrite_all};
 use crate::term::{Term, each_index};
 
 pub fn sort(b: &mut Builder, op: SortOp) -> Option<Values> {
     let (axis, comparator) = (op.axis(b), body(b, op.comparator(b)));
     rewrite_all(b, *op, |inputs| {
-        let last = (inputs[0].size(axis) - 1).max(0).to(Type::I64);
+        let last = (common_sizes(inputs)[axis] - 1).max(0).to(Type::I64);
         let passes = (last.constant(64) - last.map::<CountLeadingZerosOp>()).to_index();
         passes.times(inputs, |pass, runs| merge_pairs(runs, axis, pass.index(1) << pass, comparator))
     })

@@ -23,6 +23,12 @@ impl<'a> Slide<'a> {
         Self { size, padding: Padding { low, high, interior }, stride: window.stride, dilation: window.window_dilation }
     }
 
+    /// It with the padding that one row of a table gives.
+    pub fn padded_by(self, table: Term<'a>, row: usize) -> Self {
+        let [low, high] = [0, 1].map(|end| table.at(&table.indices(&[row as i64, end])).to_index());
+        Self { padding: Padding { low, high, ..self.padding }, ..self }
+    }
+
     /// The subscript of the input, from the loop over the places and any over the window.
     pub fn subscript(self, place: usize, within: Option<usize>) -> AffineExpr {
         AffineExpr::dim(place) * self.stride + within.map_or(0.into(), AffineExpr::dim) * self.dilation
