@@ -30,6 +30,13 @@ pub(super) enum Function {
 impl Function {
     pub const NAMES: [(&str, Self); 4] =
         [("floordiv", Self::FloorDiv), ("mod", Self::Mod), ("max", Self::Max), ("min", Self::Min)];
+
+    pub fn of(self, mut arguments: [Dimension; 2]) -> Factor {
+        if matches!(self, Self::Max | Self::Min) {
+            arguments.sort_unstable_by(|a, b| b.cmp(a));
+        }
+        Factor::Call(self, arguments.into())
+    }
 }
 
 impl Dimension {
@@ -73,7 +80,7 @@ impl Dimension {
         match self.constant() {
             Some(value) => value.max(0).into(),
             None if self.is_at_least(0) => self.clone(),
-            None => Factor::Call(Function::Max, [self.clone(), 0.into()].into()).into(),
+            None => Function::Max.of([self.clone(), 0.into()]).into(),
         }
     }
 
@@ -81,11 +88,11 @@ impl Dimension {
     pub fn steps(&self, stride: &Self) -> Self {
         let rounded = &(&self.or_zero() + stride) - &1.into();
         let Some(divisor) = stride.constant().filter(|&divisor| divisor > 0) else {
-            return Factor::Call(Function::FloorDiv, [rounded, stride.clone()].into()).into();
+            return Function::FloorDiv.of([rounded, stride.clone()]).into();
         };
         match rounded.terms.iter().all(|(factors, coefficient)| factors.is_empty() || coefficient % divisor == 0) {
             true => Self::from_terms(rounded.terms.into_iter().map(|(x, a)| (x, a.div_euclid(divisor))).collect()),
-            false => Factor::Call(Function::FloorDiv, [rounded, stride.clone()].into()).into(),
+            false => Function::FloorDiv.of([rounded, stride.clone()]).into(),
         }
     }
 

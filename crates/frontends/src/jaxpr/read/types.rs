@@ -73,7 +73,7 @@ impl<'a> Cursor<'a> {
             Some(&(_, function)) => {
                 let arguments = [self.dimension()?, self.expect(",").and_then(|()| self.dimension())?];
                 self.expect(")")?;
-                Factor::Call(function, arguments.into())
+                function.of(arguments)
             }
             None => Factor::Variable(word.into()),
         };

@@ -10,12 +10,19 @@ macro_rules! rules {
 mod calls;
 mod comparisons;
 mod conversions;
+mod cumulative;
 mod elementwise;
 mod functions;
 mod identities;
+mod indexing;
 mod operand;
+mod products;
+mod reductions;
 mod shapes;
 mod slices;
+mod slide;
+mod sorting;
+mod windows;
 
 use terrace_ir::{Builder, Result, Values};
 
@@ -33,6 +40,12 @@ pub const ALL: &[Table] = &[
     identities::RULES,
     shapes::RULES,
     slices::RULES,
+    cumulative::RULES,
+    indexing::RULES,
+    products::RULES,
+    reductions::RULES,
+    sorting::RULES,
+    windows::RULES,
 ];
 
 /// What a rule with one result gives.
