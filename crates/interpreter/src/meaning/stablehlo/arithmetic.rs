@@ -151,7 +151,7 @@ impl Element {
 
     pub fn sign(self) -> Self {
         let floats = |a: f64, _| if a == 0.0 || a.is_nan() { a } else { a.signum() };
-        self.combine(self, |a, _| a.signum(), floats, |format, z, _| complex::sign(format, z))
+        self.combine(self, |a, _| a.signum(), floats, |_, z, _| complex::sign(FloatKind::F64, z))
     }
 
     pub fn conjugate(self) -> Self {

@@ -127,7 +127,7 @@ impl Element {
     }
 
     pub fn complex(self) -> Parts {
-        (self.float(), self.imaginary().float())
+        (self.float(), if let Kind::Complex(_) = self.kind { self.imaginary().float() } else { 0.0 })
     }
 
     pub fn real(self) -> Self {

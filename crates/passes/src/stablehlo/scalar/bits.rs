@@ -74,7 +74,7 @@ pub fn reduce_precision(x: Term, exponent: u32, mantissa: u32) -> Term {
 /// The float that follows `x` on the way to `y`. Neighbouring floats of one sign have neighbouring bits.
 pub fn next_after<'a>(x: Term<'a>, y: Term<'a>) -> Term<'a> {
     let (bits, sign) = (x.bits(), x.bits().with_bits(1 << (x.width() - 1)));
-    let goes_outward = x.below(y) ^ x.below(0.0);
-    let next = goes_outward.select(bits + 1, bits - 1).unless(x.equals(0.0), y.bits() & sign | 1);
+    let goes_outward = x.below(y) ^ x.widened().below(0.0);
+    let next = goes_outward.select(bits + 1, bits - 1).unless(x.widened().equals(0.0), y.bits() & sign | 1);
     next.reinterpreted(x.element()).unless(x.equals(y), y).unless(x.is_nan() | y.is_nan(), f64::NAN)
 }

@@ -2,6 +2,7 @@
 
 use terrace_dialects::arith::{self, FloatPredicate, IntegerPredicate};
 use terrace_dialects::stablehlo::ComparisonDirection as Direction;
+use terrace_ir::FloatKind;
 
 use super::Kind;
 use crate::term::Term;
@@ -41,7 +42,15 @@ pub fn is_less<'a>(x: Term<'a>, y: Term<'a>) -> Term<'a> {
 /// A signed integer that sorts as a float does in IEEE 754's total order: -NaN, -∞, …, -0, +0, …, +∞, +NaN.
 pub fn total_order_key(x: Term) -> Term {
     let bits = x.bits();
+    if !has_sign(x) {
+        return bits ^ bits.with_bits(1 << (x.width() - 1));
+    }
     bits ^ bits.combine::<arith::ShRSIOp>(i64::from(x.width()) - 1) >> 1
+}
+
+/// Whether the format of a float has negative numbers.
+pub fn has_sign(x: Term) -> bool {
+    x.with_builder(|b| x.value.ty(b).element(b).float_kind(b)) != Some(FloatKind::F8E8M0FNU)
 }
 
 pub fn select<'a>(pred: Term<'a>, on_true: Term<'a>, on_false: Term<'a>) -> Term<'a> {

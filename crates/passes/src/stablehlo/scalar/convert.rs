@@ -59,7 +59,7 @@ impl<'a> Term<'a> {
             (Kind::Complex, _, Some(part)) => self.re().to(part).plus_i(self.im().to(part)),
             (Kind::Complex, ..) => self.re().to(element),
             (.., Some(part)) => self.to(part).plus_i(self.zero(part)),
-            (_, Kind::Boolean, _) => self.differs(self.zero(self.element())),
+            (_, Kind::Boolean, _) => self.widened().differs(self.zero(self.widened().element())),
             (Kind::Float, Kind::Float, _) => self.to_format(element),
             (Kind::Float, kind, _) => self.widened().saturated(element, kind == Kind::Signed),
             (_, Kind::Float, _) if self.element() == Type::INDEX => self.to(Type::I64).to(element),

@@ -2,6 +2,8 @@
 //!
 //! Every number is small and whole, so a sum is the same in any order.
 
+mod elements;
+
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
@@ -12,7 +14,7 @@ pub fn program(p: &Program) {
         [gather, scatter, convolution, reduce_window, select_and_scatter, dot_general, pad, sort, slices, reduce];
     let is_dynamic = p.one_in(4);
     let result = |_| p.pick(&operations)(&Writer { p, element: p.word("i32 f32 ui8 i64 f64"), is_dynamic });
-    p.function("@main()", || (0..3).map(result).collect());
+    p.function("@main()", || (0..3).map(result).chain((0..3).map(|_| elements::result(p))).collect());
 }
 
 struct Writer<'a> {
@@ -49,7 +51,6 @@ impl Writer<'_> {
         shaped("tensor", sizes.iter().map(size), element)
     }
 
-    /// A tensor that passes cannot see into.
     fn constant(&self, sizes: &[i64], element: &str, numbers: impl Iterator<Item = i64>) -> Typed {
         let literal = |number: i64| match &element[..1] {
             "f" => format!("{number}.0"),
@@ -62,7 +63,7 @@ impl Writer<'_> {
         }
         let ty = shaped("tensor", sizes, element);
         let constant = self.p.value(format!("stablehlo.constant dense<{}> : {ty}", items.concat()));
-        (self.p.value(format!("stablehlo.optimization_barrier {constant} : {ty}")), ty)
+        (hide(self.p, constant, &ty), ty)
     }
 
     fn numbers(&self, sizes: &[i64], element: &str, range: RangeInclusive<i64>) -> Typed {
@@ -293,6 +294,11 @@ fn reduce(w: &Writer) -> Typed {
     let sizes = w.sizes(reduced.len() + kept.len());
     let rest = format!("<{{dimensions = {}}}> ({})", array(&reduced), w.region(w.p.word("add maximum"), 2));
     w.result("reduce", &[w.tensor(&sizes), w.zero()], &rest, &at(&sizes, &kept))
+}
+
+/// The same tensor, which half of the time passes cannot see into.
+fn hide(p: &Program, value: String, ty: &str) -> String {
+    if p.one_in(2) { value } else { p.value(format!("stablehlo.optimization_barrier {value} : {ty}")) }
 }
 
 /// The shape in which each group of dimensions has its sizes.
