@@ -8,7 +8,7 @@ use super::simplify::{
     dynamism::call_without_known_shapes,
 };
 use super::types::*;
-use super::{ChannelHandle, OutputOperandAlias, Pairs};
+use super::{ChannelHandle, OutputOperandAlias, Pairs, Transpose, TriangularSystem};
 
 operations! {
     /// Calls a function that the implementation provides.
@@ -78,5 +78,29 @@ operations! {
                   is_host_transfer = true}> : (!stablehlo.token) -> (tensor<4xf32>, !stablehlo.token)",
         verify: rules::verify,
         interfaces: [rule!(rules::external::recv)],
+    }
+}
+
+impl CustomCallOp {
+    /// One of the characters by which a call of LAPACK takes its options.
+    pub fn letter(self, ir: &Ir, name: &str) -> Option<u8> {
+        let options = self.attribute(ir, "mhlo.backend_config").or_else(|| self.backend_config(ir))?;
+        options.entry(ir, name)?.splat_bits(ir)?.try_into().ok()
+    }
+
+    /// The options of a call of LAPACK's `trsm`.
+    pub fn system(self, ir: &Ir) -> Option<TriangularSystem> {
+        let form = match self.letter(ir, "trans_x")? {
+            b'T' => Transpose::Transpose,
+            b'C' => Transpose::Adjoint,
+            _ => Transpose::NoTranspose,
+        };
+        let [side, triangle, diagonal] = ["side", "uplo", "diag"].map(|name| self.letter(ir, name));
+        Some(TriangularSystem {
+            is_right: side? == b'R',
+            is_lower: triangle? == b'L',
+            has_unit_diagonal: diagonal? == b'U',
+            form,
+        })
     }
 }

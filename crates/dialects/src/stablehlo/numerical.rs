@@ -109,3 +109,31 @@ operations! {
 pub(crate) fn declared_name(ir: &Ir, op: Operation, position: usize) -> Option<String> {
     Some(op.declaration(ir).results.get(position)?.name.into())
 }
+
+/// How a triangular matrix stands in its equations.
+#[derive(Clone, Copy)]
+pub struct TriangularSystem {
+    /// Whether they are `x a = b`, which is solved as `aᵀ xᵀ = bᵀ`.
+    pub is_right: bool,
+    /// Whether the lower triangle is the one that is read.
+    pub is_lower: bool,
+    /// Whether the diagonal is taken to be all ones.
+    pub has_unit_diagonal: bool,
+    /// What is done to the matrix first.
+    pub form: Transpose,
+}
+
+impl TriangularSystem {
+    /// Whether the coefficients of an equation lie along a column of the matrix.
+    pub fn is_transposed(self) -> bool {
+        matches!(self.form, Transpose::Transpose | Transpose::Adjoint) != self.is_right
+    }
+}
+
+impl TriangularSolveOp {
+    /// Its options.
+    pub fn system(self, ir: &Ir) -> TriangularSystem {
+        let (is_right, is_lower) = (!self.left_side(ir), self.lower(ir));
+        TriangularSystem { is_right, is_lower, has_unit_diagonal: self.unit_diagonal(ir), form: self.transpose_a(ir) }
+    }
+}

@@ -13,7 +13,7 @@ const EXACT: &str =
 
 /// The operations of `stablehlo` and `chlo` that may sum in any order, or are only approximated.
 const INEXACT: &str = "_asin_acos_kernel acos acosh asin asinh atan atan2 atanh batch_norm_grad batch_norm_inference \
-    batch_norm_training bessel_i1e cbrt cholesky convolution cosh cosine digamma dot dot_general dynamic_conv einsum erf \
+    batch_norm_training bessel_i1e cbrt cholesky convolution cosh cosine custom_call digamma dot dot_general dynamic_conv einsum erf \
     erf_inv erfc exponential exponential_minus_one fft lgamma log log_plus_one logistic polygamma power ragged_dot reduce \
     reduce_window rsqrt scatter select_and_scatter sine sinh tan tanh triangular_solve unary_einsum zeta";
 

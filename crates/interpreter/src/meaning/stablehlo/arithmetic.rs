@@ -192,14 +192,14 @@ impl Element {
         if self.float().is_nan() {
             return if mantissa_bits == 0 { self.kind.float(f64::INFINITY) } else { self };
         }
-        let rounded = match (format.precision() - 1).saturating_sub(mantissa_bits) {
-            0 => self,
-            dropped => {
-                let below_half = (1 << (dropped - 1)) - 1;
-                self.kind.with_bits((self.bits + below_half + (self.bits >> dropped & 1)) >> dropped << dropped)
-            }
-        };
-        if exponent_bits >= format.width() - format.precision() {
+        let dropped = (format.precision() - 1).saturating_sub(mantissa_bits);
+        let carry = if dropped == 0 { 0 } else { (1 << (dropped - 1)) - 1 + (self.bits >> dropped & 1) };
+        let mut rounded = self.kind.with_bits((self.bits + carry) >> dropped << dropped);
+        // In a format that has no infinity, rounding up may carry into the sign.
+        if (rounded.bits ^ self.bits) & self.sign_bit() != 0 {
+            rounded = self.kind.float(self.float() * f64::INFINITY);
+        }
+        if exponent_bits >= format.width() - format.precision() || rounded.float().is_nan() {
             return rounded;
         }
         let (value, bias) = (rounded.float(), (1 << exponent_bits.saturating_sub(1)) - 1);

@@ -1,4 +1,4 @@
-//! The `check` dialect, and the custom calls that assert something.
+//! The `check` dialect.
 
 use std::ops::RangeInclusive;
 
@@ -17,21 +17,10 @@ meanings! {
         let steps = op.min_ulp_difference(e.ir)..=op.max_ulp_difference(e.ir);
         between(e, &[op.actual(e.ir), op.expected(e.ir)], Tolerance::Steps(steps))
     },
-    CustomCallOp => |e, op| {
-        let (ir, inputs) = (e.ir, op.inputs(e.ir));
-        let is_assertion = op.results(ir).is_empty() && inputs.iter().all(|input| input.ty(ir).is_tensor(ir));
-        match (op.call_target_name(ir), inputs) {
-            ("check.expect_eq", [_, _]) if is_assertion => between(e, inputs, Tolerance::Absolute(0.0)),
-            ("check.expect_almost_eq", [_, _]) if is_assertion => between(e, inputs, Tolerance::Absolute(0.001)),
-            ("check.expect_close", [_, _]) if is_assertion => between(e, inputs, Tolerance::Steps(0..=3)),
-            ("shape_assertion", [condition, values @ ..]) if is_assertion => assert_shape(e, *op, *condition, values),
-            (name, _) => Err(Fault::unsupported(format_args!("the custom call `@{name}`"))),
-        }
-    },
 }
 
 /// How far apart two floats may be. Integers must be equal, and a NaN is as good as another.
-enum Tolerance {
+pub enum Tolerance {
     Absolute(f64),
     /// In units in the last place.
     Steps(RangeInclusive<u64>),
@@ -66,7 +55,7 @@ impl Tolerance {
     }
 }
 
-fn between(e: &Evaluator, pair: &[Value], tolerance: Tolerance) -> Outcome<Data> {
+pub fn between(e: &Evaluator, pair: &[Value], tolerance: Tolerance) -> Outcome<Data> {
     if Kind::of(e.ir, pair[0].ty(e.ir))? != Kind::of(e.ir, pair[1].ty(e.ir))? {
         return Err(Fault::unsupported("a check between elements of two types"));
     }
@@ -89,18 +78,4 @@ fn expect(actual: &Tensor, expected: &Tensor, tolerance: &Tolerance) -> Outcome<
     let message =
         format!("check failed: the element at {point:?} is {actual}, but must {} {expected}", tolerance.describe());
     Err(Fault::new(Cause::Assertion, &message, &[]))
-}
-
-/// The message refers to the values as `{0}`, `{1}` and so on.
-fn assert_shape(e: &Evaluator, op: Operation, condition: Value, values: &[Value]) -> Outcome<Data> {
-    if e.element(condition)?.is_true() {
-        return Ok(Data::new());
-    }
-    let template = op
-        .attribute(e.ir, "error_message")
-        .and_then(|message| message.as_str(e.ir))
-        .unwrap_or("a shape assertion failed");
-    let fill =
-        |text: String, (index, value): (usize, &Element)| text.replace(&format!("{{{index}}}"), &value.to_string());
-    Err(Fault::new(Cause::Assertion, &e.elements(values)?.iter().enumerate().fold(template.into(), fill), &[]))
 }

@@ -5,6 +5,7 @@
 //! checked as the operation runs.
 
 mod arithmetic;
+mod calls;
 mod check;
 mod control;
 mod element;
@@ -31,6 +32,7 @@ mod prelude {
 }
 
 pub const MEANINGS: &[&[(&terrace_ir::declare::Declaration, super::Meaning)]] = &[
+    calls::MEANINGS,
     check::MEANINGS,
     control::MEANINGS,
     elementwise::FUNCTIONS,

@@ -5,6 +5,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use terrace_dialects::func::FuncOp;
 use terrace_dialects::quant::QuantizedType;
 
 use super::prelude::*;
@@ -120,13 +121,16 @@ impl Evaluator<'_, '_> {
         Kind::of(self.ir, op.results(self.ir).get(0).ty(self.ir))
     }
 
-    /// Runs a region that takes and gives tensors of one element.
+    /// Runs a region, or the body of a function, that takes and gives tensors of one element.
     pub(super) fn apply(&mut self, op: Operation, body: Region, arguments: &[Element]) -> Outcome<Elements> {
         let ir = self.ir;
         let pack = |(value, &element): (&Value, _)| self.pack(op, value.ty(ir), &Tensor::scalar(element));
-        let results = self.region(body, body.arguments(ir).iter().zip(arguments).map(pack).collect::<Outcome<_>>()?)?;
-        let yielded = body.entry(ir).map_or(&[][..], |block| block.yielded(ir));
-        yielded.iter().zip(results).map(|(value, datum)| self.unpack_element(value.ty(ir), datum)).collect()
+        let arguments = body.arguments(ir).iter().zip(arguments).map(pack).collect::<Outcome<_>>()?;
+        let (results, types) = match body.parent_op(ir).and_then(|parent| parent.cast::<FuncOp>(ir)) {
+            Some(function) => (self.call(function, arguments)?, function.signature(ir).1.into()),
+            None => (self.region(body, arguments)?, ir.types_of(body.entry(ir).map_or(&[], |block| block.yielded(ir)))),
+        };
+        types.into_iter().zip(results).map(|(ty, datum)| self.unpack_element(ty, datum)).collect()
     }
 
     /// An uninitialised tensor of type `ty`, which `sizes` must fit.

@@ -2,23 +2,29 @@
 
 use super::prelude::*;
 use super::reduce::{fold, tensors_of};
+use super::tensor::checked_count;
 
 meanings! {
-    ReduceWindowOp => reduce_window,
+    ReduceWindowOp => |e, op| reduce_windows(e, *op, op.body(e.ir), [op.inputs(e.ir), op.init_values(e.ir)], &op.windows(e.ir)),
     SelectAndScatterOp => select_and_scatter,
     ConvolutionOp => |e, op| {
         let (ir, groups) = (e.ir, [op.batch_group_count(e.ir), op.feature_group_count(e.ir)]);
         convolve(e, *op, [op.lhs(ir), op.rhs(ir)], op.dimension_numbers(ir), op.windows(ir), groups)
     },
     DynamicConvOp => |e, op| {
-        let (ir, mut windows) = (e.ir, op.windows(e.ir));
-        let padding = e.list(op.padding(ir), 2 * windows.len())?;
-        for (window, &[low, high]) in windows.iter_mut().zip(padding.as_chunks().0) {
-            (window.low, window.high) = (low, high);
-        }
+        let (ir, windows) = (e.ir, pad_by(e, op.windows(e.ir), op.padding(e.ir))?);
         let groups = [op.batch_group_count(ir), op.feature_group_count(ir)];
         convolve(e, *op, [op.lhs(ir), op.rhs(ir)], op.dimension_numbers(ir), windows, groups)
     },
+}
+
+/// The windows, with the padding that a tensor of pairs gives.
+pub fn pad_by(e: &Evaluator, mut windows: Vec<Window>, padding: Value) -> Outcome<Vec<Window>> {
+    let padding = e.list(padding, 2 * windows.len())?;
+    for (window, &[low, high]) in windows.iter_mut().zip(padding.as_chunks().0) {
+        (window.low, window.high) = (low, high);
+    }
+    Ok(windows)
 }
 
 /// At how many places the window fits in each dimension of an input.
@@ -46,21 +52,26 @@ fn under(
     place: &[i64],
 ) -> Outcome<Vec<Option<usize>>> {
     let extent: Sizes = windows.iter().map(|window| window.size).collect();
-    e.spend(super::tensor::checked_count(&extent)? as u64)?;
+    e.spend(checked_count(&extent)? as u64)?;
     Ok(points(&extent).map(|tap| Some(dot(&source(windows, sizes, place, &tap)?, strides) as usize)).collect())
 }
 
-fn reduce_window(e: &mut Evaluator, op: ReduceWindowOp) -> Outcome<Data> {
-    let (ir, windows) = (e.ir, op.windows(e.ir));
-    let (inputs, initial) = (e.tensors(op.inputs(ir))?, e.elements(op.init_values(ir))?);
+pub fn reduce_windows(
+    e: &mut Evaluator,
+    op: Operation,
+    body: Region,
+    [inputs, initial]: [&[Value]; 2],
+    windows: &[Window],
+) -> Outcome<Data> {
+    let (inputs, initial) = (e.tensors(inputs)?, e.elements(initial)?);
     let (sizes, strides) = (&inputs[0].sizes, row_major(&inputs[0].sizes));
-    let mut results = tensors_of(&places(&windows, sizes), &initial)?;
+    let mut results = tensors_of(&places(windows, sizes), &initial)?;
     for (position, place) in points(&results[0].sizes.clone()).enumerate() {
-        let positions = under(e, &windows, [sizes, &strides], &place)?;
-        let totals = fold(e, *op, op.body(ir), &inputs, &initial, &mut positions.into_iter())?;
+        let positions = under(e, windows, [sizes, &strides], &place)?;
+        let totals = fold(e, op, body, &inputs, &initial, &mut positions.into_iter())?;
         results.iter_mut().zip(totals).for_each(|(result, total)| result[position] = total);
     }
-    e.results(*op, &results)
+    e.results(op, &results)
 }
 
 fn select_and_scatter(e: &mut Evaluator, op: SelectAndScatterOp) -> Outcome<Data> {

@@ -58,7 +58,9 @@ pub fn reduce_precision(x: Term, exponent: u32, mantissa: u32) -> Term {
     if mantissa < own_mantissa {
         let lost = i64::from(own_mantissa - mantissa);
         let below_half = (1 << (lost - 1)) - 1;
-        bits = (bits + (bits >> lost & 1) + below_half) & -1 << lost;
+        let rounded = (bits + (bits >> lost & 1) + below_half) & -1 << lost;
+        // In a format that has no infinity, rounding up may carry into the sign.
+        bits = rounded.unless((rounded ^ bits).below(0), (x.widened() * f64::INFINITY).to(x.element()).bits());
     }
     // A format with no mantissa has no NaN.
     let (rounded, nan) = (bits.reinterpreted(x.element()), if mantissa == 0 { x.constant(f64::INFINITY) } else { x });

@@ -1,16 +1,16 @@
 //! The three routines of LAPACK that JAX calls, on a CPU, to factorise a matrix and to solve with it.
 
-use terrace_dialects::stablehlo::{CustomCallOp, Transpose};
+use terrace_dialects::stablehlo::CustomCallOp;
 use terrace_ir::prelude::*;
 
 use super::rewrite::{rewrite, rewrite_all};
-use super::solve::{System, cholesky_factor, place};
+use super::solve::{cholesky_factor, place, solve};
 use crate::stablehlo::scalar::{Kind, imag, real};
 use crate::term::{Term, each_index};
 
 /// Cholesky's factor, and the number of the first row at which there turns out to be none, or 0.
 pub fn potrf(b: &mut Builder, op: CustomCallOp) -> Option<Values> {
-    let is_upper = letter(b, op, "uplo").filter(|_| takes_matrices(b, op, 1))? == b'U';
+    let is_upper = op.letter(b, "uplo").filter(|_| takes_matrices(b, op, 1))? == b'U';
     rewrite_all(b, *op, |matrices| {
         let factor = cholesky_factor(matrices[0], is_upper);
         vec![factor, first_on_diagonal(factor, |element| !real(element).above(0.0))]
@@ -18,15 +18,8 @@ pub fn potrf(b: &mut Builder, op: CustomCallOp) -> Option<Values> {
 }
 
 pub fn trsm(b: &mut Builder, op: CustomCallOp) -> Option<Values> {
-    let form = match letter(b, op, "trans_x").filter(|_| takes_matrices(b, op, 2))? {
-        b'T' => Transpose::Transpose,
-        b'C' => Transpose::Adjoint,
-        _ => Transpose::NoTranspose,
-    };
-    let [side, triangle, diagonal] = ["side", "uplo", "diag"].map(|name| letter(b, op, name));
-    let system =
-        System { is_right: side? == b'R', is_lower: triangle? == b'L', has_unit_diagonal: diagonal? == b'U', form };
-    rewrite(b, *op, |[matrix, given]| system.solve(matrix, given))
+    let system = op.system(b).filter(|_| takes_matrices(b, op, 2))?;
+    rewrite(b, *op, |[matrix, given]| solve(system, matrix, given))
 }
 
 /// Gaussian elimination with partial pivoting. It gives both factors in one matrix, the number of the
@@ -79,12 +72,6 @@ fn first_on_diagonal(matrices: Term, holds: fn(Term) -> Term) -> Term {
         });
         first[0].to(Type::I32)
     })
-}
-
-/// One of the characters by which LAPACK takes its options.
-fn letter(ir: &Ir, op: CustomCallOp, name: &str) -> Option<u8> {
-    let options = op.attribute(ir, "mhlo.backend_config").or_else(|| op.backend_config(ir))?;
-    options.entry(ir, name)?.splat_bits(ir)?.try_into().ok()
 }
 
 /// Whether the operands are so many batches of matrices, alike in rank and in their floats or complex numbers.

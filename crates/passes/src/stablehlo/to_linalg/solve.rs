@@ -1,7 +1,7 @@
 //! Cholesky's factorisation and triangular systems. Each element depends on those before it, so
 //! these are loops of `scf`, one nest for each matrix of a batch.
 
-use terrace_dialects::stablehlo::{CholeskyOp, Transpose, TriangularSolveOp};
+use terrace_dialects::stablehlo::{CholeskyOp, Transpose, TriangularSolveOp, TriangularSystem};
 use terrace_ir::prelude::*;
 
 use super::contraction::accumulator;
@@ -49,51 +49,35 @@ pub fn cholesky_factor(matrix: Term, is_upper: bool) -> Term {
 }
 
 pub fn triangular_solve(b: &mut Builder, op: TriangularSolveOp) -> Option<Values> {
-    let system = System {
-        is_right: !op.left_side(b),
-        is_lower: op.lower(b),
-        has_unit_diagonal: op.unit_diagonal(b),
-        form: op.transpose_a(b),
-    };
-    rewrite(b, *op, |[matrix, given]| system.solve(matrix, given))
+    let system = op.system(b);
+    rewrite(b, *op, |[matrix, given]| solve(system, matrix, given))
 }
 
-/// How a triangular matrix stands in its equations.
-pub struct System {
-    /// Whether they are `x a = b`, which is solved as `aᵀ xᵀ = bᵀ`.
-    pub is_right: bool,
-    pub is_lower: bool,
-    pub has_unit_diagonal: bool,
-    pub form: Transpose,
-}
-
-impl System {
-    /// Substitution, from the end at which the matrix has one element.
-    pub fn solve<'a>(&self, matrix: Term<'a>, given: Term<'a>) -> Term<'a> {
-        let is_transposed = matches!(self.form, Transpose::Transpose | Transpose::Adjoint) != self.is_right;
-        let ([a, x], is_forward) =
-            ([matrix, given].map(|own| converted(own, accumulator(own))), self.is_lower != is_transposed);
-        let (mut sizes, rank) = (x.sizes(), x.rank());
-        if self.is_right {
-            sizes.swap(rank - 2, rank - 1);
-        }
-        let order = sizes[rank - 2];
-        a.sizes()
-            .into_iter()
-            .zip(replaced(&sizes, rank - 1, order))
-            .for_each(|(own, needed)| require_same_size(own, needed));
-        let solution = each_index(&sizes, &[x], &|index, x| {
-            let (x, batch, step, column) = (x[0], &index[..rank - 2], index[rank - 2], index[rank - 1]);
-            let row = if is_forward { step } else { order - 1 - step };
-            let (first, end) = if is_forward { (a.index(0), row) } else { (row + 1, order) };
-            let unknown = |k| place(batch, k, column, self.is_right);
-            let coefficient = |k| {
-                let element = a.at(&place(batch, row, k, is_transposed));
-                if self.form == Transpose::Adjoint { conjugate(element) } else { element }
-            };
-            let rest = less_terms(x.at(&unknown(row)), first, end, |k| coefficient(k) * x.at(&unknown(k)));
-            vec![x.with(&unknown(row), if self.has_unit_diagonal { rest } else { rest / coefficient(row) })]
-        });
-        converted(solution[0], given.element())
+/// Substitution, from the end at which the matrix has one element.
+pub fn solve<'a>(system: TriangularSystem, matrix: Term<'a>, given: Term<'a>) -> Term<'a> {
+    let is_transposed = system.is_transposed();
+    let ([a, x], is_forward) =
+        ([matrix, given].map(|own| converted(own, accumulator(own))), system.is_lower != is_transposed);
+    let (mut sizes, rank) = (x.sizes(), x.rank());
+    if system.is_right {
+        sizes.swap(rank - 2, rank - 1);
     }
+    let order = sizes[rank - 2];
+    a.sizes()
+        .into_iter()
+        .zip(replaced(&sizes, rank - 1, order))
+        .for_each(|(own, needed)| require_same_size(own, needed));
+    let solution = each_index(&sizes, &[x], &|index, x| {
+        let (x, batch, step, column) = (x[0], &index[..rank - 2], index[rank - 2], index[rank - 1]);
+        let row = if is_forward { step } else { order - 1 - step };
+        let (first, end) = if is_forward { (a.index(0), row) } else { (row + 1, order) };
+        let unknown = |k| place(batch, k, column, system.is_right);
+        let coefficient = |k| {
+            let element = a.at(&place(batch, row, k, is_transposed));
+            if system.form == Transpose::Adjoint { conjugate(element) } else { element }
+        };
+        let rest = less_terms(x.at(&unknown(row)), first, end, |k| coefficient(k) * x.at(&unknown(k)));
+        vec![x.with(&unknown(row), if system.has_unit_diagonal { rest } else { rest / coefficient(row) })]
+    });
+    converted(solution[0], given.element())
 }

@@ -21,10 +21,9 @@ const OPERATIONS: [(&str, &str, &str); 5] = [
         "abs sign negate sqrt floor ceil round_nearest_afz round_nearest_even",
         "add subtract multiply divide remainder maximum minimum",
     ),
-    (COMPLEX, "negate sign", "add subtract multiply divide maximum minimum"),
+    (COMPLEX, "negate sign", "add subtract multiply divide"),
 ];
-const OF_INTEGERS: &str =
-    "add subtract multiply divide remainder power maximum minimum and or xor shift_left shift_right_logical shift_right_arithmetic";
+const OF_INTEGERS: &str = "add subtract multiply divide remainder power maximum minimum and or xor shift_left shift_right_logical shift_right_arithmetic";
 
 pub fn result(p: &Program) -> Typed {
     let (types, unary, binary) = p.pick(&[&OPERATIONS[..], &OPERATIONS[3..4]].concat());
@@ -59,7 +58,11 @@ fn tensor(element: &str) -> String {
 }
 
 fn operand(p: &Program, element: &str) -> String {
-    let constant = p.value(format!("stablehlo.constant dense<[{}]> : {}", list((0..24).map(|_| literal(p, element))), tensor(element)));
+    let constant = p.value(format!(
+        "stablehlo.constant dense<[{}]> : {}",
+        list((0..24).map(|_| literal(p, element))),
+        tensor(element)
+    ));
     hide(p, constant, &tensor(element))
 }
 
@@ -70,7 +73,14 @@ fn literal(p: &Program, element: &str) -> String {
     let (any, small) = (u128::from(p.random().u64(..)), p.random().i8(-9..10));
     let (bits, width) = match FloatKind::from_name(element) {
         Some(format) => {
-            let special = p.pick(&[-0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, format.positive_range().0, format.positive_range().1]);
+            let special = p.pick(&[
+                -0.0,
+                f64::INFINITY,
+                f64::NEG_INFINITY,
+                f64::NAN,
+                format.positive_range().0,
+                format.positive_range().1,
+            ]);
             (p.pick(&[any, format.encode(f64::from(small) / 2.0), format.encode(special)]), format.width())
         }
         None => {

@@ -81,8 +81,10 @@ impl Writer<'_> {
         self.numbers(sizes, self.element, -9..=9)
     }
 
-    fn zero(&self) -> Typed {
-        self.numbers(&[], self.element, 0..=0)
+    /// The body of a reduction, and an initial value that may be counted any number of times.
+    fn monoid(&self) -> (String, Typed) {
+        let (operation, identity) = self.p.pick(&[("add", 0), ("minimum", 9)]);
+        (self.region(operation, 2), self.numbers(&[], self.element, identity..=identity))
     }
 
     /// An operation in generic form, where `rest` is its properties and regions.
@@ -214,8 +216,9 @@ fn reduce_window(w: &Writer) -> Typed {
     let sizes: Vec<_> = w.sizes(w.rank(1..=3)).iter().map(|size| size + 1).collect();
     let windows = w.windows(sizes.len(), 2);
     let described = describe(&windows, ["window_dimensions", "window_strides", "base_dilations", "window_dilations"]);
-    let rest = format!("<{{{described}}}> ({})", w.region(w.p.word("add maximum"), 2));
-    w.result("reduce_window", &[w.tensor(&sizes), w.zero()], &rest, &places(&windows, &sizes))
+    let (body, initial) = w.monoid();
+    let rest = format!("<{{{described}}}> ({body})");
+    w.result("reduce_window", &[w.tensor(&sizes), initial], &rest, &places(&windows, &sizes))
 }
 
 fn select_and_scatter(w: &Writer) -> Typed {
@@ -292,8 +295,9 @@ fn reduce(w: &Writer) -> Typed {
     let [reduced, mut kept] = w.deal([w.rank(0..=3), w.rank(0..=2)]);
     kept.sort();
     let sizes = w.sizes(reduced.len() + kept.len());
-    let rest = format!("<{{dimensions = {}}}> ({})", array(&reduced), w.region(w.p.word("add maximum"), 2));
-    w.result("reduce", &[w.tensor(&sizes), w.zero()], &rest, &at(&sizes, &kept))
+    let (body, initial) = w.monoid();
+    let rest = format!("<{{dimensions = {}}}> ({body})", array(&reduced));
+    w.result("reduce", &[w.tensor(&sizes), initial], &rest, &at(&sizes, &kept))
 }
 
 /// The same tensor, which half of the time passes cannot see into.
