@@ -87,3 +87,19 @@ func.func @contradiction(%x: tensor<3xf32>, %y: tensor<4xf32>) -> tensor<?xf32> 
   %0 = stablehlo.add %a, %y : (tensor<?xf32>, tensor<4xf32>) -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @composite
+// CHECK-NEXT: stablehlo.composite "my.negate" %arg0 {decomposition = @negate} : (tensor<3xf32>) -> tensor<3xf32>
+// CHECK: func.func private @negate(%arg0: tensor<3xf32>) -> tensor<3xf32>
+func.func @composite(%x: tensor<3xf32>) -> tensor<?xf32> {
+  %0 = stablehlo.convert %x : (tensor<3xf32>) -> tensor<?xf32>
+  %1 = stablehlo.composite "my.negate" %0 {decomposition = @negate} : (tensor<?xf32>) -> tensor<?xf32>
+  return %1 : tensor<?xf32>
+}
+
+func.func private @negate(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %0 = stablehlo.negate %x : tensor<?xf32>
+  return %0 : tensor<?xf32>
+}

@@ -2,7 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
-use crate::stablehlo::rules::{one_type, rule};
+use crate::stablehlo::rules::{Rule, one_type, rule};
 use crate::stablehlo::types::ARRAY;
 
 /// The dialect.
@@ -49,6 +49,7 @@ operations! {
     ShardingGroupOp = "sdy.sharding_group"(input: one(ARRAY)) attributes(group_id: required(I64)) {
         format: " $input group_id=$group_id$attributes : $type(input)",
         example: "sdy.sharding_group %x group_id=0 : tensor<4x4xf32>",
+        interfaces: [&Rule(|_, _| Ok(Types::new()))],
     }
 }
 

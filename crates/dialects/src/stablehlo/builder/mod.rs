@@ -46,8 +46,8 @@ pub trait StablehloBuilder<'c>: DerefMut<Target = Ir<'c>> + Sized {
     /// The builder that inserts the operations.
     fn builder(&mut self) -> Builder<'_, 'c>;
 
-    /// An operation of kind `T`, with a result for each type in `guess`. What its rule infers
-    /// replaces the guess, but for sizes that only the guess knows in a dynamic operation.
+    /// An operation of kind `T`, with a result for each type in `guess`. Its rule takes from
+    /// the guess what it cannot infer, and replaces the rest.
     fn make<T: View>(
         &mut self,
         operands: &[Value],
@@ -178,10 +178,7 @@ impl<'c> StablehloBuilder<'c> for Builder<'_, 'c> {
 
 fn insert_inferred<'c>(b: &mut Builder<'_, 'c>, state: &OperationState<'c>) -> Values {
     let op = b.insert(state);
-    let is_stated = op.declaration(b).operands.iter().any(|field| field.constraint.summary == types::SIZES.summary)
-        || op.is::<DynamicConvOp>(b);
-    for (result, inferred) in op.results(b).zip(inferred_types(b, op).unwrap_or_default()) {
-        let ty = if is_stated { refined_type(b, inferred, result.ty(b)) } else { inferred };
+    for (result, ty) in op.results(b).zip(inferred_types(b, op).unwrap_or_default()) {
         b.set_type(result, ty);
     }
     op.results(b).to_values()

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::dynamic::stated;
 use super::product::quantization;
 use super::*;
 use crate::quant::QuantizedType;
@@ -25,7 +26,7 @@ pub fn dynamic_conv(ir: &Ir, op: DynamicConvOp) -> Checked<Types> {
     if lists.padding.is_none() {
         numbers.output_spatial.iter().for_each(|&at| sizes[at as usize] = DYNAMIC);
     }
-    shaped_like(ir, op.result(ir), &sizes)
+    stated(ir, *op, shaped_like(ir, op.result(ir), &sizes))
 }
 
 fn convolved(

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::dynamic::{sizes, stated};
 use super::layout::box_fits;
 use super::reduce::accumulated;
 use super::*;
@@ -77,8 +78,8 @@ pub fn gather(ir: &Ir, op: GatherOp) -> Checked<Types> {
 
 pub fn dynamic_gather(ir: &Ir, op: DynamicGatherOp) -> Checked<Types> {
     need!(element(ir, op.slice_sizes(ir)) != Type::INDEX, "needs its `slice_sizes` to be integers");
-    let sizes = super::dynamic::sizes(ir, "slice_sizes", op.slice_sizes(ir), op.operand(ir))?;
-    gathered(ir, op.operand(ir), op.start_indices(ir), op.dimension_numbers(ir), &sizes)
+    let sizes = sizes(ir, "slice_sizes", op.slice_sizes(ir), op.operand(ir))?;
+    stated(ir, *op, gathered(ir, op.operand(ir), op.start_indices(ir), op.dimension_numbers(ir), &sizes))
 }
 
 pub fn scatter(ir: &Ir, op: ScatterOp) -> Checked<Types> {

@@ -58,6 +58,11 @@ pub fn broadcast_in_dim(ir: &Ir, op: BroadcastInDimOp) -> Checked<Types> {
     let (operand, mapped) = (op.operand(ir), op.broadcast_dimensions(ir));
     let types = stated_result(ir, *op, operand)?;
     broadcasts(ir, operand, shape(ir, op.result(ir)), mapped)?;
+    let mut sizes = shape(ir, operand).iter().zip(picked(shape(ir, op.result(ir)), mapped));
+    need!(
+        sizes.all(|(&own, wanted)| wanted != DYNAMIC || own <= 1),
+        "can broadcast only a size of 1 to one that is not known"
+    );
     scales_follow(ir, operand, op.result(ir), |dimension| Some(*mapped.get(dimension)? as usize))?;
     Ok(types)
 }
@@ -135,7 +140,8 @@ pub fn sliced(ir: &Ir, operand: Value, lists: [&[i64]; 3]) -> Checked<Types> {
     names.iter().zip(lists).try_for_each(|(name, list)| expect_length(name, list.len(), sizes.len()))?;
     let size = |at: usize| {
         let [start, limit, stride] = lists.map(|list| list[at]);
-        let fits = 0 <= start && start <= limit && (sizes[at] == DYNAMIC || limit <= sizes[at]);
+        let most = bounds(ir, operand.ty(ir)).map_or(DYNAMIC, |bounds| bounds[at]).max(sizes[at]);
+        let fits = 0 <= start && start <= limit && (most == DYNAMIC || limit <= most);
         need!(fits, "cannot take `{start}:{limit}` of dimension {at} of `{}`", operand.ty(ir).display(ir));
         need!(stride > 0, "needs positive strides, not {stride}");
         Ok(((limit - start) as u64).div_ceil(stride as u64) as i64)

@@ -2,6 +2,7 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::dynamic::{sizes, stated};
 use super::*;
 use crate::stablehlo::*;
 
@@ -78,7 +79,7 @@ pub fn rng(ir: &Ir, op: RngOp) -> Checked<Types> {
     same_elements(ir, op.a(ir), op.b(ir))?;
     let is_uniform = op.rng_distribution(ir) == RngDistribution::Uniform;
     need!(is_uniform || element(ir, op.a(ir)).is_float(ir), "can draw only floats from a normal distribution");
-    shaped_like(ir, op.a(ir), &super::dynamic::sizes(ir, "shape", op.shape(ir), op.result(ir))?)
+    stated(ir, *op, shaped_like(ir, op.a(ir), &sizes(ir, "shape", op.shape(ir), op.result(ir))?))
 }
 
 pub fn rng_bit_generator(ir: &Ir, op: RngBitGeneratorOp) -> Checked<Types> {

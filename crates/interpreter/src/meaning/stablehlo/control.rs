@@ -1,5 +1,7 @@
 //! Branches, loops, calls, tuples and tokens.
 
+use terrace_dialects::sdy;
+
 use super::prelude::*;
 use crate::meaning::control::{call, function};
 
@@ -27,6 +29,9 @@ meanings! {
         call(e, *op, decomposition, op.inputs(e.ir))
     },
     OptimizationBarrierOp => |e, op| Ok(e.take_all(*op, op.inputs(e.ir))),
+    sdy::ShardingConstraintOp => |e, op| Ok(e.take_all(*op, &[op.input(e.ir)])),
+    sdy::ReshardOp => |e, op| Ok(e.take_all(*op, &[op.input(e.ir)])),
+    sdy::ShardingGroupOp => |_, _| Ok(Data::new()),
     TupleOp => |e, op| give(Datum::Tuple(e.take_all(*op, op.members(e.ir))[..].into())),
     GetTupleElementOp => |e, op| match e.get(op.operand(e.ir)) {
         Datum::Tuple(members) => give(members[op.index(e.ir) as usize].clone()),

@@ -117,14 +117,8 @@ meanings! {
 }
 
 fn compare(e: &Evaluator, op: Operation, direction: ComparisonDirection, is_total: bool) -> Outcome<Data> {
-    let holds = |ordering: Option<Ordering>| match direction {
-        ComparisonDirection::Eq => ordering.is_some_and(Ordering::is_eq),
-        ComparisonDirection::Ne => ordering.is_none_or(Ordering::is_ne),
-        ComparisonDirection::Ge => ordering.is_some_and(Ordering::is_ge),
-        ComparisonDirection::Gt => ordering.is_some_and(Ordering::is_gt),
-        ComparisonDirection::Le => ordering.is_some_and(Ordering::is_le),
-        ComparisonDirection::Lt => ordering.is_some_and(Ordering::is_lt),
-    };
+    let holds =
+        |order: Option<Ordering>| order.map_or(direction == ComparisonDirection::Ne, |order| direction.holds(order));
     map(e, op, &|pair| {
         Some(holds(if is_total { pair[0].total_order(pair[1]) } else { pair[0].partial_cmp(&pair[1]) }).into())
     })

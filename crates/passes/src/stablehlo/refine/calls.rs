@@ -1,11 +1,11 @@
 //! Copies of a function for the shapes and the constant integers with which it is called.
 
 use terrace_dialects::func::{CallOp, FuncBuilder, FuncOp};
-use terrace_dialects::stablehlo::StablehloBuilder;
+use terrace_dialects::stablehlo::{CompositeOp, StablehloBuilder};
 use terrace_ir::prelude::*;
 
 use super::Refiner;
-use super::casts::{before_cast, refine, substitute};
+use super::casts::{before_cast, look_through_casts, refine, substitute};
 
 /// The attribute of an argument that holds a dimension variable, or the index of the platform.
 const GLOBAL_CONSTANT: &str = "jax.global_constant";
@@ -47,6 +47,16 @@ fn is_global_constant(ir: &Ir, function: FuncOp, position: usize) -> bool {
         .is_some_and(|attributes| attributes.entry(ir, GLOBAL_CONSTANT).is_some())
 }
 
+/// Which arguments a copy still takes: all but the dimension variables that are known.
+fn kept_arguments(ir: &Ir, function: FuncOp, known: &[Known]) -> Vec<bool> {
+    let is_kept = |(at, (_, constant)): (usize, &Known)| constant.is_none() || !is_global_constant(ir, function, at);
+    known.iter().enumerate().map(is_kept).collect()
+}
+
+fn only<T: Copy>(items: &[T], kept: &[bool]) -> impl Iterator<Item = T> {
+    items.iter().zip(kept).filter_map(|(&item, &is_kept)| is_kept.then_some(item))
+}
+
 /// The constant that a value is, if it is an integer of rank 0.
 fn one_integer(ir: &Ir, value: Value) -> Option<Attribute> {
     let ty = value.ty(ir);
@@ -69,34 +79,40 @@ fn call_or_evaluate(b: &mut Builder, function: FuncOp, arguments: &[Value]) -> V
 
 impl Refiner {
     pub(super) fn call(&mut self, ir: &mut Ir, call: CallOp) -> Result {
-        let callee = self.specializations.symbols.get(call.callee(ir)).and_then(|symbol| symbol.cast::<FuncOp>(ir));
-        let can_be_copied = |callee: &FuncOp| is_generic(ir, *callee) && callee.body(ir).only_block(ir).is_some();
-        let Some(callee) = callee.filter(can_be_copied).filter(|callee| !self.specializations.active.contains(callee))
-        else {
-            return Ok(());
-        };
+        let Some(callee) = self.specializations.copyable(ir, call.callee(ir)) else { return Ok(()) };
         let arguments: Values = call.arguments(ir).iter().map(|&argument| before_cast(ir, argument)).collect();
-        let known = arguments.iter().map(|argument| (argument.ty(ir), one_integer(ir, *argument)));
-        let key = (callee, known.collect::<Vec<_>>());
-        let kept: Vec<_> = key
-            .1
-            .iter()
-            .enumerate()
-            .map(|(at, known)| known.1.is_none() || !is_global_constant(ir, callee, at))
-            .collect();
-        let copy = match self.specializations.made.get(&key) {
-            Some(&copy) => copy,
-            None => self.specialize(ir, callee, &key.1, &kept)?,
-        };
-        self.specializations.made.insert(key, copy);
-        let arguments: Values =
-            arguments.into_iter().zip(kept).filter_map(|(argument, is_kept)| is_kept.then_some(argument)).collect();
+        let known: Vec<_> = arguments.iter().map(|&argument| (argument.ty(ir), one_integer(ir, argument))).collect();
+        let kept = kept_arguments(ir, callee, &known);
+        let copy = self.specialized(ir, callee, known)?;
+        let arguments: Values = only(&arguments, &kept).collect();
         let values = call_or_evaluate(&mut Builder::rewriting(ir, call), copy, &arguments);
         substitute(ir, *call, &values);
         Ok(())
     }
 
-    fn specialize(&mut self, ir: &mut Ir, original: FuncOp, known: &[Known], kept: &[bool]) -> Result<FuncOp> {
+    /// A composite keeps all its operands, since what replaces it may need them.
+    pub(super) fn composite(&mut self, ir: &mut Ir, op: CompositeOp) -> Result {
+        let Some(decomposition) = self.specializations.copyable(ir, op.decomposition(ir)) else { return Ok(()) };
+        look_through_casts(ir, *op);
+        let known = op.operand_types(ir).into_iter().map(|ty| (ty, None)).collect();
+        let copy = self.specialized(ir, decomposition, known)?;
+        let (symbol, (_, types)) = (ir.symbol_attribute(copy.sym_name(ir)), copy.signature(ir));
+        ir.set_attribute(op, "decomposition", symbol);
+        op.results(ir).zip(types).for_each(|(result, &ty)| refine(ir, result, ty));
+        Ok(())
+    }
+
+    fn specialized(&mut self, ir: &mut Ir, original: FuncOp, known: Vec<Known>) -> Result<FuncOp> {
+        let key = (original, known);
+        let copy = match self.specializations.made.get(&key) {
+            Some(&copy) => copy,
+            None => self.specialize(ir, original, &key.1)?,
+        };
+        self.specializations.made.insert(key, copy);
+        Ok(copy)
+    }
+
+    fn specialize(&mut self, ir: &mut Ir, original: FuncOp, known: &[Known]) -> Result<FuncOp> {
         let copy = self.specializations.copy(ir, original);
         let entry = copy.body(ir).entry(ir).expect("only functions with a body are copied");
         for (argument, &(ty, constant)) in entry.arguments(ir).to_vec().into_iter().zip(known) {
@@ -107,10 +123,9 @@ impl Refiner {
                 ir.replace_uses(argument, value);
             }
         }
+        let kept = kept_arguments(ir, original, known);
         if kept.contains(&false) {
-            let attributes =
-                argument_attributes(ir, copy).iter().zip(kept).filter_map(|(&own, &is_kept)| is_kept.then_some(own));
-            let attributes = ir.array_attribute(attributes);
+            let attributes = ir.array_attribute(only(argument_attributes(ir, copy), &kept));
             ir.set_attribute(copy, "arg_attrs", attributes);
             ir.retain_arguments(entry, |at| kept[at]);
         }
@@ -126,6 +141,12 @@ impl Specializations {
     pub fn new(ir: &Ir, module: Operation) -> Self {
         let symbols = module.children(ir).filter_map(|op| Some((op.symbol_name(ir)?.into(), op))).collect();
         Self { symbols, made: HashMap::default(), copies: Vec::new(), active: HashSet::default() }
+    }
+
+    /// The function called `name`, if there is something to gain by copying it.
+    fn copyable(&self, ir: &Ir, name: &str) -> Option<FuncOp> {
+        let function = self.symbols.get(name)?.cast::<FuncOp>(ir).filter(|function| !self.active.contains(function))?;
+        function.body(ir).only_block(ir).filter(|_| is_generic(ir, function)).map(|_| function)
     }
 
     fn copy(&mut self, ir: &mut Ir, original: FuncOp) -> FuncOp {
@@ -157,8 +178,11 @@ impl Specializations {
             ir.set_attribute(copy, "sym_name", name);
         }
         unused.into_iter().for_each(|function| ir.erase(function));
-        for call in module.find_all::<CallOp>(ir) {
-            renamed.get(call.callee(ir)).into_iter().for_each(|&callee| ir.set_attribute(call, "callee", callee));
+        for op in module.postorder(ir) {
+            let key = if op.is::<CompositeOp>(ir) { "decomposition" } else { "callee" };
+            if let Some(&symbol) = op.attribute(ir, key).and_then(|old| renamed.get(old.as_flat_symbol(ir)?)) {
+                ir.set_attribute(op, key, symbol);
+            }
         }
     }
 }

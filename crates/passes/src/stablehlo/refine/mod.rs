@@ -154,6 +154,9 @@ impl Refiner {
         if let Some(call) = op.cast(ir) {
             return self.call(ir, call);
         }
+        if let Some(composite) = op.cast(ir) {
+            return self.composite(ir, composite);
+        }
         if let Some(repeated) = op.cast(ir) {
             return self.repeat(ir, repeated);
         }
