@@ -79,6 +79,11 @@ impl Aval {
         axes.iter().copied().chain(self.dtype.words().map(|_| self.rank() as i64)).collect()
     }
 
+    /// The type of what it has at an index of its first few dimensions.
+    pub fn without_leading(&self, count: usize) -> Self {
+        Self { dtype: self.dtype, shape: self.shape.iter().skip(count).cloned().collect() }
+    }
+
     /// The array of numbers that stores it. That is itself, but for keys.
     pub fn physical(&self) -> Self {
         let words = self.dtype.words();

@@ -15,6 +15,7 @@ mod read;
 mod registry;
 mod rules;
 mod syntax;
+mod tree;
 
 use terrace_ir::parse::Source;
 use terrace_ir::{Context, Result};

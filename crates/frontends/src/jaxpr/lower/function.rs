@@ -102,17 +102,39 @@ impl RuleContext<'_> {
         inputs: &[Value],
         token: &mut Option<Value>,
     ) -> Result<Values> {
-        let (key, passed) =
-            ((std::ptr::from_ref(self.program), id, self.platforms.to_vec()), token.filter(|_| self.is_ordered(id)));
-        let known = self.module.functions.borrow().get(&key).copied();
-        let callee = known.map_or_else(|| self.define(b, id, name, passed.is_some()), Ok)?;
-        self.module.functions.borrow_mut().insert(key, callee);
+        let passed = token.filter(|_| self.is_ordered(id));
+        let callee = self.function(b, id, name, passed.is_some())?;
         let (name, (_, results)) = (callee.sym_name(b), callee.signature(b));
         let mut outputs = b.call(name, &[self.ambient, passed.as_slice(), inputs].concat(), results);
         if passed.is_some() {
             *token = outputs.pop();
         }
         Ok(outputs)
+    }
+
+    /// The function that [`call`](Self::call) calls. It takes the [ambient](Self::ambient) values, any token, and then the inputs.
+    pub fn function(&self, b: &mut Builder, id: JaxprId, name: &str, has_token: bool) -> Result<FuncOp> {
+        let key = (std::ptr::from_ref(self.program), id, self.platforms.to_vec());
+        let known = self.module.functions.borrow().get(&key).copied();
+        let callee = known.map_or_else(|| self.define(b, id, name, has_token), Ok)?;
+        self.module.functions.borrow_mut().insert(key, callee);
+        Ok(callee)
+    }
+
+    /// Calls a function that `body` builds, once for each name and types of inputs. It may use nothing but its arguments.
+    pub fn call_shared<'c>(
+        &self,
+        b: &mut Builder<'_, 'c>,
+        name: &'static str,
+        inputs: &[Value],
+        results: &[Type],
+        body: Body<'_, 'c>,
+    ) -> Result<Values> {
+        let key = (name, b.types_of(inputs));
+        let known = self.module.shared.borrow().get(&key).copied();
+        let callee = known.map_or_else(|| self.private_function(b, name, &key.1, results, body), Ok)?;
+        self.module.shared.borrow_mut().insert(key, callee);
+        Ok(b.call(callee.sym_name(b), inputs, results))
     }
 
     /// An `i32` that is what `choice` gives for the platform that the code runs on.
@@ -144,14 +166,18 @@ impl RuleContext<'_> {
         let inputs = [&ambient[..], token.as_slice(), &types(b, &jaxpr.avals_in())].concat();
         let results = [&types(b, &jaxpr.avals_out())[..], token.as_slice()].concat();
         let name_stack = &format!("{}jit({name})/", self.name_stack);
-        let mut b = b.at(InsertionPoint::at_end(self.module.root.body(b)));
-        let defined = function(&mut b, &self.unique_name(name), &inputs, &results, &mut |b, arguments| {
+        self.private_function(b, name, &inputs, &results, &mut |b, arguments| {
             let (ambient, rest) = arguments.split_at(ambient.len());
             let (token, inputs) = rest.split_at(has_token.into());
             let mut token = token.first().copied();
             let outputs = RuleContext { ambient, name_stack, ..*self }.equations(b, id, inputs, &mut token)?;
             Ok(outputs.into_iter().chain(token).collect())
-        })?;
+        })
+    }
+
+    fn private_function<'c>(&self, b: &mut Builder<'_, 'c>, name: &str, inputs: &[Type], results: &[Type], body: Body<'_, 'c>) -> Result<FuncOp> {
+        let mut b = b.at(InsertionPoint::at_end(self.module.root.body(b)));
+        let defined = function(&mut b, &self.unique_name(name), inputs, results, body)?;
         b.set_attribute(defined, "sym_visibility", "private");
         Ok(defined)
     }

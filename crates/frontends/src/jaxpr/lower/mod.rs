@@ -31,6 +31,8 @@ pub struct ModuleContext<'a> {
     ambient: function::Ambient,
     /// The function of each jaxpr that has been called, by its program's address and for some platforms.
     functions: RefCell<HashMap<(*const Program, JaxprId, Vec<String>), FuncOp>>,
+    /// The functions that rules build for themselves, by their names and the types that they take.
+    shared: RefCell<HashMap<(&'static str, Types), FuncOp>>,
     /// How many functions have each name.
     names: RefCell<HashMap<String, usize>>,
     /// The jaxprs that rules are written as, by their text.
@@ -59,7 +61,7 @@ pub fn module<'c>(
         return Err(Diagnostic::error_at(ctx, location, "a module must be for at least one platform"));
     }
     let root = ModuleOp::create(&mut ir, location);
-    let (functions, names, definitions, effects, constants, axis_sizes, depth, statements) = Default::default();
+    let (functions, shared, names, definitions, effects, constants, axis_sizes, depth, statements) = Default::default();
     let ambient = function::Ambient::of(program, options);
     let module = ModuleContext {
         rules,
@@ -69,6 +71,7 @@ pub fn module<'c>(
         root,
         ambient,
         functions,
+        shared,
         names,
         definitions,
         effects,

@@ -2,6 +2,7 @@
 
 use terrace_ir::prelude::*;
 
+use super::control::platforms_of_branches;
 use super::one;
 use crate::jaxpr::RuleContext;
 
@@ -20,15 +21,9 @@ fn call(b: &mut Builder, ctx: &RuleContext, parameter: &str) -> Result<Values> {
     Ok(outputs)
 }
 
-/// Each item of `platforms` lists some, or is `None` for all the others.
 fn platform_index(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let ([], lists) = (ctx.operands(b)?, ctx.get::<Vec<Option<Vec<String>>>>(b, "platforms")?);
-    let position = |platform: &str| {
-        let listed = lists.iter().position(|list| list.iter().flatten().any(|own| own == platform));
-        listed.or_else(|| lists.iter().position(Option::is_none))
-    };
-    for platform in ctx.platforms {
-        ctx.require(b, position(platform).is_some(), format_args!("has no branch for {platform}"))?;
-    }
-    one(ctx.choose_by_platform(b, &|platform| position(platform).unwrap_or(0)))
+    let live = platforms_of_branches(b, ctx, &lists)?;
+    let branch = |platform: &str| live.iter().find(|(_, own)| own.iter().any(|own| own == platform));
+    one(ctx.choose_by_platform(b, &|platform| branch(platform).map_or(0, |&(number, _)| number)))
 }

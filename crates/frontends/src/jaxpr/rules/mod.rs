@@ -8,6 +8,10 @@ macro_rules! rules {
 }
 
 mod calls;
+mod control;
+mod formula;
+mod random;
+mod stacks;
 mod comparisons;
 mod conversions;
 mod cumulative;
@@ -32,7 +36,7 @@ use super::RuleContext;
 type Table = &'static [(&'static str, &'static str, fn(&mut Builder, &RuleContext) -> Result<Values>)];
 
 pub const ALL: &[Table] = &[
-    calls::RULES,
+    calls::RULES, control::RULES, random::RULES,
     elementwise::RULES,
     comparisons::RULES,
     conversions::RULES,
