@@ -129,9 +129,9 @@ impl<'c> Module<'c> {
         Ok(Manifest { entries, sites: interface::sites(&self.ir, self.root) })
     }
 
-    /// Defines the runner utilities that it declares, which is all that the interpreter needs done.
+    /// Defines the runner utilities that it declares and spells out its prints, which is all that the interpreter needs done.
     pub fn link_runtime(&mut self) -> Result {
-        self.transform(&parse_pipeline("link-runtime")?, &mut lowering_manager())
+        self.transform(&parse_pipeline("stablehlo-expand-prints, link-runtime")?, &mut lowering_manager())
     }
 
     /// The passes that [`Module::lower`] would change it with, as a pipeline.

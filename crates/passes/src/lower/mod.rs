@@ -12,7 +12,7 @@ mod memref;
 mod plan;
 mod print;
 mod refuse;
-mod runtime;
+pub(crate) mod runtime;
 mod serialize;
 mod shorthands;
 mod slices;

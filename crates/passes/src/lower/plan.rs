@@ -58,7 +58,7 @@ const TO_ENTRIES: Phase = &[
     (Features::CHLO, "chlo-legalize-to-stablehlo{keep-functions}"),
     (
         Features::STABLEHLO,
-        "stablehlo-legalize-composite-to-call, stablehlo-flatten-tuples, stablehlo-legalize-quantized-op-to-qdq,
+        "stablehlo-expand-prints, stablehlo-legalize-composite-to-call, stablehlo-flatten-tuples, stablehlo-legalize-quantized-op-to-qdq,
          stablehlo-legalize-to-linalg",
     ),
     (Features::DECLARATIONS, "link-runtime"),

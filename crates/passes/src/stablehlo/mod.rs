@@ -2,6 +2,7 @@
 
 mod chlo;
 mod composites;
+mod prints;
 mod quantized;
 mod refine;
 mod scalar;
@@ -13,6 +14,7 @@ use terrace_ir::pass::Family;
 
 pub use self::chlo::CHLO_LEGALIZE_TO_STABLEHLO;
 pub use self::composites::STABLEHLO_LEGALIZE_COMPOSITE_TO_CALL;
+pub use self::prints::STABLEHLO_EXPAND_PRINTS;
 pub use self::quantized::STABLEHLO_LEGALIZE_QUANTIZED_OP_TO_QDQ;
 pub use self::refine::{STABLEHLO_REFINE_ARGUMENTS, STABLEHLO_REFINE_SHAPES};
 pub use self::simplify::{STABLEHLO_AGGRESSIVE_SIMPLIFICATION, STABLEHLO_CANONICALIZE_DYNAMISM};
@@ -29,6 +31,7 @@ pub const FAMILY: Family = Family {
         &STABLEHLO_CANONICALIZE_DYNAMISM,
         &CHLO_LEGALIZE_TO_STABLEHLO,
         &STABLEHLO_LEGALIZE_COMPOSITE_TO_CALL,
+        &STABLEHLO_EXPAND_PRINTS,
         &STABLEHLO_FLATTEN_TUPLES,
         &STABLEHLO_LEGALIZE_QUANTIZED_OP_TO_QDQ,
         &STABLEHLO_LEGALIZE_TO_LINALG,

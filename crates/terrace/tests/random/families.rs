@@ -33,6 +33,7 @@ pub const LEFT_OUT: &[&str] = &[
     "reconcile-unrealized-casts",
     "chlo-legalize-to-stablehlo",
     "stablehlo-legalize-composite-to-call",
+    "stablehlo-expand-prints",
     "stablehlo-flatten-tuples",
     "stablehlo-refine-arguments",
     "stablehlo-legalize-quantized-op-to-qdq",

@@ -9,6 +9,7 @@ macro_rules! rules {
 
 mod calls;
 mod control;
+mod debug;
 mod formula;
 mod random;
 mod stacks;
@@ -36,7 +37,7 @@ use super::RuleContext;
 type Table = &'static [(&'static str, &'static str, fn(&mut Builder, &RuleContext) -> Result<Values>)];
 
 pub const ALL: &[Table] = &[
-    calls::RULES, control::RULES, random::RULES,
+    calls::RULES, control::RULES, debug::RULES, random::RULES,
     elementwise::RULES,
     comparisons::RULES,
     conversions::RULES,

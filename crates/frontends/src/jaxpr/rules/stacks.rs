@@ -3,6 +3,7 @@
 use terrace_dialects::stablehlo::{AddOp, ArrayBuilder, ElementwiseBuilder, RegionBuilder, StablehloBuilder};
 use terrace_ir::prelude::*;
 
+use super::operand::full;
 use crate::jaxpr::{Aval, Dimension, RuleContext};
 
 /// A loop that takes a slice of each input at each step, and stacks the slices that it gives.
@@ -21,7 +22,7 @@ impl Scan<'_> {
     /// Gives the last carried values, and the outputs.
     pub fn build(&self, b: &mut Builder, ctx: &RuleContext, initial: &[Value], step: Step) -> Result<(Values, Values)> {
         let (length, zero) = (ctx.size(b, self.length)?, b.integer(Type::I32, 0));
-        let outputs: Values = self.avals_out.iter().map(|aval| zeros(b, ctx, aval)).collect::<Result<_>>()?;
+        let outputs: Values = self.avals_out.iter().map(|aval| full(b, ctx, aval, 0.0)).collect::<Result<_>>()?;
         let state = [&[zero], initial, &outputs].concat();
         let types = b.types_of(&state);
         let cond = b.body(&types, |b, state| [b.less(state[0], length)]);
@@ -54,17 +55,11 @@ pub fn for_each(b: &mut Builder, ctx: &RuleContext, rank: usize, rule: &dyn Fn(&
     Ok(outputs)
 }
 
-/// An array of zeros.
-pub fn zeros(b: &mut Builder, ctx: &RuleContext, aval: &Aval) -> Result<Value> {
-    let zero = b.scalar(aval.dtype.ty(b), 0.0);
-    ctx.broadcast(b, zero, &aval.physical(), &[])
-}
-
 /// What an array has at an `i32` index of one axis, without that axis. If the axis is empty, zeros stand in for it.
 pub fn slice_at(b: &mut Builder, ctx: &RuleContext, array: Value, aval: &Aval, axis: usize, index: Value) -> Result<Value> {
     let (mut kept, mut dropped) = (aval.clone(), aval.clone());
     if dropped.shape.remove(axis).constant() == Some(0) {
-        return zeros(b, ctx, &dropped);
+        return full(b, ctx, &dropped, 0.0);
     }
     kept.shape[axis] = 1.into();
     let starts = starts(b, aval, axis, index);

@@ -137,10 +137,10 @@ fn exponent(b: &mut Builder, x: Value) -> Value {
     if ty == Type::F64 { exponent } else { b.convert::<arith::TruncFOp>(exponent, ty) }
 }
 
-fn text(b: &mut Builder, text: &str) {
+pub(crate) fn text(b: &mut Builder, text: &str) {
     PrintOp::build(b, None).with("stringLiteral", text).finish();
 }
 
-fn number(b: &mut Builder, value: Value) {
+pub(crate) fn number(b: &mut Builder, value: Value) {
     PrintOp::build(b, Some(value)).with("punctuation", Punctuation::NoPunctuation).finish();
 }

@@ -170,9 +170,9 @@ fn refuse(ir: &Ir, op: Operation, has_lowering: bool) -> Result {
 /// Fails if `op` calls, or talks to, something outside the module.
 pub(super) fn refuse_external(ir: &Ir, op: Operation) -> Result {
     if let Some(call) = op.cast::<CustomCallOp>(ir).filter(|&call| calls::lowering(ir, call).is_none()) {
-        return Err(
-            op.error(ir, format_args!("cannot be run: the custom call `@{}` is unknown", call.call_target_name(ir)))
-        );
+        let target = call.call_target_name(ir);
+        let hint = (target == super::prints::TARGET).then(|| format!("run `{}` first", super::STABLEHLO_EXPAND_PRINTS.name));
+        return Err(op.error(ir, format_args!("cannot be run: the custom call `@{target}` is unknown")).hint(hint));
     }
     let is_transfer = op.is::<InfeedOp>(ir) || op.is::<OutfeedOp>(ir) || op.is::<SendOp>(ir) || op.is::<RecvOp>(ir);
     ensure!(ir, op, !is_transfer, "cannot be run: there is no host or other device to exchange tensors with");

@@ -12,6 +12,7 @@ use self::keys::Keys;
 use super::elementwise::broadcast_operands;
 use super::formula::formula;
 use super::one;
+use super::operand::choice;
 use super::stacks::for_each;
 use crate::jaxpr::aval::listed;
 use crate::jaxpr::{Aval, Dimension, Dtype, RuleContext};
@@ -110,12 +111,8 @@ fn rng_bit_generator(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let is_state = [Aval::new(WORD, &[4]), Aval::new(Dtype::Unsigned(64), &[2])].contains(&ctx.avals_in[0]);
     ctx.require(b, is_state, format_args!("takes u32[4] or u64[2], not {}", ctx.avals_in[0]))?;
     ctx.gives(b, &[ctx.avals_in[0].clone(), output.clone()])?;
-    let algorithm = match ctx.parameters.text("algorithm").and_then(|name| name.rsplit('.').next()) {
-        Some("RNG_DEFAULT" | "0") => RngAlgorithm::Default,
-        Some("RNG_THREE_FRY" | "1") => RngAlgorithm::ThreeFry,
-        Some("RNG_PHILOX" | "2") => RngAlgorithm::Philox,
-        _ => return Err(ctx.error(b, "needs `algorithm` to be RNG_DEFAULT, RNG_THREE_FRY or RNG_PHILOX")),
-    };
+    let number = choice(b, ctx, "algorithm", &["RNG_DEFAULT", "RNG_THREE_FRY", "RNG_PHILOX"])?;
+    let algorithm = [RngAlgorithm::Default, RngAlgorithm::ThreeFry, RngAlgorithm::Philox][number];
     let drawn = if matches!(output.dtype, Dtype::Unsigned(8..)) { output.dtype } else { WORD };
     let results = keys::generate(b, ctx, state, algorithm, &output.with_dtype(drawn))?;
     Ok(smallvec![results[0], b.convert(results[1], output.dtype.ty(b))])
