@@ -22,8 +22,11 @@ impl<'t> Tree<'t> {
     /// The characters of a string, if it is one.
     pub fn string(&self) -> Option<String> {
         let mut characters = self.text.strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])?.chars();
-        let escaped = |letter| [('n', '\n'), ('t', '\t'), ('r', '\r')].iter().find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1);
-        let next = || characters.next().and_then(|own| if own == '\\' { characters.next().map(escaped) } else { Some(own) });
+        let escaped = |letter| {
+            [('n', '\n'), ('t', '\t'), ('r', '\r')].iter().find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1)
+        };
+        let next =
+            || characters.next().and_then(|own| if own == '\\' { characters.next().map(escaped) } else { Some(own) });
         Some(std::iter::from_fn(next).collect())
     }
 

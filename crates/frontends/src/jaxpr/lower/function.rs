@@ -175,7 +175,14 @@ impl RuleContext<'_> {
         })
     }
 
-    fn private_function<'c>(&self, b: &mut Builder<'_, 'c>, name: &str, inputs: &[Type], results: &[Type], body: Body<'_, 'c>) -> Result<FuncOp> {
+    fn private_function<'c>(
+        &self,
+        b: &mut Builder<'_, 'c>,
+        name: &str,
+        inputs: &[Type],
+        results: &[Type],
+        body: Body<'_, 'c>,
+    ) -> Result<FuncOp> {
         let mut b = b.at(InsertionPoint::at_end(self.module.root.body(b)));
         let defined = function(&mut b, &self.unique_name(name), inputs, results, body)?;
         b.set_attribute(defined, "sym_visibility", "private");

@@ -1,6 +1,8 @@
 //! Branches, loops and tokens. Where a jaxpr inside has an ordered effect, the token is one more value that is carried.
 
-use terrace_dialects::stablehlo::{ArrayBuilder, CompositeOp, ElementwiseBuilder, OrOp, RegionBuilder, StablehloBuilder};
+use terrace_dialects::stablehlo::{
+    ArrayBuilder, CompositeOp, ElementwiseBuilder, OrOp, RegionBuilder, StablehloBuilder,
+};
 use terrace_ir::prelude::*;
 
 use super::one;
@@ -38,12 +40,20 @@ fn cond(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     };
     let branch = |b: &mut Builder, (number, platforms): &(usize, Vec<String>)| {
         let name = format!("cond/branch_{number}_fun");
-        lower_with_token(b, &RuleContext { platforms, ..*ctx }, branches[*number], &name, &ctx.inputs[1..], ctx.tokens_in)
+        lower_with_token(
+            b,
+            &RuleContext { platforms, ..*ctx },
+            branches[*number],
+            &name,
+            &ctx.inputs[1..],
+            ctx.tokens_in,
+        )
     };
     let results = match &live[..] {
         [only] => branch(b, only)?,
         _ => {
-            let regions = live.iter().map(|own| ctx.region(b, &[], |b, _| branch(b, own))).collect::<Result<Vec<_>>>()?;
+            let regions =
+                live.iter().map(|own| ctx.region(b, &[], |b, _| branch(b, own))).collect::<Result<Vec<_>>>()?;
             b.case(index, &regions)
         }
     };
@@ -51,12 +61,18 @@ fn cond(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
 }
 
 /// The branches that some platform takes, each with those platforms. A list that is `None` stands for all the others.
-pub fn platforms_of_branches(b: &Builder, ctx: &RuleContext, lists: &[Option<Vec<String>>]) -> Result<Vec<(usize, Vec<String>)>> {
+pub fn platforms_of_branches(
+    b: &Builder,
+    ctx: &RuleContext,
+    lists: &[Option<Vec<String>>],
+) -> Result<Vec<(usize, Vec<String>)>> {
     let mut branches: Vec<_> = (0..lists.len()).map(|number| (number, Vec::new())).collect();
     for platform in ctx.platforms {
         let listed = lists.iter().position(|list| list.iter().flatten().any(|own| own == platform));
         let number = listed.or_else(|| lists.iter().position(Option::is_none));
-        branches[number.ok_or_else(|| ctx.error(b, format_args!("has no branch for {platform}")))?].1.push(platform.clone());
+        branches[number.ok_or_else(|| ctx.error(b, format_args!("has no branch for {platform}")))?]
+            .1
+            .push(platform.clone());
     }
     branches.retain(|(_, platforms)| !platforms.is_empty());
     Ok(branches)
@@ -70,8 +86,10 @@ fn while_loop(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     ctx.gives(b, carry.avals)?;
     ctx.gives(b, &ctx.program[step].avals_out())?;
     let verdict = ctx.program[test].avals_out();
-    let leads = |own: &Aval| own.dtype == Dtype::Bool && carry.avals.iter().all(|aval| aval.shape.starts_with(&own.shape));
-    let refusal = format_args!("has a condition that gives {}, not one boolean for each element of a batch", listed(&verdict));
+    let leads =
+        |own: &Aval| own.dtype == Dtype::Bool && carry.avals.iter().all(|aval| aval.shape.starts_with(&own.shape));
+    let refusal =
+        format_args!("has a condition that gives {}, not one boolean for each element of a batch", listed(&verdict));
     ctx.require(b, verdict.len() == 1 && leads(&verdict[0]), refusal)?;
 
     let (count, batch): (_, Vec<_>) = (carry.values.len(), (0..verdict[0].shape.len() as i64).collect());
@@ -82,7 +100,9 @@ fn while_loop(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     };
     if batch.is_empty() && !ctx.is_ordered(test) {
         let types = b.types_of(&initial);
-        let holds = |b: &mut Builder, state: &[Value]| ctx.lower(b, test, "while/cond", &[of_test.values, &state[..count]].concat(), &mut None);
+        let holds = |b: &mut Builder, state: &[Value]| {
+            ctx.lower(b, test, "while/cond", &[of_test.values, &state[..count]].concat(), &mut None)
+        };
         let (cond, body) = (ctx.region(b, &types, holds)?, ctx.region(b, &types, advance)?);
         return give_token(ctx, b.while_regions(&initial, cond, body));
     }
@@ -114,18 +134,25 @@ fn while_loop(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
 fn scan(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let (step, length): (_, Dimension) = (ctx.get(b, "jaxpr")?, ctx.get(b, "length")?);
     let [constants, carry, stacks] = groups(b, ctx, ["num_consts", "num_carry"])?;
-    let is_long_enough = length.constant().is_none_or(|length| length >= 0) && stacks.avals.iter().all(|aval| aval.shape.first() == Some(&length));
+    let is_long_enough = length.constant().is_none_or(|length| length >= 0)
+        && stacks.avals.iter().all(|aval| aval.shape.first() == Some(&length));
     ctx.require(b, is_long_enough, format_args!("cannot take {length} steps over {}", listed(stacks.avals)))?;
     let slices: Vec<_> = stacks.avals.iter().map(|aval| aval.without_leading(1)).collect();
     ctx.passes(b, step, &[constants.avals, carry.avals, &slices].concat())?;
     let (given, count) = (ctx.program[step].avals_out(), carry.values.len());
-    ctx.require(b, given.starts_with(carry.avals), format_args!("carries {}, but its jaxpr gives {}", listed(carry.avals), listed(&given)))?;
+    ctx.require(
+        b,
+        given.starts_with(carry.avals),
+        format_args!("carries {}, but its jaxpr gives {}", listed(carry.avals), listed(&given)),
+    )?;
     let stacked = |aval: &Aval| Aval { shape: [std::slice::from_ref(&length), &aval.shape].concat(), ..*aval };
     let outputs: Vec<_> = given[count..].iter().map(stacked).collect();
     ctx.gives(b, &[carry.avals, &outputs].concat())?;
 
-    let (initial, is_reversed): (Values, _) = (carry.values.iter().copied().chain(ctx.tokens_in).collect(), ctx.get(b, "reverse")?);
-    let scan = Scan { length: &length, is_reversed, inputs: stacks.values, avals_in: stacks.avals, avals_out: &outputs };
+    let (initial, is_reversed): (Values, _) =
+        (carry.values.iter().copied().chain(ctx.tokens_in).collect(), ctx.get(b, "reverse")?);
+    let scan =
+        Scan { length: &length, is_reversed, inputs: stacks.values, avals_in: stacks.avals, avals_out: &outputs };
     let (state, outputs) = scan.build(b, ctx, &initial, &|b, state, slices| {
         let (inputs, mut token) = ([constants.values, &state[..count], slices].concat(), state.get(count).copied());
         let given = ctx.lower(b, step, "while/body", &inputs, &mut token)?;
@@ -136,7 +163,8 @@ fn scan(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
 
 fn custom_linear_solve(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let solve = ctx.get(b, "jaxprs.solve")?;
-    let lengths = ["const_lengths.matvec", "const_lengths.vecmat", "const_lengths.solve", "const_lengths.transpose_solve"];
+    let lengths =
+        ["const_lengths.matvec", "const_lengths.vecmat", "const_lengths.solve", "const_lengths.transpose_solve"];
     let [_, _, constants, _, right_side] = groups(b, ctx, lengths)?;
     ctx.passes(b, solve, &[constants.avals, right_side.avals].concat())?;
     ctx.gives(b, &ctx.program[solve].avals_out())?;
@@ -189,7 +217,11 @@ struct Group<'a> {
 }
 
 /// A group of operands for each parameter that counts some, and then the rest.
-fn groups<'a, const COUNTS: usize, const GROUPS: usize>(b: &Builder, ctx: &RuleContext<'a>, counts: [&str; COUNTS]) -> Result<[Group<'a>; GROUPS]> {
+fn groups<'a, const COUNTS: usize, const GROUPS: usize>(
+    b: &Builder,
+    ctx: &RuleContext<'a>,
+    counts: [&str; COUNTS],
+) -> Result<[Group<'a>; GROUPS]> {
     let mut ends = vec![0_usize];
     for name in counts {
         let end = ends[ends.len() - 1].saturating_add(ctx.get(b, name)?);
@@ -197,11 +229,21 @@ fn groups<'a, const COUNTS: usize, const GROUPS: usize>(b: &Builder, ctx: &RuleC
         ends.push(end);
     }
     ends.push(ctx.inputs.len());
-    Ok(std::array::from_fn(|at| Group { values: &ctx.inputs[ends[at]..ends[at + 1]], avals: &ctx.avals_in[ends[at]..ends[at + 1]] }))
+    Ok(std::array::from_fn(|at| Group {
+        values: &ctx.inputs[ends[at]..ends[at + 1]],
+        avals: &ctx.avals_in[ends[at]..ends[at + 1]],
+    }))
 }
 
 /// The outputs of a jaxpr, and then the token that follows `token`, if there is one.
-fn lower_with_token(b: &mut Builder, ctx: &RuleContext, id: JaxprId, name: &str, inputs: &[Value], mut token: Option<Value>) -> Result<Values> {
+fn lower_with_token(
+    b: &mut Builder,
+    ctx: &RuleContext,
+    id: JaxprId,
+    name: &str,
+    inputs: &[Value],
+    mut token: Option<Value>,
+) -> Result<Values> {
     Ok(ctx.lower(b, id, name, inputs, &mut token)?.into_iter().chain(token).collect())
 }
 

@@ -23,7 +23,8 @@ fn debug_print(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     takes(b, ctx, ctx.avals_in.iter().all(|aval| aval.dtype != Dtype::Token), "arrays")?;
     let line = Line::of(ctx).map_err(|message| ctx.error(b, message))?;
     let list = |texts: &[String]| b.array_attribute(texts.iter().map(|text| text.as_str().into_attribute(b)));
-    let attributes = [("has_side_effect", true.into_attribute(b)), ("texts", list(&line.texts)), ("formats", list(&line.formats))];
+    let attributes =
+        [("has_side_effect", true.into_attribute(b)), ("texts", list(&line.texts)), ("formats", list(&line.formats))];
     let before = ctx.tokens_in.unwrap_or_else(|| b.after_all(&[]));
     let after = b.custom_call("terrace.print", &[&[before], &line.arrays[..]].concat(), &[token_type(b)], &attributes);
     ctx.tokens_out.set(Some(after[0]));
@@ -109,7 +110,8 @@ impl Line {
                 name => positional.item(name).or_else(|| named.item(name).filter(|_| name.parse::<usize>().is_err())),
             };
             let argument = whole.and_then(|whole| steps.try_fold(whole, Argument::item));
-            let refusal = || format!("cannot fill in `{{{field}}}`: it is neither an argument nor an item of a container");
+            let refusal =
+                || format!("cannot fill in `{{{field}}}`: it is neither an argument nor an item of a container");
             self.argument(argument.ok_or_else(refusal)?, format.trim_end_matches(':'))?;
             rest = after;
         }
@@ -124,12 +126,18 @@ impl Line {
                 self.formats.push(format.into());
                 self.texts.push(String::new());
             }
-            _ if !["", "!s", "!r", ":s"].contains(&format) => return Err(format!("can apply `{format}` only to an array")),
-            Argument::Static(value) => self.text(value.string().filter(|_| format != "!r").as_deref().unwrap_or(value.text)),
+            _ if !["", "!s", "!r", ":s"].contains(&format) => {
+                return Err(format!("can apply `{format}` only to an array"));
+            }
+            Argument::Static(value) => {
+                self.text(value.string().filter(|_| format != "!r").as_deref().unwrap_or(value.text))
+            }
             Argument::Container([open, close], items) => {
                 self.text(open);
                 for (position, (key, item)) in items.iter().enumerate() {
-                    self.text(&[if position > 0 { ", " } else { "" }, key, if key.is_empty() { "" } else { ": " }].concat());
+                    self.text(
+                        &[if position > 0 { ", " } else { "" }, key, if key.is_empty() { "" } else { ": " }].concat(),
+                    );
                     self.argument(item, "!r")?;
                 }
                 self.text(close);
@@ -145,11 +153,19 @@ impl Line {
 
 /// The pair of the positional and the named arguments. `static_args` numbers the leaves that are not operands.
 fn arguments<'t>(ctx: &RuleContext<'t>) -> Result<Argument<'t>, String> {
-    let read = |name: &str, default| Tree::read(ctx.parameters.text(name).unwrap_or(default)).ok_or(format!("cannot make out its `{name}`"));
+    let read = |name: &str, default| {
+        Tree::read(ctx.parameters.text(name).unwrap_or(default)).ok_or(format!("cannot make out its `{name}`"))
+    };
     let (tree, statics) = (read("in_tree", "")?, read("static_args", "()")?);
-    let statics: HashMap<usize, _> = statics.items.iter().filter_map(|pair| Some((pair.items.first()?.text.parse().ok()?, pair.items.get(1)?))).collect();
+    let statics: HashMap<usize, _> = statics
+        .items
+        .iter()
+        .filter_map(|pair| Some((pair.items.first()?.text.parse().ok()?, pair.items.get(1)?)))
+        .collect();
     let mut operands = ctx.inputs.iter().map(|&input| Argument::Array(input));
-    let mut leaves = (0..).map_while(|number| statics.get(&number).map(|&value| Argument::Static(value.clone())).or_else(|| operands.next()));
+    let mut leaves = (0..).map_while(|number| {
+        statics.get(&number).map(|&value| Argument::Static(value.clone())).or_else(|| operands.next())
+    });
     let call = Argument::unflatten(tree.items.first().ok_or("needs an `in_tree`")?, &mut leaves)?;
     leaves.next().map_or(Ok(call), |_| Err("has more operands than its `in_tree` has leaves".into()))
 }

@@ -8,25 +8,25 @@ macro_rules! rules {
 }
 
 mod calls;
-mod control;
-mod debug;
-mod formula;
-mod random;
-mod stacks;
 mod comparisons;
+mod control;
 mod conversions;
 mod cumulative;
+mod debug;
 mod elementwise;
+mod formula;
 mod functions;
 mod identities;
 mod indexing;
 mod operand;
 mod products;
+mod random;
 mod reductions;
 mod shapes;
 mod slices;
 mod slide;
 mod sorting;
+mod stacks;
 mod windows;
 
 use terrace_ir::{Builder, Result, Values};
@@ -37,7 +37,10 @@ use super::RuleContext;
 type Table = &'static [(&'static str, &'static str, fn(&mut Builder, &RuleContext) -> Result<Values>)];
 
 pub const ALL: &[Table] = &[
-    calls::RULES, control::RULES, debug::RULES, random::RULES,
+    calls::RULES,
+    control::RULES,
+    debug::RULES,
+    random::RULES,
     elementwise::RULES,
     comparisons::RULES,
     conversions::RULES,

@@ -27,7 +27,8 @@ impl Scan<'_> {
         let types = b.types_of(&state);
         let cond = b.body(&types, |b, state| [b.less(state[0], length)]);
         let body = ctx.region(b, &types, |b, state| {
-            let (next, (carried, outputs)) = (b.with_constant::<AddOp>(state[0], 1.0), state[1..].split_at(initial.len()));
+            let (next, (carried, outputs)) =
+                (b.with_constant::<AddOp>(state[0], 1.0), state[1..].split_at(initial.len()));
             let index = if self.is_reversed { b.subtract(length, next) } else { state[0] };
             let slice = |(&input, aval): (&Value, &Aval)| slice_at(b, ctx, input, &aval.physical(), 0, index);
             let slices: Values = self.inputs.iter().zip(self.avals_in).map(slice).collect::<Result<_>>()?;
@@ -44,19 +45,32 @@ impl Scan<'_> {
 }
 
 /// Applies a rule to each element of a batch, which is the first `rank` dimensions of every operand and result.
-pub fn for_each(b: &mut Builder, ctx: &RuleContext, rank: usize, rule: &dyn Fn(&mut Builder, &RuleContext) -> Result<Values>) -> Result<Values> {
+pub fn for_each(
+    b: &mut Builder,
+    ctx: &RuleContext,
+    rank: usize,
+    rule: &dyn Fn(&mut Builder, &RuleContext) -> Result<Values>,
+) -> Result<Values> {
     let RuleContext { inputs, avals_in, avals_out, .. } = *ctx;
     let Some(length) = avals_in[0].shape[..rank].first() else { return rule(b, ctx) };
     let inner = |avals: &[Aval]| avals.iter().map(|aval| aval.without_leading(1)).collect::<Vec<_>>();
-    let (_, outputs) = Scan { length, is_reversed: false, inputs, avals_in, avals_out }.build(b, ctx, &[], &|b, _, inputs| {
-        let ctx = RuleContext { inputs, avals_in: &inner(avals_in), avals_out: &inner(avals_out), ..*ctx };
-        Ok((Values::new(), for_each(b, &ctx, rank - 1, rule)?))
-    })?;
+    let (_, outputs) =
+        Scan { length, is_reversed: false, inputs, avals_in, avals_out }.build(b, ctx, &[], &|b, _, inputs| {
+            let ctx = RuleContext { inputs, avals_in: &inner(avals_in), avals_out: &inner(avals_out), ..*ctx };
+            Ok((Values::new(), for_each(b, &ctx, rank - 1, rule)?))
+        })?;
     Ok(outputs)
 }
 
 /// What an array has at an `i32` index of one axis, without that axis. If the axis is empty, zeros stand in for it.
-pub fn slice_at(b: &mut Builder, ctx: &RuleContext, array: Value, aval: &Aval, axis: usize, index: Value) -> Result<Value> {
+pub fn slice_at(
+    b: &mut Builder,
+    ctx: &RuleContext,
+    array: Value,
+    aval: &Aval,
+    axis: usize,
+    index: Value,
+) -> Result<Value> {
     let (mut kept, mut dropped) = (aval.clone(), aval.clone());
     if dropped.shape.remove(axis).constant() == Some(0) {
         return full(b, ctx, &dropped, 0.0);
@@ -73,7 +87,14 @@ pub fn slice_at(b: &mut Builder, ctx: &RuleContext, array: Value, aval: &Aval, a
     ctx.reshape(b, slice, &dropped)
 }
 
-fn with_slice(b: &mut Builder, ctx: &RuleContext, array: Value, mut aval: Aval, index: Value, slice: Value) -> Result<Value> {
+fn with_slice(
+    b: &mut Builder,
+    ctx: &RuleContext,
+    array: Value,
+    mut aval: Aval,
+    index: Value,
+    slice: Value,
+) -> Result<Value> {
     if std::mem::replace(&mut aval.shape[0], 1.into()).constant() == Some(0) {
         return Ok(array);
     }

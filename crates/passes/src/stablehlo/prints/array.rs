@@ -51,21 +51,37 @@ impl<'a> Column<'a> {
     fn measure(array: Term<'a>, of: Printable, plus: &'static str, axes: &[Axis<'a>]) -> Self {
         let counts: Vec<_> = axes.iter().map(|axis| axis.count).collect();
         let fold = |initial: &[Term<'a>], step: &dyn Fn(Term<'a>, &[Term<'a>]) -> Vec<Term<'a>>| {
-            let element = |steps: &[Term<'a>]| array.at(&axes.iter().zip(steps).map(|(axis, &step)| axis.index(step)).collect::<Vec<_>>());
+            let element = |steps: &[Term<'a>]| {
+                array.at(&axes.iter().zip(steps).map(|(axis, &step)| axis.index(step)).collect::<Vec<_>>())
+            };
             each_index(&counts, initial, &|steps, so_far| step(element(steps), so_far))
         };
         let none = array.long(0);
-        let mut column = Self { array, kind: of.kind, float: of.float, plus, is_scientific: array.flag(false), head: none, places: none, width: none };
+        let mut column = Self {
+            array,
+            kind: of.kind,
+            float: of.float,
+            plus,
+            is_scientific: array.flag(false),
+            head: none,
+            places: none,
+            width: none,
+        };
         if of.kind == ElementKind::Boolean {
             return Self { width: array.long(5), ..column };
         }
         if array.element() == Type::F64 {
             let range = fold(&[f64::INFINITY, 0.0].map(|start| array.zero(Type::F64).constant(start)), &|x, range| {
                 let (size, counts) = (x.abs(), x.is_finite() & x.differs(0.0));
-                vec![range[0].unless(counts & size.below(range[0]), size), range[1].unless(counts & size.above(range[1]), size)]
+                vec![
+                    range[0].unless(counts & size.below(range[0]), size),
+                    range[1].unless(counts & size.above(range[1]), size),
+                ]
             });
-            let (small, large) = (of.float.decode(of.float.encode(1e-4)), 10_f64.powi(scientific_from(of.float) as i32));
-            column.is_scientific = range[1].at_least(large) | range[0].below(small) | (range[1] / range[0]).above(1000.0);
+            let (small, large) =
+                (of.float.decode(of.float.encode(1e-4)), 10_f64.powi(scientific_from(of.float) as i32));
+            column.is_scientific =
+                range[1].at_least(large) | range[0].below(small) | (range[1] / range[0]).above(1000.0);
         }
         // What follows the head, apart from the places; and the longest of all, which may be `-inf`.
         let most = fold(&[none; 4], &|x, most| {
@@ -83,7 +99,12 @@ impl<'a> Column<'a> {
         if x.element() != Type::F64 {
             return Numeral::integer(x, self.kind);
         }
-        Numeral { plus: self.plus, least_places, keeps_point: true, ..Numeral::float(x, PRECISION, self.is_scientific, Some(self.float)) }
+        Numeral {
+            plus: self.plus,
+            least_places,
+            keeps_point: true,
+            ..Numeral::float(x, PRECISION, self.is_scientific, Some(self.float))
+        }
     }
 
     /// Prints an element, and gives the number of spaces that must follow it.
@@ -119,11 +140,19 @@ impl<'a> Printable<'a, '_> {
             Axis { count: shown, skipped: size - shown }
         };
         let axes: Vec<_> = sizes.iter().map(axis).collect();
-        count.equals(0).either(|| array.say("[]"), || {
-            let columns = self.parts.iter().zip(["", "+"]).map(|(&part, plus)| Column::measure(part, self, plus, &axes)).collect();
-            let (comma, indent) = if is_representation { (",", PREFIX.len()) } else { ("", 0) };
-            Table { axes: &axes, columns, comma, indent }.write(&[]);
-        });
+        count.equals(0).either(
+            || array.say("[]"),
+            || {
+                let columns = self
+                    .parts
+                    .iter()
+                    .zip(["", "+"])
+                    .map(|(&part, plus)| Column::measure(part, self, plus, &axes))
+                    .collect();
+                let (comma, indent) = if is_representation { (",", PREFIX.len()) } else { ("", 0) };
+                Table { axes: &axes, columns, comma, indent }.write(&[]);
+            },
+        );
     }
 }
 

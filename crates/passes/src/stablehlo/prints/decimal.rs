@@ -23,7 +23,8 @@ impl<'a> Decimal<'a> {
     /// the first digit. If a format is given, it stops as soon as the digits single out a float of that format.
     pub fn of(x: Term<'a>, precision: i64, is_scientific: Term<'a>, format: Option<FloatKind>) -> Self {
         let (x, zero) = (x.abs(), x.constant(0.0));
-        let exponent = x.unless(x.equals(0.0), 1.0).map::<Log10Op>().map::<FloorOp>().convert::<arith::FPToSIOp>(Type::I64);
+        let exponent =
+            x.unless(x.equals(0.0), 1.0).map::<Log10Op>().map::<FloorOp>().convert::<arith::FPToSIOp>(Type::I64);
         let most = (x.long(precision) - is_scientific.select(exponent, x.long(0))).min(-exponent + (MAX_DIGITS - 1));
         let least = most.min(-exponent);
         let scaled = least.to(Type::INDEX).times(&[x, zero], |_, pair| times_ten(pair[0], pair[1]).into());
@@ -31,7 +32,8 @@ impl<'a> Decimal<'a> {
 
         // Half the way to the next float, as a fraction of this one. Below a power of two the floats are twice as close.
         let significand = (x.bits() & ((1 << 52) - 1) | 1_f64.to_bits() as i64).convert::<arith::BitcastOp>(Type::F64);
-        let tolerance = format.map_or(0.0, |format| 0.5_f64.powi(format.precision() as i32)) / significand.unless(significand.equals(1.0), 2.0);
+        let tolerance = format.map_or(0.0, |format| 0.5_f64.powi(format.precision() as i32))
+            / significand.unless(significand.equals(1.0), 2.0);
         let [high, low, places] = Term::iterate(
             [scaled[0], scaled[1], least],
             |[high, low, places]| places.below(most) & nearest(high, low).1.above(high * tolerance),
@@ -55,7 +57,11 @@ impl<'a> Decimal<'a> {
 
     /// The power of ten of its first digit.
     pub fn exponent(self) -> Term<'a> {
-        Term::iterate([self.digits / 10, -self.places], |[rest, _]| rest.differs(0), |[rest, power]| [rest / 10, power + 1])[1]
+        Term::iterate(
+            [self.digits / 10, -self.places],
+            |[rest, _]| rest.differs(0),
+            |[rest, power]| [rest / 10, power + 1],
+        )[1]
     }
 
     /// Prints this many digits, of which the first is for this power of ten.

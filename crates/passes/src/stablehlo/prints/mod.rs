@@ -44,7 +44,8 @@ struct Printable<'a, 'p> {
 }
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
-    let mut names: HashSet<String> = module.children(pass).filter_map(|op| op.symbol_name(pass)).map(String::from).collect();
+    let mut names: HashSet<String> =
+        module.children(pass).filter_map(|op| op.symbol_name(pass)).map(String::from).collect();
     for op in module.find_all::<CustomCallOp>(pass) {
         if op.call_target_name(pass) == TARGET {
             expand(&mut Builder::rewriting(pass, op), op, module, &mut names)?;
@@ -55,11 +56,19 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
 
 fn expand(b: &mut Builder, op: CustomCallOp, module: Operation, names: &mut HashSet<String>) -> Result {
     let ctx = b.ctx;
-    let strings = |name| op.attribute(b, name)?.as_array(ctx)?.iter().map(|item| item.as_str(ctx)).collect::<Option<Vec<_>>>();
-    let (texts, formats, inputs) = (strings("texts").unwrap_or_default(), strings("formats").unwrap_or_default(), Values::from(op.inputs(b)));
-    let has_tokens = inputs.first().is_some_and(|token| is_token(b, token.ty(b)) && op.result_types(b)[..] == [token.ty(b)]);
+    let strings =
+        |name| op.attribute(b, name)?.as_array(ctx)?.iter().map(|item| item.as_str(ctx)).collect::<Option<Vec<_>>>();
+    let (texts, formats, inputs) =
+        (strings("texts").unwrap_or_default(), strings("formats").unwrap_or_default(), Values::from(op.inputs(b)));
+    let has_tokens =
+        inputs.first().is_some_and(|token| is_token(b, token.ty(b)) && op.result_types(b)[..] == [token.ty(b)]);
     ensure!(b, op, has_tokens, "needs a token as its first operand and as its result");
-    ensure!(b, op, texts.len() == inputs.len() && formats.len() + 1 == inputs.len(), "needs `formats` for its arrays, and `texts` around them");
+    ensure!(
+        b,
+        op,
+        texts.len() == inputs.len() && formats.len() + 1 == inputs.len(),
+        "needs `formats` for its arrays, and `texts` around them"
+    );
     say(b, texts[0]);
     for ((&array, format), text) in inputs[1..].iter().zip(formats).zip(&texts[1..]) {
         let (ty, mut outcome) = (array.ty(b), Some(()));

@@ -39,7 +39,17 @@ impl<'a> Numeral<'a> {
 
     fn new(decimal: Decimal<'a>, is_negative: Term<'a>) -> Self {
         let (no, least_places) = (is_negative.flag(false), is_negative.long(0));
-        Self { decimal, exponent: decimal.exponent(), is_negative, is_finite: !no, is_nan: no, plus: "", is_scientific: no, least_places, keeps_point: false }
+        Self {
+            decimal,
+            exponent: decimal.exponent(),
+            is_negative,
+            is_finite: !no,
+            is_nan: no,
+            plus: "",
+            is_scientific: no,
+            least_places,
+            keeps_point: false,
+        }
     }
 
     /// How many characters come before the point.

@@ -28,7 +28,8 @@ impl Specification {
         let rest = rest.strip_prefix(['+', ' ', '-']).unwrap_or(rest);
         let presentation = rest.chars().last().filter(|&last| "dfeg%".contains(last));
         let numbers = &rest[..rest.len() - usize::from(presentation.is_some())];
-        let (width, precision) = numbers.split_once('.').map_or((numbers, None), |(width, precision)| (width, Some(precision)));
+        let (width, precision) =
+            numbers.split_once('.').map_or((numbers, None), |(width, precision)| (width, Some(precision)));
         let (default_fill, default_align) = if width.starts_with('0') { ('0', '=') } else { (' ', '>') };
         let is_suitable = match kind {
             ElementKind::Complex => false,
@@ -46,7 +47,10 @@ impl Specification {
     }
 
     fn write(&self, x: Term, kind: ElementKind) {
-        let (numeral, suffix) = (Numeral { plus: self.plus, ..self.numeral(x, kind) }, if self.presentation == Some('%') { "%" } else { "" });
+        let (numeral, suffix) = (
+            Numeral { plus: self.plus, ..self.numeral(x, kind) },
+            if self.presentation == Some('%') { "%" } else { "" },
+        );
         let (room, none) = ((x.long(i64::from(self.width) - suffix.len() as i64) - numeral.length()).max(0), x.long(0));
         let [before, zeros, after] = match self.align {
             '<' => [none, none, room],
@@ -62,8 +66,17 @@ impl Specification {
 
     fn numeral<'a>(&self, x: Term<'a>, kind: ElementKind) -> Numeral<'a> {
         let precision = i64::from(self.precision.unwrap_or(6));
-        let float = || if kind == ElementKind::Unsigned { x.convert::<terrace_dialects::arith::UIToFPOp>(Type::F64) } else { x.to(Type::F64) };
-        let fixed = |x: Term<'a>, is_scientific| Numeral { least_places: x.long(precision), ..Numeral::float(x, precision, x.flag(is_scientific), None) };
+        let float = || {
+            if kind == ElementKind::Unsigned {
+                x.convert::<terrace_dialects::arith::UIToFPOp>(Type::F64)
+            } else {
+                x.to(Type::F64)
+            }
+        };
+        let fixed = |x: Term<'a>, is_scientific| Numeral {
+            least_places: x.long(precision),
+            ..Numeral::float(x, precision, x.flag(is_scientific), None)
+        };
         match (self.presentation, self.precision) {
             (None | Some('d'), _) if kind != ElementKind::Float => Numeral::integer(x, kind),
             (Some('f'), _) => fixed(float(), false),
@@ -106,7 +119,12 @@ fn general(x: Term, digits: i64, format: Option<FloatKind>, limit: i64) -> Numer
 }
 
 fn shortest(x: Term, format: FloatKind) -> Numeral {
-    general(x, MAX_DIGITS, Some(format), if format == FloatKind::F64 { 16 } else { super::array::scientific_from(format) })
+    general(
+        x,
+        MAX_DIGITS,
+        Some(format),
+        if format == FloatKind::F64 { 16 } else { super::array::scientific_from(format) },
+    )
 }
 
 /// `1.0` rather than `1`.

@@ -171,7 +171,8 @@ fn refuse(ir: &Ir, op: Operation, has_lowering: bool) -> Result {
 pub(super) fn refuse_external(ir: &Ir, op: Operation) -> Result {
     if let Some(call) = op.cast::<CustomCallOp>(ir).filter(|&call| calls::lowering(ir, call).is_none()) {
         let target = call.call_target_name(ir);
-        let hint = (target == super::prints::TARGET).then(|| format!("run `{}` first", super::STABLEHLO_EXPAND_PRINTS.name));
+        let hint =
+            (target == super::prints::TARGET).then(|| format!("run `{}` first", super::STABLEHLO_EXPAND_PRINTS.name));
         return Err(op.error(ir, format_args!("cannot be run: the custom call `@{target}` is unknown")).hint(hint));
     }
     let is_transfer = op.is::<InfeedOp>(ir) || op.is::<OutfeedOp>(ir) || op.is::<SendOp>(ir) || op.is::<RecvOp>(ir);

@@ -98,7 +98,8 @@ impl<'a> Array<'a> {
 
     /// Both, with one shape, and both complex if either is.
     fn agree(self, other: Self) -> [Self; 2] {
-        [(self, other), (other, self)].map(|(own, other)| if other.is_complex() { own.cast_like(other) } else { own }.stretch(other))
+        [(self, other), (other, self)]
+            .map(|(own, other)| if other.is_complex() { own.cast_like(other) } else { own }.stretch(other))
     }
 }
 

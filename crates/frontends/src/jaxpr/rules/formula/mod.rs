@@ -65,22 +65,39 @@ impl<'a> Array<'a> {
     }
 
     /// Applies `step` for as long as `goes_on` holds.
-    pub fn iterate(initial: &[Self], goes_on: impl FnOnce(&[Self]) -> Self, step: impl FnOnce(&[Self]) -> Vec<Self>) -> Vec<Self> {
+    pub fn iterate(
+        initial: &[Self],
+        goes_on: impl FnOnce(&[Self]) -> Self,
+        step: impl FnOnce(&[Self]) -> Vec<Self>,
+    ) -> Vec<Self> {
         let first = initial[0];
         let (cond, body) = (first.region(initial, |state| vec![goes_on(state)]), first.region(initial, step));
-        first.with_builder(|b| b.while_regions(&values(initial), cond, body)).iter().map(|&value| first.beside(value)).collect()
+        first
+            .with_builder(|b| b.while_regions(&values(initial), cond, body))
+            .iter()
+            .map(|&value| first.beside(value))
+            .collect()
     }
 
     /// Applies `step` this many times. It is also given a counter, from 0.
-    pub fn times<const COUNT: usize>(self, initial: [Self; COUNT], step: impl FnOnce(Self, [Self; COUNT]) -> [Self; COUNT]) -> [Self; COUNT] {
+    pub fn times<const COUNT: usize>(
+        self,
+        initial: [Self; COUNT],
+        step: impl FnOnce(Self, [Self; COUNT]) -> [Self; COUNT],
+    ) -> [Self; COUNT] {
         let carried = |state: &[Self]| std::array::from_fn(|position| state[position + 1]);
         let advance = |state: &[Self]| [&[state[0] + 1.0][..], &step(state[0], carried(state))].concat();
         carried(&Self::iterate(&[&[self.index(0)][..], &initial].concat(), |state| state[0].below(self), advance))
     }
 
     /// Applies `step` at least once and at most `limit` times, until it says of no element that it has changed.
-    pub fn converge<const COUNT: usize>(limit: i64, initial: [Self; COUNT], step: impl FnOnce(Self, [Self; COUNT]) -> (Self, [Self; COUNT])) -> [Self; COUNT] {
-        let (zero, carried) = (initial[0].index(0), |state: &[Self]| std::array::from_fn(|position| state[position + 2]));
+    pub fn converge<const COUNT: usize>(
+        limit: i64,
+        initial: [Self; COUNT],
+        step: impl FnOnce(Self, [Self; COUNT]) -> (Self, [Self; COUNT]),
+    ) -> [Self; COUNT] {
+        let (zero, carried) =
+            (initial[0].index(0), |state: &[Self]| std::array::from_fn(|position| state[position + 2]));
         let advance = |state: &[Self]| {
             let (has_changed, next) = step(state[0], carried(state));
             [&[state[0] + 1.0, has_changed.any()][..], &next].concat()

@@ -60,7 +60,8 @@ impl Sampler {
     fn uniform<'a>(&self, key: Array<'a>) -> Array<'a> {
         let (width, fraction) = (self.kind.width(), self.kind.precision() - 1);
         let drawn = if fraction < 8 { 8 } else { width };
-        let bits = Keys::unpack(key, &self.key).bits(drawn, &[]).to(Dtype::Unsigned(width)) >> f64::from(drawn - fraction);
+        let bits =
+            Keys::unpack(key, &self.key).bits(drawn, &[]).to(Dtype::Unsigned(width)) >> f64::from(drawn - fraction);
         let bits = bits | bits.derive(|b| b.bits_like(bits.value, self.kind.encode(1.0)));
         bits.derive(|b| b.bitcast_convert(bits.value, Dtype::Float(self.kind).ty(b))) - 1.0
     }

@@ -33,7 +33,10 @@ impl<'a> Keys<'a> {
     /// The array that stores them.
     pub fn pack(&self) -> Array<'a> {
         let column = [&self.aval.shape[..], &[1.into()]].concat();
-        Array::concatenate(&self.words.iter().map(|word| word.spread(&column)).collect::<Vec<_>>(), self.aval.shape.len())
+        Array::concatenate(
+            &self.words.iter().map(|word| word.spread(&column)).collect::<Vec<_>>(),
+            self.aval.shape.len(),
+        )
     }
 
     /// The keys for some integers: their high and their low 32 bits, as often as it takes.
@@ -106,7 +109,10 @@ impl<'a> Keys<'a> {
     }
 
     fn spread(&self, shape: &[Dimension]) -> Self {
-        Self { words: self.words.iter().map(|word| word.spread(shape)).collect(), aval: Aval { shape: shape.into(), ..self.aval } }
+        Self {
+            words: self.words.iter().map(|word| word.spread(shape)).collect(),
+            aval: Aval { shape: shape.into(), ..self.aval },
+        }
     }
 
     fn count(&self, shape: &[Dimension]) -> Array<'a> {
@@ -117,7 +123,9 @@ impl<'a> Keys<'a> {
     fn positions(&self, shape: &[Dimension]) -> Array<'a> {
         let zeros = self.words[0].index(0).spread(&self.followed_by(shape).shape);
         let index = |axis: usize| zeros.iota(Dtype::Signed(32), self.aval.shape.len() + axis);
-        let position = (0..shape.len()).fold(None, |outer: Option<Array>, axis| Some(outer.map_or_else(|| index(axis), |outer| outer * outer.size(&shape[axis]) + index(axis))));
+        let position = (0..shape.len()).fold(None, |outer: Option<Array>, axis| {
+            Some(outer.map_or_else(|| index(axis), |outer| outer * outer.size(&shape[axis]) + index(axis)))
+        });
         position.unwrap_or(zeros)
     }
 
@@ -136,7 +144,13 @@ impl<'a> Keys<'a> {
 }
 
 /// The next state and an array of bits, from a state of four `u32` or two `u64`.
-pub fn generate(b: &mut Builder, ctx: &RuleContext, state: Value, algorithm: RngAlgorithm, aval: &Aval) -> Result<Values> {
+pub fn generate(
+    b: &mut Builder,
+    ctx: &RuleContext,
+    state: Value,
+    algorithm: RngAlgorithm,
+    aval: &Aval,
+) -> Result<Values> {
     ctx.require(b, aval.is_static(), "cannot use `rng_bit_generator` for an array of symbolic size")?;
     let (word, ty) = (WORD.ty(b), aval.ty(b));
     if state.ty(b).element(b) != word {

@@ -38,7 +38,9 @@ const MAX_COUNT: i64 = i32::MAX as i64;
 fn seed(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let ([_], generator) = (ctx.operands(b)?, generator(b, ctx)?);
     let seeds = &ctx.avals_in[0];
-    let (Dtype::Signed(width) | Dtype::Unsigned(width)) = seeds.dtype else { return Err(ctx.error(b, format_args!("takes integers, not {seeds}"))) };
+    let (Dtype::Signed(width) | Dtype::Unsigned(width)) = seeds.dtype else {
+        return Err(ctx.error(b, format_args!("takes integers, not {seeds}")));
+    };
     ctx.gives(b, &[seeds.with_dtype(generator)])?;
     formula(b, ctx, |[values]| vec![Keys::seeded(values, width == 64, seeds.with_dtype(generator)).pack()])
 }
@@ -70,10 +72,15 @@ fn fold_in(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let (data, unit) = (&ctx.avals_in[1], Dimension::from(1));
     ctx.require(b, data.dtype == WORD, format_args!("folds in u32, not {data}"))?;
     let rank = keys.shape.len().max(data.shape.len());
-    let sizes = |axis: usize| ctx.avals_in.iter().filter_map(move |aval| aval.shape.get(axis)).filter(|&size| *size != unit);
-    let fits = ctx.avals_in.iter().all(|aval| [0, rank].contains(&aval.shape.len())) && (0..rank).all(|axis| sizes(axis).min() == sizes(axis).max());
+    let sizes =
+        |axis: usize| ctx.avals_in.iter().filter_map(move |aval| aval.shape.get(axis)).filter(|&size| *size != unit);
+    let fits = ctx.avals_in.iter().all(|aval| [0, rank].contains(&aval.shape.len()))
+        && (0..rank).all(|axis| sizes(axis).min() == sizes(axis).max());
     ctx.require(b, fits, format_args!("cannot broadcast {} to one shape", listed(ctx.avals_in)))?;
-    ctx.gives(b, &[Aval { shape: (0..rank).map(|axis| sizes(axis).next().unwrap_or(&unit).clone()).collect(), ..*keys }])?;
+    ctx.gives(
+        b,
+        &[Aval { shape: (0..rank).map(|axis| sizes(axis).next().unwrap_or(&unit).clone()).collect(), ..*keys }],
+    )?;
     formula(b, ctx, |[stored, words]| vec![Keys::unpack(stored, keys).fold_in(words, data, &result.shape).pack()])
 }
 
@@ -89,18 +96,28 @@ fn gamma(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let aval = &ctx.avals_in[1];
     let (kind, shape) = match (aval.dtype, aval.shape.strip_prefix(&keys.shape[..])) {
         (Dtype::Float(kind), Some(shape)) if kind.width() >= 16 => (kind, shape),
-        _ => return Err(ctx.error(b, format_args!("takes floats of at least 16 bits for each key, not {}", listed(ctx.avals_in)))),
+        _ => {
+            return Err(ctx
+                .error(b, format_args!("takes floats of at least 16 bits for each key, not {}", listed(ctx.avals_in))));
+        }
     };
     ctx.gives(b, &ctx.avals_in[1..])?;
     let own_keys = formula(b, ctx, |[stored, _]| vec![Keys::unpack(stored, keys).split(shape).pack()])?[0];
     let sampler = Sampler { key: Aval::new(keys.dtype, &[]), kind };
-    let ctx = RuleContext { inputs: &[own_keys, alphas], avals_in: &[aval.with_dtype(keys.dtype), aval.clone()], ..*ctx };
-    for_each(b, &ctx, aval.shape.len(), &|b, ctx| formula(b, ctx, |[key, alpha]| vec![sampler.gamma(key, alpha, is_logarithm)]))
+    let ctx =
+        RuleContext { inputs: &[own_keys, alphas], avals_in: &[aval.with_dtype(keys.dtype), aval.clone()], ..*ctx };
+    for_each(b, &ctx, aval.shape.len(), &|b, ctx| {
+        formula(b, ctx, |[key, alpha]| vec![sampler.gamma(key, alpha, is_logarithm)])
+    })
 }
 
 fn threefry2x32(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     ctx.operands::<4>(b)?;
-    ctx.require(b, ctx.avals_in.iter().all(|aval| aval.dtype == WORD), format_args!("takes u32, not {}", listed(ctx.avals_in)))?;
+    ctx.require(
+        b,
+        ctx.avals_in.iter().all(|aval| aval.dtype == WORD),
+        format_args!("takes u32, not {}", listed(ctx.avals_in)),
+    )?;
     ctx.require(b, matches!(ctx.avals_out, [first, second] if first == second), "gives 2 results of one type")?;
     let inputs = &broadcast_operands(b, &RuleContext { avals_out: &ctx.avals_out[..1], ..*ctx })?;
     formula(b, &RuleContext { inputs, ..*ctx }, |[k0, k1, x0, x1]| threefry::hash([k0, k1], [x0, x1]).into())
@@ -129,7 +146,8 @@ fn rng_uniform(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
 /// The type of key that the parameter `impl` names.
 fn generator(b: &Builder, ctx: &RuleContext) -> Result<Dtype> {
     let name = ctx.parameters.text("impl").unwrap_or_default();
-    Dtype::named(&format!("key<{name}>")).ok_or_else(|| ctx.error(b, format_args!("has the generator `{name}`, which is not fry, rbg or urbg")))
+    Dtype::named(&format!("key<{name}>"))
+        .ok_or_else(|| ctx.error(b, format_args!("has the generator `{name}`, which is not fry, rbg or urbg")))
 }
 
 /// The type of the first operand, which must be keys.
@@ -142,6 +160,10 @@ fn keys<'a>(b: &Builder, ctx: &RuleContext<'a>) -> Result<&'a Aval> {
 fn shape_for_each_key(b: &Builder, ctx: &RuleContext, dtype: Dtype) -> Result<Vec<Dimension>> {
     let shape: Vec<Dimension> = ctx.get(b, "shape")?;
     let count = shape.iter().filter_map(Dimension::constant).fold(1, i64::saturating_mul);
-    ctx.require(b, count <= MAX_COUNT, format_args!("draws more than {MAX_COUNT} elements from one key, which is the limit"))?;
+    ctx.require(
+        b,
+        count <= MAX_COUNT,
+        format_args!("draws more than {MAX_COUNT} elements from one key, which is the limit"),
+    )?;
     ctx.gives(b, &[Aval { dtype, shape: [&ctx.avals_in[0].shape[..], &shape].concat() }]).map(|()| shape)
 }
