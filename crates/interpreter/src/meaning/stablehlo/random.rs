@@ -7,7 +7,9 @@ use super::prelude::*;
 use super::tensor::checked_count;
 
 meanings! {
-    RngBitGeneratorOp => random_bits,
+    RngBitGeneratorOp => |e, op| {
+        random_bits(e, *op, op.rng_algorithm(e.ir), op.initial_state(e.ir), op.output(e.ir).ty(e.ir).shape(e.ir))
+    },
     // Nothing is promised of the sequence, so each draw of a run takes the next key.
     RngOp => |e, op| {
         let (ir, key) = (e.ir, e.draws);
@@ -23,36 +25,36 @@ meanings! {
 
 /// The state is a key and then a counter, of 64 bits each; Philox's counter has a high half, for
 /// which the key stands in if there is no third number.
-fn random_bits(e: &mut Evaluator, op: RngBitGeneratorOp) -> Outcome<Data> {
-    let (ir, ty) = (e.ir, op.output(e.ir).ty(e.ir));
-    let (mut state, kind, sizes) = (e.tensor(op.initial_state(ir))?, Kind::of(ir, ty)?, ty.shape(ir));
-    if !matches!(state.sizes[..], [2 | 3]) || state[0].kind != Kind::Unsigned(64) {
-        return Err(Fault::unsupported("a generator whose state is not two or three `ui64`"));
+pub fn random_bits(
+    e: &Evaluator,
+    op: Operation,
+    algorithm: RngAlgorithm,
+    state: Value,
+    sizes: &[i64],
+) -> Outcome<Data> {
+    let (mut state, kind) = (e.tensor(state)?, Kind::of(e.ir, op.results(e.ir).get(1).ty(e.ir))?);
+    if !matches!(state.sizes[..], [2 | 3]) || !matches!(state[0].kind, Kind::Unsigned(64) | Kind::Signed(64)) {
+        return Err(Fault::unsupported("a generator whose state is not two or three 64-bit integers"));
     }
-    let (key, length, width) = (state[0].bits as u64, checked_count(sizes)?, kind.width().max(32) as usize);
-    let counter = state[1].bits | state.elements.get(2).unwrap_or(&state[0]).bits << 64;
-    let three_fry = |block: usize| u128::from(three_fry(key, (counter as u64).wrapping_add(block as u64)));
-    let (output, next) = match op.rng_algorithm(ir) {
+    let (key, low, high) =
+        (state[0].bits as u64, state[1].bits as u64, state.elements.get(2).unwrap_or(&state[0]).bits);
+    let (length, width) = (checked_count(sizes)?, kind.width().max(32) as usize);
+    let (counter, pairs) = (u128::from(low) | high << 64, Pairing::of(sizes));
+    let three_fry = |block: usize| u128::from(three_fry(key, low.wrapping_add(block as u64)));
+    let bits = |at| match algorithm {
+        RngAlgorithm::ThreeFry if width == 64 => three_fry(at),
+        RngAlgorithm::ThreeFry => three_fry(pairs.block(at)) >> (32 * pairs.half(at)),
+        _ => philox(key, counter.wrapping_add((at * width / 128) as u128)) >> (at * width % 128),
+    };
+    let next = match algorithm {
         RngAlgorithm::ThreeFry => {
-            let pairs = Pairing::of(sizes);
-            let word =
-                |at| if width == 64 { three_fry(at) } else { three_fry(pairs.block(at)) >> (32 * pairs.half(at)) };
             let used = if width == 64 { length } else { pairs.blocks(length) };
-            (
-                Tensor::new(sizes, (0..).map(|at| kind.with_bits(word(at))))?,
-                counter & !0 << 64 | u128::from((counter as u64).wrapping_add(used as u64)),
-            )
+            u128::from(low.wrapping_add(used as u64)) | high << 64
         }
-        RngAlgorithm::Default | RngAlgorithm::Philox => {
-            let word = |at: usize| philox(key, counter.wrapping_add((at * width / 128) as u128)) >> (at * width % 128);
-            (
-                Tensor::new(sizes, (0..).map(|at| kind.with_bits(word(at))))?,
-                counter.wrapping_add((length * width).div_ceil(128) as u128),
-            )
-        }
+        _ => counter.wrapping_add((length * width).div_ceil(128) as u128),
     };
     state.elements[1..].iter_mut().zip([next, next >> 64]).for_each(|(word, bits)| *word = word.kind.with_bits(bits));
-    e.results(*op, &[state, output])
+    e.results(op, &[state, Tensor::new(sizes, (0..).map(|at| kind.with_bits(bits(at))))?])
 }
 
 /// The two halves of a block of ThreeFry go to neighbours in one dimension: the first whose size is

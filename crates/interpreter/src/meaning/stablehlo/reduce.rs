@@ -68,7 +68,7 @@ pub fn fold(
 }
 
 /// Of equal elements, the first comes first.
-fn top_k(e: &Evaluator, op: Operation, operand: Value, k: i64) -> Outcome<Data> {
+pub fn top_k(e: &Evaluator, op: Operation, operand: Value, k: i64) -> Outcome<Data> {
     let operand = e.tensor(operand)?;
     let mut sizes = operand.sizes.clone();
     let length = sizes.pop().unwrap_or(0);

@@ -1,4 +1,4 @@
-// The calls that JAX makes on a CPU, which only compiled code has.
+// The calls that JAX makes on a CPU.
 
 func.func @cholesky() {
   %a = stablehlo.constant dense<[[[4.0, 2.0], [2.0, 10.0]], [[1.0, 2.0], [2.0, 1.0]]]> : tensor<2x2x2xf32>
