@@ -116,6 +116,15 @@ impl Dimension {
         (!rest.variables().contains(&name)).then_some((coefficient, rest))
     }
 
+    /// How many terms and factors it has, at every depth.
+    pub(super) fn weight(&self) -> usize {
+        let weight = |factor: &Factor| match factor {
+            Factor::Variable(_) => 1,
+            Factor::Call(_, arguments) => 1 + arguments.iter().map(Self::weight).sum::<usize>(),
+        };
+        self.terms.len() + self.terms.iter().flat_map(|(factors, _)| factors).map(weight).sum::<usize>()
+    }
+
     pub(super) fn terms(&self) -> &[(Vec<Factor>, i64)] {
         &self.terms
     }

@@ -14,14 +14,16 @@ pub struct Cursor<'a> {
     offset: usize,
     line: u32,
     line_start: usize,
-    /// The line on which the token before ended.
+    /// The line and the offset at which the token before ended.
     last_line: u32,
+    last_end: usize,
     depth: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(source: Source<'a>) -> Self {
-        let mut cursor = Self { source, offset: 0, line: source.first_line, line_start: 0, last_line: 0, depth: 0 };
+        let mut cursor =
+            Self { source, offset: 0, line: source.first_line, line_start: 0, last_line: 0, last_end: 0, depth: 0 };
         cursor.advance(if source.text.starts_with('\u{feff}') { 3 } else { 0 });
         cursor
     }
@@ -39,19 +41,25 @@ impl<'a> Cursor<'a> {
         self.last_line
     }
 
-    /// The text from here to a later place, without the space before that.
+    /// The text from here to a later place, without the space and the comments before that.
     pub fn up_to(&self, end: &Self) -> &'a str {
-        self.source.text[self.offset..end.offset].trim_end()
+        &self.source.text[self.offset..end.last_end.max(self.offset)]
     }
 
     /// Moves past some bytes, which it returns, and past the space and the comments after them.
     pub fn advance(&mut self, length: usize) -> &'a str {
         let taken = self.skip(length);
-        self.last_line = if length > 0 { self.line } else { self.last_line };
+        if length > 0 {
+            (self.last_line, self.last_end) = (self.line, self.offset);
+        }
         loop {
             self.skip(self.rest().len() - self.rest().trim_start().len());
             // JAX writes the place in the Python source as a comment, if it is asked to.
-            if !self.rest().starts_with('#') && !self.rest().starts_with("//") {
+            let is_apart = self.source.text[..self.offset]
+                .chars()
+                .next_back()
+                .is_none_or(|before| before.is_whitespace() || before == '\u{feff}');
+            if !is_apart || !self.rest().starts_with('#') && !self.rest().starts_with("//") {
                 return taken;
             }
             self.skip(self.rest().find('\n').unwrap_or(self.rest().len()));
@@ -76,6 +84,19 @@ impl<'a> Cursor<'a> {
 
     pub fn expect(&mut self, text: &str) -> Result {
         if self.eat(text) { Ok(()) } else { Err(self.unexpected(format_args!("`{text}`"))) }
+    }
+
+    pub fn expect_word(&mut self, word: &str) -> Result {
+        if self.eat_word(word) { Ok(()) } else { Err(self.unexpected(format_args!("`{word}`"))) }
+    }
+
+    /// Moves past braces that hold nothing of use, if they come next.
+    pub fn skip_braces(&mut self) -> Result {
+        if !self.eat("{") {
+            return Ok(());
+        }
+        self.take(|character| character != '}' && character != '\n');
+        self.expect("}")
     }
 
     pub fn descend(&mut self) -> Result {

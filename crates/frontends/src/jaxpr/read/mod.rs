@@ -47,14 +47,15 @@ impl<'a> Reader<'a> {
     fn group(&mut self) -> Result<JaxprId> {
         self.shared.push(HashMap::default());
         while self.cursor.eat_word("let") {
-            let start = self.cursor;
-            let (name, id) = self.shared_jaxpr();
+            // The name is that of a Python function, which may have been set to any text.
+            let (start, name) = (self.cursor, self.cursor.take(|character| !"=\n".contains(character)).trim_end());
+            let id = self.shared_jaxpr(name, start);
             if self.names().insert(name, (id, None)).is_some_and(|(_, used)| used.is_none()) {
                 return Err(start.error(format_args!("the jaxpr `{name}` is defined twice")));
             }
             self.cursor.expect("=")?;
             self.jaxprs[id.0] = Jaxpr { name: Some(name.into()), ..self.jaxpr()? };
-            self.cursor.expect("in")?;
+            self.cursor.expect_word("in")?;
         }
         let main = self.inner_jaxpr()?;
         let undefined = self.shared.pop().into_iter().flatten().filter_map(|(name, (_, used))| Some((name, used?)));
@@ -70,13 +71,12 @@ impl<'a> Reader<'a> {
         self.shared.last_mut().expect("a group is open")
     }
 
-    /// Reads the name of a jaxpr.
-    fn shared_jaxpr(&mut self) -> (&'a str, JaxprId) {
-        let (start, next) = (self.cursor, JaxprId(self.jaxprs.len()));
-        let name = self.cursor.take(|character| !character.is_whitespace() && !"]),=".contains(character));
+    /// The jaxpr of this name, which is written at `start`.
+    fn shared_jaxpr(&mut self, name: &'a str, start: Cursor<'a>) -> JaxprId {
+        let next = JaxprId(self.jaxprs.len());
         let (id, _) = *self.names().entry(name).or_insert((next, Some(start)));
         self.jaxprs.extend((id == next).then(Jaxpr::default));
-        (name, id)
+        id
     }
 
     fn inner_jaxpr(&mut self) -> Result<JaxprId> {
@@ -90,25 +90,29 @@ impl<'a> Reader<'a> {
         scope.jaxpr.place = self.cursor.place();
         self.cursor.descend()?;
         self.cursor.expect("{")?;
-        self.cursor.expect("lambda")?;
+        self.cursor.expect_word("lambda")?;
         let constants = self.binders()?;
         scope.bind(constants)?;
         self.cursor.expect(";")?;
         let inputs = self.binders()?;
         scope.jaxpr.inputs = scope.bind(inputs)?;
         self.cursor.expect(".")?;
-        self.cursor.expect("let")?;
+        self.cursor.expect_word("let")?;
         while !self.at_outputs() {
             let equation = self.equation(&mut scope)?;
             scope.jaxpr.equations.push(equation);
             self.cursor.eat(";");
         }
-        self.cursor.expect("in")?;
+        self.cursor.expect_word("in")?;
         self.cursor.expect("(")?;
         while !self.cursor.eat(")") {
             let atom = self.atom(&scope)?;
             scope.jaxpr.outputs.push(atom);
             self.cursor.eat(",");
+        }
+        // JAX lists the effects here, if it is asked to.
+        if self.cursor.eat(":") {
+            self.cursor.skip_braces()?;
         }
         self.cursor.expect("}")?;
         self.cursor.ascend();
@@ -123,7 +127,10 @@ impl<'a> Reader<'a> {
 
     fn at_binder(&self) -> bool {
         let mut ahead = self.cursor;
-        !ahead.at_literal() && !ahead.word().is_empty() && ahead.eat(":")
+        let name = ahead.word();
+        name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            && !matches!(name, "True" | "False")
+            && ahead.eat(":")
     }
 
     fn binders(&mut self) -> Result<Vec<(Cursor<'a>, Variable)>> {
@@ -137,7 +144,7 @@ impl<'a> Reader<'a> {
     }
 
     fn equation(&mut self, scope: &mut Scope<'a>) -> Result<Equation> {
-        let (first_line, outputs) = (self.cursor.place().0, self.binders()?);
+        let ((first_line, column), outputs) = (self.cursor.place(), self.binders()?);
         if !outputs.is_empty() {
             self.cursor.expect("=")?;
         }
@@ -149,24 +156,32 @@ impl<'a> Reader<'a> {
             return Err(self.cursor.unexpected("an equation, or `in` and the outputs"));
         }
         let parameters = if self.cursor.rest().starts_with('[') && !self.cursor.at_literal() {
-            self.parameters()?
+            self.parameters(primitive)?
         } else {
             Default::default()
         };
         let mut inputs = Vec::new();
-        while self.at_operand(scope) {
+        while self.at_operand(scope, column) {
             inputs.push(self.atom(scope)?);
         }
         let lines = first_line..self.cursor.last_line() + 1;
         Ok(Equation { outputs: scope.bind(outputs)?, primitive: primitive.into(), parameters, inputs, place, lines })
     }
 
-    /// Whether the equation goes on. The next may start with a bare primitive, if that defines nothing.
-    fn at_operand(&self, scope: &Scope) -> bool {
+    /// Whether the equation that started in this column goes on.
+    fn at_operand(&self, scope: &Scope, column: u32) -> bool {
         let mut ahead = self.cursor;
-        let (starts_line, word) = (ahead.place().0 > ahead.last_line(), ahead.word());
-        let is_primitive = starts_line && !scope.positions.contains_key(word);
-        self.cursor.at_literal() || !(word.is_empty() || is_primitive || self.at_binder() || self.at_outputs())
+        let (starts_line, is_indented) = (ahead.place().0 > ahead.last_line(), ahead.place().1 > column);
+        if self.cursor.at_literal() {
+            // Among thousands of variables, some are called `inf` and `nan`. JAX indents operands that it wraps.
+            let is_assigned =
+                !ahead.word().is_empty() && ahead.eat(":") && ahead.aval().is_ok() && ahead.rest().starts_with('=');
+            return !(self.at_binder() && (is_assigned || starts_line && !is_indented));
+        }
+        // The next equation starts with its primitive, if it defines nothing.
+        let word = ahead.word();
+        let is_primitive = starts_line && !is_indented && !scope.positions.contains_key(word);
+        !(word.is_empty() || is_primitive || self.at_binder() || self.at_outputs())
     }
 
     fn atom(&mut self, scope: &Scope) -> Result<Atom> {

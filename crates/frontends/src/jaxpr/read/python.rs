@@ -9,11 +9,8 @@ use crate::jaxpr::dimension::Function;
 use crate::jaxpr::parameter::Parameter;
 use crate::jaxpr::{Parameters, Python};
 
-/// Parameters that hold the user's own text, which may look like anything, each with the one that follows it.
-const FREE_TEXT: [(&str, &str); 1] = [("fmt", "has_placeholders=")];
-
-impl Reader<'_> {
-    pub(super) fn parameters(&mut self) -> Result<Parameters> {
+impl<'a> Reader<'a> {
+    pub(super) fn parameters(&mut self, primitive: &str) -> Result<Parameters> {
         self.cursor.expect("[")?;
         let mut parameters = Vec::new();
         while !self.cursor.eat("]") {
@@ -21,38 +18,56 @@ impl Reader<'_> {
                 return Err(self.cursor.unexpected("a parameter such as `axis=0`, or `]`"));
             }
             let name = self.cursor.word();
-            let (text, value) = self.parameter(name)?;
+            let (text, value) = match (primitive, name) {
+                ("debug_print", "fmt") => (self.free_text("has_placeholders=")?, Python::Opaque),
+                _ => self.parameter(name)?,
+            };
             parameters.push(Parameter { name: name.into(), text, value });
         }
         Ok(Parameters(parameters))
     }
 
+    /// Reads `=` and the user's own text, which may look like anything, up to the parameter that follows it.
+    fn free_text(&mut self, follower: &str) -> Result<String> {
+        let end = self.cursor.rest().find(follower);
+        let end = end.ok_or_else(|| self.cursor.error(format_args!("expected `{follower}` after this text")))?;
+        // The next parameter is after a space, or on a line of its own.
+        let text = self.cursor.advance(end)[1..].replace("\r\n", "\n");
+        let own = text.trim_end_matches([' ', '\t']).strip_suffix('\n').or(text.strip_suffix(' '));
+        Ok(own.unwrap_or(&text).into())
+    }
+
     /// Reads `=` and a value.
     fn parameter(&mut self, name: &str) -> Result<(String, Python)> {
-        let follower = FREE_TEXT.iter().find(|&&(own, _)| own == name);
-        if let Some(end) = follower.and_then(|(_, follower)| self.cursor.rest().find(follower)) {
-            // The next parameter is after a space, or on a line of its own.
-            let text = self.cursor.advance(end)[1..].replace("\r\n", "\n");
-            let own = text.trim_end_matches(' ').strip_suffix('\n').or(text.strip_suffix(' '));
-            return Ok((own.unwrap_or(&text).into(), Python::Opaque));
-        }
         self.cursor.expect("=")?;
-        let (start, holds_jaxprs) = (self.cursor, name.contains("jaxpr") || name == "branches");
-        let is_ended = |cursor: Cursor| cursor.rest().starts_with(']') || at_parameter(cursor);
-        match self.python(holds_jaxprs)? {
-            Some(value) if holds_jaxprs => return Ok((String::new(), value)),
-            Some(value) if is_ended(self.cursor) => return Ok((start.up_to(&self.cursor).into(), value)),
-            _ => self.cursor = start,
+        let (start, holds_one) = (self.cursor, name.ends_with("jaxpr"));
+        let is_in_place = start.rest().starts_with(['{', '(']) || name != "jaxpr" && { start }.word() == "None";
+        if holds_one && !is_in_place {
+            let name = self.opaque()?;
+            return Ok((String::new(), Python::Jaxpr(self.shared_jaxpr(name, start))));
         }
-        let mut depth = 0_usize;
-        while depth > 0 || !is_ended(self.cursor) {
+        let holds_jaxprs = holds_one || name.ends_with("jaxprs") || name == "branches";
+        Ok(match self.python(holds_jaxprs)? {
+            Some(value) if holds_jaxprs => (String::new(), value),
+            Some(value) if at_end(self.cursor) => (start.up_to(&self.cursor).into(), value),
+            _ => {
+                self.cursor = start;
+                (self.opaque()?.into(), Python::Opaque)
+            }
+        })
+    }
+
+    /// Reads the rest of a parameter, of which only the brackets are understood.
+    fn opaque(&mut self) -> Result<&'a str> {
+        let (start, mut depth) = (self.cursor, 0_usize);
+        while depth > 0 || !at_end(self.cursor) {
             let first = self.cursor.rest().chars().next().ok_or_else(|| start.error("this parameter does not end"))?;
             depth = (depth + usize::from("([{".contains(first))).saturating_sub(usize::from(")]}".contains(first)));
             if self.cursor.word().is_empty() {
                 self.cursor.advance(first.len_utf8());
             }
         }
-        Ok((start.up_to(&self.cursor).into(), Python::Opaque))
+        Ok(start.up_to(&self.cursor))
     }
 
     /// Reads a value, or gives `None` if it is of no known form. Only a jaxpr in it can have an error.
@@ -67,7 +82,7 @@ impl Reader<'_> {
             return Ok(Some(value));
         }
         Ok(match rest.chars().next() {
-            Some('{') if rest.starts_with("{ lambda") => Some(Python::Jaxpr(self.inner_jaxpr()?)),
+            Some('{') if rest[1..].trim_start().starts_with("lambda") => Some(Python::Jaxpr(self.inner_jaxpr()?)),
             // A jaxpr that a record prints has its own shared ones.
             _ if holds_jaxprs && name == "let" => Some(Python::Jaxpr(self.group()?)),
             Some('(' | '[') => {
@@ -84,7 +99,10 @@ impl Reader<'_> {
                     _ => Python::Record(fields),
                 })
             }
-            _ if holds_jaxprs && !name.is_empty() => Some(Python::Jaxpr(self.shared_jaxpr().1)),
+            _ if holds_jaxprs && !name.is_empty() => {
+                let start = std::mem::replace(&mut self.cursor, ahead);
+                Some(Python::Jaxpr(self.shared_jaxpr(name, start)))
+            }
             _ => self.scalar(name, ahead),
         })
     }
@@ -124,6 +142,10 @@ impl Reader<'_> {
         self.cursor.ascend();
         Ok(Some(items))
     }
+}
+
+fn at_end(cursor: Cursor) -> bool {
+    cursor.rest().starts_with(']') || at_parameter(cursor)
 }
 
 fn at_parameter(mut cursor: Cursor) -> bool {

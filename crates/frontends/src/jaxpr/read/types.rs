@@ -10,6 +10,8 @@ use crate::jaxpr::{Atom, Aval, Dimension, Dtype};
 const MAX_RANK: usize = 64;
 /// With at most this many elements, a rule can multiply any of an array's sizes without overflow.
 const MAX_ELEMENTS: i64 = 1 << 48;
+/// The most terms and factors in a size. Powers are spelled out, so nested ones would multiply.
+const MAX_WEIGHT: usize = 256;
 const MAX_POWER: usize = 16;
 /// The most bytes of a literal's value. A complex one has two floats of 24.
 const MAX_LITERAL: usize = 64;
@@ -21,6 +23,8 @@ impl<'a> Cursor<'a> {
         if name == "Tok" {
             return Ok(Aval::new(Dtype::Token, &[]));
         }
+        // A type may say where the array is kept, how it is sharded and over which axes it varies. On one device, none matters.
+        let name = ["<host>", "<any>"].iter().find_map(|space| name.strip_suffix(space)).unwrap_or(name);
         let dtype = Dtype::named(name).ok_or_else(|| match name {
             "Ref" => start.error("mutable references are not supported"),
             _ => start.unexpected("a type such as `f32[2,3]`"),
@@ -29,10 +33,15 @@ impl<'a> Cursor<'a> {
         let mut shape = Vec::new();
         while !self.eat("]") {
             shape.push(self.dimension()?);
+            if self.eat("@") && self.word().is_empty() {
+                self.take(|character| character != ')' && character != '\n');
+                self.expect(")")?;
+            }
             if !self.rest().starts_with(']') {
                 self.expect(",")?;
             }
         }
+        self.skip_braces()?;
         let mut known = shape.iter().filter_map(Dimension::constant);
         let count = known.try_fold(1_i64, |count, size| count.checked_mul(size.max(1)).filter(|_| size >= 0));
         if shape.len() > MAX_RANK || count.is_none_or(|count| count > MAX_ELEMENTS) {
@@ -46,7 +55,7 @@ impl<'a> Cursor<'a> {
     /// Reads a sum of products: `2*n^2 - mod(n, 3) + 1`.
     pub fn dimension(&mut self) -> Result<Dimension> {
         self.descend()?;
-        let (mut terms, mut is_negative) = (Vec::new(), self.eat("-"));
+        let (start, mut terms, mut is_negative) = (*self, Vec::new(), self.eat("-"));
         loop {
             let mut term = (Vec::new(), if is_negative { -1 } else { 1 });
             self.factor(&mut term)?;
@@ -57,7 +66,9 @@ impl<'a> Cursor<'a> {
             is_negative = self.eat("-");
             if !is_negative && !self.eat("+") {
                 self.ascend();
-                return Ok(Dimension::from_terms(terms));
+                let size = Some(Dimension::from_terms(terms)).filter(|size| size.weight() <= MAX_WEIGHT);
+                return size
+                    .ok_or_else(|| start.error(format_args!("a size has at most {MAX_WEIGHT} terms and factors")));
             }
         }
     }
@@ -78,33 +89,18 @@ impl<'a> Cursor<'a> {
             None => Factor::Variable(word.into()),
         };
         let power = if self.eat("^") { self.word().parse().ok() } else { Some(1) };
-        // A power is spelled out, so those of calls would multiply from one level to the next.
-        let most = if matches!(&factor, Factor::Call(_, arguments) if arguments.iter().map(|size| size.variables().len()).sum::<usize>() > MAX_POWER)
-        {
-            1
-        } else {
-            MAX_POWER
-        };
-        let power =
-            power.filter(|&power| power <= most).ok_or_else(|| start.error("this power of a size is too high"))?;
+        let power = power.filter(|&power| power <= MAX_POWER && factors.len() <= MAX_WEIGHT);
+        let power = power.ok_or_else(|| start.error("this power of a size is too high"))?;
         factors.extend(std::iter::repeat_n(factor, power));
         Ok(())
     }
 
-    /// Whether a value and its type come next. `inf` and `nan` could also be the names of variables, in a
-    /// jaxpr that has thousands, but then `=` follows the type.
+    /// Whether a value and its type come next.
     pub fn at_literal(&self) -> bool {
-        let Some(value) = self.literal_text() else { return false };
-        let mut ahead = *self;
-        match value {
-            "inf" | "nan" => {
-                ahead.advance(value.len() + 1).is_empty() || ahead.aval().is_err() || !ahead.rest().starts_with('=')
-            }
-            _ => {
-                matches!(value, "True" | "False" | "infj" | "nanj")
-                    || !value.starts_with(|first: char| first.is_alphabetic() || first == '_')
-            }
-        }
+        self.literal_text().is_some_and(|value| {
+            matches!(value, "True" | "False" | "inf" | "nan" | "infj" | "nanj")
+                || !value.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        })
     }
 
     pub fn literal(&mut self) -> Result<Atom> {

@@ -6,7 +6,7 @@ use terrace_ir::prelude::*;
 
 use super::conversions::convert;
 use super::one;
-use super::operand::{Operand, all_arrays, choice, no_keys, numbers, takes};
+use super::operand::{Operand, all_arrays, asked_dtype, choice, no_keys, numbers, takes};
 use crate::jaxpr::aval::listed;
 use crate::jaxpr::{Aval, Dimension, Dtype, RuleContext};
 
@@ -71,7 +71,7 @@ pub fn apply<T: View, const COUNT: usize>(b: &mut Builder, ctx: &RuleContext) ->
 }
 
 fn mul(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
-    let Some(dtype) = ctx.get::<Option<Dtype>>(b, "out_dtype")? else { return apply::<hlo::MultiplyOp, 2>(b, ctx) };
+    let Some(dtype) = asked_dtype(b, ctx, "out_dtype")? else { return apply::<hlo::MultiplyOp, 2>(b, ctx) };
     ctx.operands::<2>(b).and(no_keys(b, ctx))?;
     let factors: Values = broadcast_operands(b, ctx)?.into_iter().map(|factor| convert(b, factor, dtype)).collect();
     one(b.apply::<hlo::MultiplyOp>(&factors))

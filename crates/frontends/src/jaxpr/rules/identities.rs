@@ -4,7 +4,7 @@ use terrace_dialects::stablehlo::ArrayBuilder;
 use terrace_ir::prelude::*;
 
 use super::one;
-use super::operand::{self, arrays, full};
+use super::operand::{self, arrays, asked_dtype, full};
 use crate::jaxpr::{Aval, Dimension, Dtype, RuleContext};
 
 rules! {
@@ -37,12 +37,16 @@ fn tie(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
 /// The array that `dtype` and `shape` describe, in an equation without operands.
 fn described(b: &Builder, ctx: &RuleContext) -> Result<Aval> {
     let [] = ctx.operands(b)?;
-    let aval = Aval { dtype: ctx.get(b, "dtype")?, shape: ctx.get::<Option<_>>(b, "shape")?.unwrap_or_default() };
+    let dtype = asked_dtype(b, ctx, "dtype")?
+        .filter(|&dtype| dtype != Dtype::Token)
+        .ok_or_else(|| ctx.error(b, "needs a `dtype`"))?;
+    let aval = Aval { dtype, shape: ctx.get::<Option<_>>(b, "shape")?.unwrap_or_default() };
     ctx.gives(b, std::slice::from_ref(&aval)).map(|()| aval)
 }
 
 fn empty(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
-    one(full(b, ctx, &described(b, ctx)?, 0.0)?)
+    let aval = described(b, ctx)?;
+    one(full(b, ctx, &aval, 0.0)?)
 }
 
 fn iota(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {

@@ -66,6 +66,14 @@ pub fn choice(b: &Builder, ctx: &RuleContext, name: &str, members: &[&str]) -> R
     position.filter(|&position| position < members.len()).ok_or_else(refusal)
 }
 
+/// The type of element that a parameter asks for, if any. Some are printed as the user wrote them, perhaps as
+/// `<class 'jax.numpy.int32'>` or as NumPy's `i4`, and then only the result says what was meant.
+pub fn asked_dtype(b: &Builder, ctx: &RuleContext, name: &str) -> Result<Option<Dtype>> {
+    let (text, stated) = (ctx.parameters.text(name).filter(|&text| text != "None"), ctx.result(b)?.dtype);
+    let spelt_out = |text: &str| Dtype::named(text).filter(|dtype| dtype.to_string() != text);
+    Ok(text.map(|text| spelt_out(text).unwrap_or(stated)))
+}
+
 /// The values of sizes, if none is symbolic.
 pub fn constants(sizes: &[Dimension]) -> Option<Vec<i64>> {
     sizes.iter().map(Dimension::constant).collect()

@@ -8,7 +8,7 @@ use terrace_ir::prelude::*;
 
 use super::conversions::convert;
 use super::one;
-use super::operand::{Operand, choice, each, numbers, takes};
+use super::operand::{Operand, asked_dtype, choice, each, numbers, takes};
 use super::slide::{Slide, spread};
 use crate::jaxpr::{Aval, Dimension, Dtype, Python, RuleContext};
 
@@ -22,21 +22,16 @@ rules! {
 /// The dimensions of the two operands of a product that are summed over, and then those that lead the result.
 type Pairing = [[Vec<i64>; 2]; 2];
 
-/// The type of the elements of a product, and the operands as they are multiplied, and the type of the sums.
+/// The type of the elements of a product, the operands as they are multiplied, and the type of the sums.
+/// As on JAX's CPU, no precision is given up, whatever `precision` allows.
 fn factors(b: &mut Builder, ctx: &RuleContext, operands: [Operand; 2]) -> Result<(Dtype, [Value; 2], Type)> {
     let [lhs, rhs] = operands.map(|operand| operand.dtype);
     let promoted = if ctx.result(b)?.dtype == rhs { rhs } else { lhs };
-    let dtype = ctx.get::<Option<Dtype>>(b, "preferred_element_type")?.unwrap_or(promoted);
+    let dtype = asked_dtype(b, ctx, "preferred_element_type")?.unwrap_or(promoted);
     ctx.require(b, dtype.words().is_none(), "cannot make keys")?;
-    // An algorithm such as `BF16_BF16_F32` names these types. The others ask for no more than full precision.
-    let algorithm = ctx.parameters.text("precision").unwrap_or_default().to_lowercase();
-    let named: Option<Vec<_>> = algorithm.split('_').map(Dtype::named).collect();
-    let widest =
-        [lhs, rhs, dtype].into_iter().max_by_key(|own| (own.is_inexact(), bit_width(b, own.ty(b)))).unwrap_or(dtype);
-    let (common, sums) = match named.as_deref() {
-        Some(&[common @ Dtype::Float(_), _, sums @ Dtype::Float(_)]) => (common, sums),
-        _ => (if lhs == rhs && lhs.is_inexact() == widest.is_inexact() { lhs } else { widest }, widest),
-    };
+    let reach = |own: &Dtype| (matches!(own, Dtype::Complex(_)), own.is_inexact(), bit_width(b, own.ty(b)));
+    let sums = [lhs, rhs, dtype].into_iter().max_by_key(reach).unwrap_or(dtype);
+    let common = if lhs == rhs && lhs.is_inexact() == sums.is_inexact() { lhs } else { sums };
     Ok((dtype, operands.map(|operand| convert(b, operand.value, common)), sums.ty(b)))
 }
 

@@ -18,8 +18,8 @@ rules! {
     "tile" => tile, "A broadcast that puts a dimension of repeats before each, and a reshape that merges each pair.";
 }
 
-/// The most terms in a product of symbolic sizes, each of which may multiply their number.
-const MAX_TERMS: usize = 1024;
+/// The most terms and factors in a product of symbolic sizes, each of which may multiply their number.
+const MAX_WEIGHT: usize = 4096;
 
 fn broadcast_in_dim(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let ([x], result) = (arrays(b, ctx)?, ctx.result(b)?);
@@ -50,11 +50,10 @@ fn reshape(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
 /// The product of some sizes.
 pub fn count(b: &Builder, ctx: &RuleContext, sizes: &[Dimension]) -> Result<Dimension> {
     sizes.iter().try_fold(Dimension::from(1), |product, size| {
-        let is_small = product.terms().len().saturating_mul(size.terms().len()) <= MAX_TERMS;
         ctx.require(
             b,
-            is_small,
-            format_args!("multiplies sizes into more than {MAX_TERMS} terms, which is the limit"),
+            product.weight() * size.weight() <= MAX_WEIGHT,
+            "has sizes whose product is too long a formula",
         )?;
         Ok(&product * size)
     })
