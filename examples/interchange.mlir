@@ -1,15 +1,16 @@
-// pipeline:
+// pipeline: interchange-loops
 // view: iterations
-// stage: 0
+// stage: 1
 
 // Running sums down each column, one column at a
 // time. Rows are what lie together in memory, so
 // each step of the inner loop leaps a whole row.
 //
-// Swap the two affine.for lines. Each arrow still
-// points forwards, so the result is the same, but
-// the inner loop now walks along a row, and none
-// of its iterations waits for another.
+// The pass swaps the two loops: compare the order
+// with that of the source. Each arrow still points
+// forwards, so the result is the same, but the
+// inner loop now walks along a row, and none of
+// its iterations waits for another.
 !matrix = memref<8x8xi32>
 
 func.func @column_sums(%A: !matrix) {

@@ -12,7 +12,7 @@ pub struct Group {
 
 /// A program to start from.
 pub struct Example {
-    /// The stem of its file's name.
+    /// The name of its file.
     pub name: &'static str,
     /// What the gallery calls it.
     pub title: &'static str,
@@ -40,7 +40,7 @@ macro_rules! groups {
             examples: &[$(Example {
                 name: $name,
                 title: $title,
-                text: include_str!(concat!("../../examples/", $name, ".mlir")),
+                text: include_str!(concat!("../../examples/", $name)),
             }),*],
         }),*]
     };
@@ -49,51 +49,57 @@ macro_rules! groups {
 /// The gallery, in order. A first visit opens the first example.
 pub const GROUPS: &[Group] = groups! {
     "First steps" {
-        "saxpy": "Vectorising a loop",
-        "ssa": "Values as a graph",
-        "printing": "Printing from a loop",
-        "factorial": "Recursion, step by step",
-        "trap": "An index out of bounds",
-        "mandelbrot": "The Mandelbrot set",
+        "saxpy.mlir": "Vectorising a loop",
+        "ssa.mlir": "Values as a graph",
+        "printing.mlir": "Printing from a loop",
+        "factorial.mlir": "Recursion, step by step",
+        "trap.mlir": "An index out of bounds",
+        "mandelbrot.mlir": "The Mandelbrot set",
     }
     "Doing less work" {
-        "folding": "Folding constants",
-        "reuse": "Computing a value once",
-        "hoisting": "Hoisting out of a loop",
-        "inlining": "Inlining a function",
-        "sccp": "A constant in disguise",
-        "ranges": "Reasoning about ranges",
+        "folding.mlir": "Folding constants",
+        "reuse.mlir": "Computing a value once",
+        "hoisting.mlir": "Hoisting out of a loop",
+        "inlining.mlir": "Inlining a function",
+        "sccp.mlir": "A constant in disguise",
+        "ranges.mlir": "Reasoning about ranges",
     }
     "Control flow" {
-        "branches": "From an if to a diamond",
-        "collatz": "From loops to branches",
-        "gcd": "Blocks and their arguments",
-        "variables": "From variables to values",
+        "branches.mlir": "From an if to a diamond",
+        "collatz.mlir": "From loops to branches",
+        "gcd.mlir": "Blocks and their arguments",
+        "variables.mlir": "From variables to values",
     }
     "Loop nests" {
-        "dependences": "Loop-carried dependences",
-        "pascal": "Finding a parallel loop",
-        "interchange": "Interchanging loops",
-        "tiling": "Tiling a transpose",
-        "stencil": "Heat in a plate",
-        "unrolling": "Unrolling a loop",
-        "fusion": "Fusing loops",
-        "matmul": "Matrix multiplication",
+        "dependences.mlir": "Loop-carried dependences",
+        "pascal.mlir": "Finding a parallel loop",
+        "interchange.mlir": "Interchanging loops",
+        "tiling.mlir": "Tiling a transpose",
+        "stencil.mlir": "Heat in a plate",
+        "unrolling.mlir": "Unrolling a loop",
+        "fusion.mlir": "Fusing loops",
+        "matmul.mlir": "Matrix multiplication",
     }
     "Tensors and linalg" {
-        "linalg": "From linalg to loops",
-        "elementwise": "Fusing tensor operations",
-        "tensors": "From tensors to buffers",
-        "convolution": "Finding edges by convolution",
-        "softmax": "Softmax, taken apart",
+        "linalg.mlir": "From linalg to loops",
+        "elementwise.mlir": "Fusing tensor operations",
+        "tensors.mlir": "From tensors to buffers",
+        "convolution.mlir": "Finding edges by convolution",
+        "softmax.mlir": "Softmax, taken apart",
+    }
+    "JAX" {
+        "training.jaxpr": "A training step",
+        "attention.mlir": "Attention, in StableHLO",
+        "scan.jaxpr": "A scan",
+        "random.jaxpr": "Random numbers",
     }
     "Down to the machine" {
-        "widening": "From scalars to vectors",
-        "vectors": "A dot product in vectors",
-        "bounds": "Proving bounds checks away",
-        "exponential": "An exponential from scratch",
-        "stack": "WebAssembly's stack",
-        "registers": "Native code and registers",
+        "widening.mlir": "From scalars to vectors",
+        "vectors.mlir": "A dot product in vectors",
+        "bounds.mlir": "Proving bounds checks away",
+        "exponential.mlir": "An exponential from scratch",
+        "stack.mlir": "WebAssembly's stack",
+        "registers.mlir": "Native code and registers",
     }
 };
 

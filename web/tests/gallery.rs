@@ -38,7 +38,10 @@ fn run(program: &Program, width: usize) -> Result<(), String> {
     let pipeline = parse_pipeline(&program.pipeline).map_err(|error| error.message)?;
     assert!(program.view.as_deref().is_none_or(|view| VIEWS.contains(&view)), "{program:?}");
     assert!(program.stage.is_none_or(|stage| stage <= pipeline.steps.len()), "{program:?}");
-    assert_eq!(program.source.lines().find(|line| line.len() > width), None);
+    // What JAX printed stays as it was.
+    let is_printed = ["jax.make_jaxpr", "as_text()"].iter().any(|call| program.source.contains(call));
+    let is_ours = |line: &&str| !is_printed || line.starts_with("//");
+    assert_eq!(program.source.lines().filter(is_ours).find(|line| line.len() > width), None);
 
     let mut module =
         Module::parse(&ctx, Source::new("source", &program.source)).map_err(|errors| errors[0].to_string())?;
@@ -60,9 +63,9 @@ fn run(program: &Program, width: usize) -> Result<(), String> {
 #[test]
 fn every_file_is_listed_once() {
     let listed: Vec<_> = examples().map(|example| example.name.to_string()).collect();
-    assert_eq!(stems("../examples", ".mlir"), listed.iter().cloned().collect());
-    assert_eq!(stems("../examples", ".mlir").len(), listed.len());
-    assert_eq!(listed[0], "saxpy");
+    assert_eq!(stems("../examples", ""), listed.iter().cloned().collect());
+    assert_eq!(stems("../examples", "").len(), listed.len());
+    assert_eq!(listed[0], "saxpy.mlir");
     assert_eq!(stems("lessons", ".md"), TITLES.iter().map(|(name, _)| name.to_string()).collect());
     assert_eq!(built_in("absent"), None);
 }
@@ -71,7 +74,7 @@ fn every_file_is_listed_once() {
 fn every_example_compiles_and_runs() {
     for example in examples() {
         let trap = "index 4 is out of bounds for a dimension of size 4";
-        let expected = if example.name == "trap" { Err(trap.into()) } else { Ok(()) };
+        let expected = if example.name == "trap.mlir" { Err(trap.into()) } else { Ok(()) };
         assert!(example.text.starts_with("// pipeline:"), "{}", example.name);
         assert_eq!(run(&example.program(), EXAMPLE_WIDTH), expected, "{}", example.name);
     }

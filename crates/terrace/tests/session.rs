@@ -117,7 +117,10 @@ fn every_example_can_be_inspected_at_every_stage() {
         for stage in (1..session.stages.len()).filter(|&stage| session.stages[stage].is_changed) {
             let (last, whole) = (session.rewrites(stage, usize::MAX).unwrap().listing, session.listing(stage).unwrap());
             let kept = last.operations.iter().zip(0..).filter(|(_, line)| !last.removed.contains(line));
-            assert!(last.text.starts_with('"') || kept.map(|(op, _)| op).eq(&whole.operations), "{path:?} at {stage}");
+            assert!(
+                last.text.contains("\"builtin.module\"") || kept.map(|(op, _)| op).eq(&whole.operations),
+                "{path:?} at {stage}"
+            );
         }
         assert!(!session.offers(session.last_user_stage()).unwrap().is_empty(), "{path:?}");
         assert!(session.native_form().unwrap().text.contains("terrace.address_bits = 64"), "{path:?}");

@@ -27,4 +27,5 @@ course! {
     "bufferization": "Bufferization",
     "vectorisation": "Vectorisation",
     "wasm": "Down to WebAssembly",
+    "jax": "From JAX to loops",
 }

@@ -1,7 +1,8 @@
-//! Upstream's passes on affine loops and accesses.
+//! Passes on affine loops and accesses.
 
 mod fuse;
 mod hoist;
+mod interchange;
 mod parallelize;
 pub(crate) mod polyhedral;
 mod scalars;
@@ -17,6 +18,7 @@ pub const FAMILY: Family = Family {
         &hoist::LOOP_INVARIANT_CODE_MOTION,
         &scalars::SCALAR_REPLACEMENT,
         &parallelize::PARALLELIZE,
+        &interchange::INTERCHANGE,
         &tile::TILE,
         &fuse::FUSE,
         &vectorize::SUPER_VECTORIZE,

@@ -38,7 +38,7 @@ fn run(pass: &mut PassContext, function: Operation) -> Result {
     let memory = Memory::around(pass, function);
     for root in function.children(pass).filter_map(|op| op.cast::<ForOp>(pass)).collect::<Vec<_>>() {
         let band = perfect_nest(pass, root);
-        match check_tiling(pass, &memory, &band).and_then(|()| tile_sizes(pass, &band)) {
+        match check_reordering(pass, &memory, &band, &|_, _| true).and_then(|()| tile_sizes(pass, &band)) {
             Ok(sizes) => {
                 band.iter().zip(sizes).for_each(|(&repeated, size)| strip(pass, repeated, size, root));
                 if pass.flag("separate") {
@@ -51,8 +51,14 @@ fn run(pass: &mut PassContext, function: Operation) -> Result {
     Ok(())
 }
 
-/// Tiling keeps a dependence if it goes backward in no loop of the band.
-fn check_tiling(ir: &Ir, memory: &Memory, band: &[ForOp]) -> Verdict {
+/// A dependence is kept if it goes backward in no loop that overtakes the one that carries it. `overtakes` is
+/// given the depths of both, the carrier's first. In tiling every loop overtakes those around it.
+pub(super) fn check_reordering(
+    ir: &Ir,
+    memory: &Memory,
+    band: &[ForOp],
+    overtakes: &dyn Fn(usize, usize) -> bool,
+) -> Verdict {
     if band.iter().any(|repeated| !repeated.initial(ir).is_empty()) {
         return Err("each iteration passes a value to the next".into());
     }
@@ -63,7 +69,7 @@ fn check_tiling(ir: &Ir, memory: &Memory, band: &[ForOp]) -> Verdict {
     (1..band.len()).try_for_each(|level| {
         let carrier = (band[level - 1], "goes backward in an inner loop");
         forbid_dependences(ir, memory, &accesses, carrier, &|space, [first, second]| {
-            band[level..].iter().any(|&inner| {
+            (level..band.len()).filter(|&depth| overtakes(level - 1, depth)).map(|depth| band[depth]).any(|inner| {
                 let retreat = space.counter(inner, first) - space.counter(inner, second);
                 space.allows(retreat - 1)
             })

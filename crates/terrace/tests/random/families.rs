@@ -99,6 +99,8 @@ pub const FAMILIES: &[Family] = &[
             "affine-loop-fusion{maximal}",
             "affine-loop-fusion{mode=producer compute-tolerance=9}",
             "affine-loop-fusion{mode=sibling maximal}",
+            "interchange-loops",
+            "interchange-loops{order=2,0,1}",
             "affine-loop-tile{tile-size=3}",
             "affine-loop-tile{tile-sizes=4,2 separate}",
             "affine-loop-unroll{unroll-factor=3}",
