@@ -80,11 +80,16 @@ pub fn concatenate(ir: &Ir, op: ConcatenateOp) -> Option<Folded> {
 
 /// Inputs that add nothing are dropped, and those that are joins themselves give up their own inputs.
 pub fn concatenate_once(b: &mut Builder, op: ConcatenateOp) -> Option<()> {
-    let (along, mut inputs) = (op.dimension(b), Values::new());
-    for &input in op.inputs(b).iter().filter(|&&input| shape(b, input)[along as usize] != 0) {
-        match input.defined_by::<ConcatenateOp>(b).filter(|inner| inner.dimension(b) == along && input.has_one_use(b)) {
-            Some(inner) => inputs.extend_from_slice(inner.inputs(b)),
-            None => inputs.push(input),
+    let along = op.dimension(b);
+    let is_alike = |other: Operation| other.cast::<ConcatenateOp>(b).is_some_and(|join| join.dimension(b) == along);
+    let is_inner = |value: Value| value.has_one_use(b) && value.defining_op(b).is_some_and(is_alike);
+    // The outermost join gathers them all, or a chain would be copied at every link.
+    (!is_inner(op.result(b)) || !op.result(b).users(b).all(is_alike)).then_some(())?;
+    let (mut inputs, mut pending) = (Values::new(), op.inputs(b).iter().rev().copied().collect::<Vec<_>>());
+    while let Some(input) = pending.pop() {
+        match input.defining_op(b).filter(|&inner| inner != *op && is_inner(input)) {
+            Some(inner) => pending.extend(inner.operands(b).iter().rev()),
+            None => inputs.extend((shape(b, input)[along as usize] != 0).then_some(input)),
         }
     }
     (!inputs.is_empty() && inputs[..] != *op.inputs(b)).then(|| b.set_operands(op, &inputs))

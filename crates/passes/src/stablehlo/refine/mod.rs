@@ -50,7 +50,7 @@ pub static STABLEHLO_REFINE_ARGUMENTS: Pass = Pass {
 
 /// How many operations may be visited, beyond a number in proportion to the size of the module.
 /// Copies of functions and second tries at loops can multiply.
-const ALLOWANCE: usize = 1 << 18;
+const ALLOWANCE: usize = 1 << 15;
 
 struct Refiner {
     specializations: Specializations,
