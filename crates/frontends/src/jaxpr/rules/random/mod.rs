@@ -97,8 +97,10 @@ fn gamma(b: &mut Builder, ctx: &RuleContext) -> Result<Values> {
     let (kind, shape) = match (aval.dtype, aval.shape.strip_prefix(&keys.shape[..])) {
         (Dtype::Float(kind), Some(shape)) if kind.width() >= 16 => (kind, shape),
         _ => {
-            return Err(ctx
-                .error(b, format_args!("takes floats of at least 16 bits for each key, not {}", listed(ctx.avals_in))));
+            return Err(ctx.error(
+                b,
+                format_args!("takes floats of at least 16 bits for each key, not {}", listed(ctx.avals_in)),
+            ));
         }
     };
     ctx.gives(b, &ctx.avals_in[1..])?;
