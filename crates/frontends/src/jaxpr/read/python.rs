@@ -108,24 +108,20 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a number, a size or a name, whichever goes furthest. `name` would end at `after_name`.
-    fn scalar(&mut self, name: &str, after_name: Cursor) -> Option<Python> {
+    fn scalar(&mut self, name: &str, after_name: Cursor<'a>) -> Option<Python> {
         let (mut after_size, mut after_float) = (self.cursor, self.cursor);
         let size = after_size.dimension().ok();
         let float = after_float.take(|character| character.is_alphanumeric() || "+-.".contains(character)).parse().ok();
         let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
         let candidates = [
-            (after_float.rest().len(), float.map(Python::Float)),
-            (after_size.rest().len(), size.map(Python::Size)),
-            (after_name.rest().len(), is_name.then(|| Python::Name(name.into()))),
+            (after_float, float.map(Python::Float)),
+            (after_size, size.map(Python::Size)),
+            (after_name, is_name.then(|| Python::Name(name.into()))),
         ];
         // Of equally long ones the last wins, but for `inf` and `nan`.
-        let (left, value) = candidates
-            .into_iter()
-            .rev()
-            .filter_map(|(left, value)| Some((left, value?)))
-            .min_by_key(|&(left, _)| left)?;
-        let length = self.cursor.rest()[..self.cursor.rest().len() - left].trim_end().len();
-        self.cursor.advance(length);
+        let found = candidates.into_iter().rev().filter_map(|(end, value)| Some((end, value?)));
+        let (end, value) = found.min_by_key(|(end, _)| end.rest().len())?;
+        self.cursor = end;
         Some(if matches!(name, "inf" | "nan") { float.map_or(value, Python::Float) } else { value })
     }
 
