@@ -7,6 +7,6 @@ export default [
   { ignores: [".tools", "dist", "target"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["crates/**", "web/js/**", "web/tests/**"], languageOptions: { globals: globals.browser } },
-  { files: ["crates/**", "web/js/bundle.js", "web/tests/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["crates/**", "web/js/**", "web/bench/**", "web/tests/**"], languageOptions: { globals: globals.browser } },
+  { files: ["crates/**", "web/js/bundle.js", "web/bench/**", "web/tests/**"], languageOptions: { globals: globals.nodeBuiltin } },
 ];

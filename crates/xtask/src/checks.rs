@@ -72,12 +72,13 @@ fn download_size(shell: &Shell) -> Result {
 }
 
 fn browser(shell: &Shell) -> Result {
-    let chromium = tools::ensure_chromium(shell)?;
+    tools::ensure_browser(shell, tools::CHROMIUM)?;
+    tools::ensure_browser(shell, tools::FIREFOX)?;
     build_site_once(shell)?;
     // With --workspace the dependencies get the features that `cargo test` built them with.
     cmd!(shell, "cargo build --locked --workspace --bin terrace").run()?;
     let terrace = target_folder(shell).join(format!("debug/terrace{EXE_SUFFIX}"));
-    Ok(cmd!(shell, "npm test --prefix web").env("CHROMIUM", chromium).env("TERRACE", terrace).run()?)
+    Ok(cmd!(shell, "npm test --prefix web").env("TERRACE", terrace).run()?)
 }
 
 /// Trunk optimises the WebAssembly afresh each time, which takes a minute.

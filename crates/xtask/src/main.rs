@@ -1,4 +1,4 @@
-//! `cargo xtask`: builds, serves and checks Terrace, first installing whatever tools are missing.
+//! `cargo xtask`: builds, serves, measures and checks Terrace, first installing whatever tools are missing.
 
 mod checks;
 mod release;
@@ -17,6 +17,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "\
 usage: cargo xtask serve [FLAG...]    serve the playground; the flags are Trunk's, such as --port 8000
        cargo xtask dist               write the static site to dist/
+       cargo xtask bench [PART...]    measure the playground: download, edits, typing
        cargo xtask test [CHECK...]    run every check, or those named";
 
 fn main() -> ExitCode {
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.as_slice() {
         ["serve", flags @ ..] => workspace().and_then(|shell| site::serve(&shell, flags)),
         ["dist"] => workspace().and_then(|shell| site::build(&shell)),
+        ["bench", parts @ ..] => workspace().and_then(|shell| site::bench(&shell, parts)),
         ["test", names @ ..] if names.iter().all(|name| checks::names().contains(name)) => {
             workspace().and_then(|shell| checks::run(&shell, names))
         }

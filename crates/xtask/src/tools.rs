@@ -75,22 +75,35 @@ pub fn ensure_npm_packages(shell: &Shell) -> Result {
     Ok(shell.write_file(record, wanted)?)
 }
 
-/// The browser for the tests: the one that `CHROMIUM` names, one on `PATH`, or else Debian's.
-pub fn ensure_chromium(shell: &Shell) -> Result<PathBuf> {
-    let find = || find_program(shell, &["chromium", "chromium-browser", "google-chrome"]);
-    if let Some(browser) = shell.var_os("CHROMIUM").map(PathBuf::from).or_else(find) {
-        return Ok(browser);
+/// A browser that the tests drive.
+pub struct Browser {
+    /// The environment variable that gives its path, to xtask and to the tests.
+    variable: &'static str,
+    /// What its program may be called. The first is Debian's package.
+    names: &'static [&'static str],
+}
+
+pub const CHROMIUM: Browser =
+    Browser { variable: "CHROMIUM", names: &["chromium", "chromium-browser", "google-chrome"] };
+pub const FIREFOX: Browser = Browser { variable: "FIREFOX", names: &["firefox-esr", "firefox"] };
+
+/// Sets a browser's variable, unless it is set: to one on `PATH`, or else to Debian's, which is installed.
+pub fn ensure_browser(shell: &Shell, Browser { variable, names }: Browser) -> Result {
+    if shell.var_os(variable).is_some() {
+        return Ok(());
     }
-    let is_root = cmd!(shell, "id -u").read().is_ok_and(|user| user == "0");
-    if is_root && find_program(shell, &["apt-get"]).is_some() {
+    let (package, is_root) = (names[0], cmd!(shell, "id -u").read().is_ok_and(|user| user == "0"));
+    if find_program(shell, names).is_none() && is_root && find_program(shell, &["apt-get"]).is_some() {
         cmd!(shell, "apt-get update").run()?;
-        cmd!(shell, "apt-get install --yes --no-install-recommends chromium fonts-dejavu-core")
+        cmd!(shell, "apt-get install --yes --no-install-recommends {package} fonts-dejavu-core")
             .env("DEBIAN_FRONTEND", "noninteractive")
             .run()?;
     }
-    let advice = "the browser tests need Chromium: install it (on Debian, `sudo apt-get install chromium`), \
-                  or set CHROMIUM to the path of Chromium or Chrome";
-    Ok(find().ok_or(advice)?)
+    let advice = format!(
+        "a browser is missing: install it (on Debian, `sudo apt-get install {package}`), or set {variable} to its path"
+    );
+    shell.set_var(variable, find_program(shell, names).ok_or(advice)?);
+    Ok(())
 }
 
 fn install_from_conda(shell: &Shell, prefix: &Path) -> Result {
