@@ -85,7 +85,7 @@ export function assistance(ask) {
     }),
     hoverTooltip(async (view, offset) => {
       const { Explanation: found } = await advice(ask, EXPLAIN, view.state.doc, offset);
-      return found ? { pos: found.place.start, end: found.place.end, create: () => ({ dom: card(found) }) } : null;
+      return found ? { pos: found.place.start, end: found.place.end, above: true, create: () => ({ dom: card(found) }) } : null;
     }),
   ];
 }

@@ -7,7 +7,7 @@ const site = process.env.TRUNK_STAGING_DIR;
 if (site === undefined) throw new Error("Trunk runs this script: use `cargo xtask dist`");
 
 await build({
-  entryPoints: ["editor.js", "start.js", "service-worker.js", "../styles/page.css"].map((name) => join(import.meta.dirname, name)),
+  entryPoints: ["editor.js", "start.js", "worker.js", "service-worker.js", "../styles/page.css"].map((name) => join(import.meta.dirname, name)),
   entryNames: "[name]",
   external: ["./page.js"],
   outdir: site,

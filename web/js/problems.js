@@ -2,7 +2,7 @@
 
 import { setDiagnostics } from "@codemirror/lint";
 import { StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, WidgetType } from "@codemirror/view";
+import { Decoration, EditorView } from "@codemirror/view";
 
 /**
  * @typedef {object} Problem As in web/src/protocol.rs.
@@ -20,36 +20,24 @@ export const remarks = StateField.define({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-class Remark extends WidgetType {
-  /** @param {string} text */
-  constructor(text) {
-    super();
-    this.text = text;
-  }
-
-  /** @param {Remark} other */
-  eq(other) {
-    return other.text === this.text;
-  }
-
-  toDOM() {
-    return Object.assign(document.createElement("div"), { className: "cm-remark", textContent: this.text });
-  }
-}
-
 /**
  * @param {EditorView} view
  * @param {Problem[]} problems
  */
 export function markProblems(view, problems) {
   const { doc } = view.state;
-  const [underlines, widgets] = [/** @type {import("@codemirror/lint").Diagnostic[]} */ ([]), []];
+  /** @type {import("@codemirror/lint").Diagnostic[]} */
+  const underlines = [];
+  /** The remarks of each line, by its start. @type {Map<number, string[]>} */
+  const notes = new Map();
   for (const { severity, message, span } of problems) {
     if (span === null || span.line > doc.lines) continue;
     const line = doc.line(span.line);
     const [from, to] = [span.from, span.to].map((offset) => Math.min(line.from + offset, line.to));
-    if (severity === "remark") widgets.push(Decoration.widget({ widget: new Remark(message), block: true, side: 1 }).range(line.to));
+    if (severity === "remark") notes.set(line.from, [...(notes.get(line.from) ?? []), `↳ ${message.replaceAll("`", "")}`]);
     else underlines.push({ from, to, severity, message });
   }
-  view.dispatch(setDiagnostics(view.state, underlines), { effects: setRemarks.of(Decoration.set(widgets, true)) });
+  // The style sheet draws them. With a block widget under it, a line that is typed in can lose its line break.
+  const lines = [...notes].map(([start, texts]) => Decoration.line({ attributes: { "data-remark": texts.join("\n") } }).range(start));
+  view.dispatch(setDiagnostics(view.state, underlines), { effects: setRemarks.of(Decoration.set(lines, true)) });
 }

@@ -12,7 +12,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::printer::Printer;
 use crate::protocol::{Call, Failure, Returned};
-use crate::sheet::Sheet;
+use crate::sheet::{Sheet, glimpse};
 use crate::worker;
 
 /// The most bytes that a kernel's memory may grow to. A tab that took all that it could would be ended, with the page in it.
@@ -30,7 +30,7 @@ pub fn run(code: &[u8], call: &Call) -> Result<Returned, Failure> {
     let (inputs, printer) = (inputs(&signature, call)?, RefCell::new(Printer::default()));
     let mut kernel = Loaded::new(&wasm, manifest, move |text| printer.borrow_mut().print(text))?;
     let (outputs, milliseconds) = kernel.call(&signature, &inputs)?;
-    Ok(returned(&signature, &outputs, milliseconds))
+    Ok(returned(&signature, &inputs, &outputs, milliseconds))
 }
 
 /// The arguments of a call. Edits to the source may have left it with more literals than there are parameters.
@@ -49,9 +49,10 @@ pub fn inputs(signature: &Signature, call: &Call) -> Result<Vec<Array>, String> 
 }
 
 /// What the page is told of a call that returned.
-pub fn returned(signature: &Signature, outputs: &Outputs, milliseconds: f64) -> Returned {
+pub fn returned(signature: &Signature, inputs: &[Array], outputs: &Outputs, milliseconds: f64) -> Returned {
     let sheets = outputs.shown(signature).take(MOST_SHEETS).map(|(name, array)| Sheet::new(name, array).into());
-    Returned { sheets: sheets.collect(), omitted: outputs.shown(signature).skip(MOST_SHEETS).count(), milliseconds }
+    let omitted = outputs.shown(signature).skip(MOST_SHEETS).count();
+    Returned { arguments: inputs.iter().map(glimpse).collect(), sheets: sheets.collect(), omitted, milliseconds }
 }
 
 /// The time, as a kernel's clock gives it.

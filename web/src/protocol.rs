@@ -247,6 +247,8 @@ pub struct Paused {
 /// The outcome of a call that returned.
 #[derive(Serialize, Deserialize)]
 pub struct Returned {
+    /// The start of each argument, by which the user sees what was generated.
+    pub arguments: Vec<String>,
     /// The results, and the final contents of the buffers that it may have written.
     pub sheets: Vec<Rc<Sheet>>,
     /// How many more of those there are.

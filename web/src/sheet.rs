@@ -97,6 +97,13 @@ impl Sheet {
     }
 }
 
+/// A scalar, or the first few elements of an array.
+pub fn glimpse(array: &Array) -> String {
+    const MOST: usize = 16;
+    let elements: Vec<_> = (0..array.count().min(MOST)).map(|position| array.text(position)).collect();
+    elements.join(", ") + if array.count() > MOST { ", …" } else { "" }
+}
+
 fn number(array: &Array, position: usize) -> f64 {
     let (part, unused) = (array.element.part(), 64 - 8 * array.element.part().size());
     let real = |bits: u64| match part.decode(bits) {

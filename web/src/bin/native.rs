@@ -36,6 +36,9 @@ fn list(form: &Listing, tab: Tab) -> Outcome {
     };
     // An operation here is known to the page by the line that it was read from.
     let known_as = |op: Operation| *form.operations.get(op.location(&ir).position(&ctx)?.line as usize - 1)?;
-    let lines = terrace_clif::listing(&ir, root, output)?.into_iter().map(|(text, op)| (text, op.and_then(known_as)));
+    // Notes for the unwinder are no instructions, and are longer than any.
+    let lines =
+        terrace_clif::listing(&ir, root, output)?.into_iter().filter(|(text, _)| !text.starts_with("    unwind "));
+    let lines = lines.map(|(text, op)| (text, op.and_then(known_as)));
     Ok(Answer::Listing(lines.collect::<Listing>().into()))
 }

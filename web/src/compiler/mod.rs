@@ -80,7 +80,7 @@ impl Compiler {
             Question::Rewrites { stage, number } => self.session().rewrites(stage, number).map(Answer::Rewrites),
             Question::Family(focus) => Ok(Answer::Family(self.session().family(focus))),
             Question::Kernel(stage) => {
-                self.session().compile_stage(stage, MEMORY_LIMIT).map(|code| Answer::Kernel(kernel(&code)))
+                self.session().compile_stage(stage, MEMORY_LIMIT).map(|code| Answer::Kernel(self.kernel(&code)))
             }
             Question::Items => self.settings.items(&self.program.pipeline).map(Answer::Items),
             Question::Assist(help, ref text, offset) => Ok(Answer::Advice(self.advise(help, text, offset))),
@@ -101,8 +101,15 @@ impl Compiler {
             language: Language::detect(source),
             problems: session.messages.iter().cloned().map(problem).collect(),
             stages: session.stages.clone(),
-            kernel: session.wasm.as_ref().map(kernel),
+            kernel: session.wasm.as_ref().map(|code| self.kernel(code)),
         }
+    }
+
+    fn kernel(&self, (encoding, manifest): &(Encoding, Manifest)) -> Kernel {
+        let mut manifest = manifest.clone();
+        self.session().name_parameters(&mut manifest.entries);
+        let code = worker::encode(&(serde_bytes::Bytes::new(&encoding.bytes), &manifest));
+        Kernel { entries: manifest.entries, size: encoding.bytes.len(), code: Rc::new(code.into()) }
     }
 
     fn advise(&self, help: Help, text: &str, offset: usize) -> Advice {
@@ -132,9 +139,4 @@ impl Compiler {
         };
         Ok(Answer::File(name, ByteBuf::from(bytes)))
     }
-}
-
-fn kernel((encoding, manifest): &(Encoding, Manifest)) -> Kernel {
-    let code = worker::encode(&(serde_bytes::Bytes::new(&encoding.bytes), manifest));
-    Kernel { entries: manifest.entries.clone(), size: encoding.bytes.len(), code: Rc::new(code.into()) }
 }

@@ -52,7 +52,8 @@ impl<'c> Interpretable<'c> {
             );
         }
         let own_operations = module.ir.operation_capacity();
-        let (function, signature) = module.select_entry(call.entry.as_deref())?;
+        let (function, mut signature) = module.select_entry(call.entry.as_deref())?;
+        session.name_parameters(std::slice::from_mut(&mut signature));
         module.link_runtime()?;
         Ok(Self { inputs: inputs(&signature, call)?, module, own_operations, function, signature })
     }
@@ -67,7 +68,7 @@ impl<'c> Interpretable<'c> {
         let print = &mut |text: &str| printer.print(|| text.into());
         let finished =
             interpreter::run_with(&self.module.ir, self.function, &self.signature, &self.inputs, LIMITS, print);
-        Ok(returned(&self.signature, &finished.map_err(Error::from)?.outputs, now() - start))
+        Ok(returned(&self.signature, &self.inputs, &finished.map_err(Error::from)?.outputs, now() - start))
     }
 
     pub fn pause(&self, at: u64) -> Result<Paused, Failure> {

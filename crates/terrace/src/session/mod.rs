@@ -7,6 +7,7 @@ mod diff;
 mod family;
 mod listing;
 mod message;
+mod names;
 mod pipeline;
 mod record;
 mod rewrites;

@@ -65,6 +65,8 @@ pub struct App {
     is_source_ahead: bool,
     /// The document as it was opened or last stored.
     kept: Document,
+    /// The stage that was selected when the page was last drawn.
+    drawn_stage: usize,
     _listeners: Vec<EventListener>,
 }
 
@@ -90,6 +92,7 @@ impl Component for App {
             typing: None,
             is_source_ahead: false,
             kept: Document::default(),
+            drawn_stage: 0,
             _listeners: listeners::listen(&link),
             link,
         };
@@ -129,6 +132,10 @@ impl Component for App {
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
         if self.typing.is_none() {
             self.update_editors();
+        }
+        let stage = self.stage();
+        if std::mem::replace(&mut self.drawn_stage, stage) != stage {
+            view::timeline::reveal();
         }
         self.focus_next.take().into_iter().for_each(|selector| listeners::focus(&selector));
     }
@@ -216,6 +223,8 @@ impl App {
     pub fn open_lesson(&mut self, lesson: Option<LessonSource>) {
         self.document.view = View { lesson, exercise: None, ..self.document.view.clone() };
         self.want(Topic::Lesson, None);
+        // The button that was pressed is about to go.
+        self.focus_next = Some(if self.document.view.lesson.is_some() { ".lesson article" } else { ".opener" }.into());
     }
 
     /// Opens the link in the address, and says whether there was one that could be read.

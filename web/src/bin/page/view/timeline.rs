@@ -3,6 +3,8 @@
 use terrace::ir::counted;
 use terrace::link::Tab;
 use terrace::{Stage, StageKind};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::controls::toggle;
@@ -67,6 +69,15 @@ pub fn go(app: &mut App, distance: isize) {
     let stops = stops(app);
     let position = stops.iter().position(|&stop| stop == current(app)).unwrap_or(0).saturating_add_signed(distance);
     stops.get(position).or(stops.last()).into_iter().for_each(|&stop| select(app, stop));
+}
+
+/// Scrolls the rows, and nothing around them, so that the selected stage is in sight.
+pub fn reveal() -> Option<()> {
+    let find = |selector| crate::dom().query_selector(selector).ok()?;
+    let (rows, row) = (find(".timeline .rows")?, find(".rows [aria-current=true]")?.unchecked_into::<HtmlElement>());
+    let (top, bottom) = (row.offset_top(), row.offset_top() + row.offset_height());
+    rows.set_scroll_top(rows.scroll_top().max(bottom - rows.client_height()).min(top));
+    Some(())
 }
 
 /// The colour of a dialect, as a style.

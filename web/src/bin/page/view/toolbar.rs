@@ -1,5 +1,6 @@
 //! The bar at the top: the gallery, Run, Stop, Share, the downloads and the theme.
 
+use terrace::Language;
 use terrace_web::protocol::{Download, Question};
 use yew::prelude::*;
 
@@ -51,9 +52,10 @@ fn export(app: &App) -> Html {
             app.send_for(Topic::Download, Question::Download(file));
         })
     };
+    let source = if app.last_readable.language == Language::Jaxpr { "source.jaxpr" } else { "source.mlir" };
     html! {
         <div id="export" class="menu" popover="auto">
-            { item("Source", "source.mlir", app.on(|app, _| files::save("source.mlir", app.editors.source.text().as_bytes()))) }
+            { item("Source", source, app.on(move |app, _| files::save(source, app.editors.source.text().as_bytes()))) }
             { item("Selected stage", &format!("stage-{}.mlir", app.stage()), download(Download::Stage(app.stage()))) }
             { item("WebAssembly", "kernel.wasm", download(Download::Wasm)) }
             { item("Its loader", "kernel.mjs", download(Download::Loader)) }

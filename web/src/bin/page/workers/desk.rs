@@ -187,7 +187,7 @@ impl Desk {
     fn worker(&mut self) -> &mut Worker {
         self.worker.get_or_insert_with(|| {
             let handle =
-                web_sys::Worker::new(&format!("./{}_loader.js", self.script)).expect("the address is well formed");
+                web_sys::Worker::new(&format!("./worker.js?{}", self.script)).expect("the address is well formed");
             let [on_message, on_error] = [self.events.clone(), self.events.clone()];
             let reason = |event: &web_sys::Event| {
                 event.dyn_ref().map_or("it could not be loaded".into(), web_sys::ErrorEvent::message)

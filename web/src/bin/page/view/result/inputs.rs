@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use terrace::host::{Parameter, Signature};
-use terrace_web::protocol::Call;
+use terrace_web::protocol::{Answer, Call};
 use yew::prelude::*;
 
 use crate::app::App;
@@ -42,14 +42,18 @@ fn argument(app: &App, position: usize, parameter: &Parameter) -> Html {
     });
     let detach =
         app.on(move |app, _| Rc::make_mut(&mut app.document.call.attachments).retain(|file| file.position != position));
+    let generated = match app.result().answer() {
+        Some(Answer::Returned(returned)) => returned.arguments.get(position),
+        _ => None,
+    };
     html! {
-        <div class="argument" title="A number, or nested lists such as [[1, 2], [3, 4]]. Leave it blank for seeded values.">
+        <div class="argument" title="A number, or nested lists such as [[1, 2], [3, 4]]. Left blank, it has the generated values that are shown in grey.">
             <span class="muted">{ name }</span><code class="type">{ parameter.to_string() }</code>
             if let Some(file) = call.attachments.iter().find(|file| file.position == position) {
                 <span class="attachment">{ &file.name }</span>
                 { icon_button(&format!("Remove {} from {name}", file.name), icons::CLOSE, Some(detach)) }
             } else {
-                { field(app, name, call.literals.get(position).map_or("", String::as_str), "generated", false, edit) }
+                { field(app, name, call.literals.get(position).map_or("", String::as_str), generated.map_or("generated", String::as_str), false, edit) }
                 if parameter.shape.is_some() {
                     { file_button(app, &format!("Read {name} from a NumPy file"), icons::icon(icons::FILE), ".npy,.npz", Some(position)) }
                 }

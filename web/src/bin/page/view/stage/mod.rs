@@ -56,7 +56,7 @@ pub fn view(app: &App) -> Html {
     html! {
         <section class="panel stage" aria-label="Selected stage">
             <header>
-                <h2 title={stage.map(|stage| stage.summary.clone())}>{ heading }</h2>
+                <h2 title={stage.map(|stage| format!("{}\n{}", stage.name, stage.summary))}>{ heading }</h2>
                 { tabs(app, choices, tab, choose) }
             </header>
             <div class="controls">{ controls }</div>
