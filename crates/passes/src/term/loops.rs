@@ -44,11 +44,14 @@ fn start_generic(count: usize, inputs: &[Access], outputs: &[Access]) -> Operati
     outputs[0].0.with_builder(|b| *b.generic(&ins, &outs, &maps, &kinds, |_, _| Values::new()))
 }
 
-/// A loop for each size, in row-major order. `body` is given their counters and the carried values.
+/// From the counters of some loops and the values that they carry to the next such values.
+type Iteration<'f, 'a> = &'f dyn Fn(&[Term<'a>], &[Term<'a>]) -> Vec<Term<'a>>;
+
+/// A loop for each size, in row-major order.
 pub fn each_index<'a>(
     sizes: &[Term<'a>],
     initial: &[Term<'a>],
-    body: &dyn Fn(&[Term<'a>], &[Term<'a>]) -> Vec<Term<'a>>,
+    body: Iteration<'_, 'a>,
 ) -> Vec<Term<'a>> {
     let Some((outer, inner)) = sizes.split_first() else { return body(&[], initial) };
     outer.times(initial, |counter, carried| {

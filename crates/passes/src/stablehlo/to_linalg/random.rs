@@ -79,7 +79,7 @@ impl Bits<'_> {
         let output = key.tabulate(&sizes, self.element, |index| {
             let own = position(key, index, &sizes);
             let [low, high] = [halves[0], halves[1]].map(|half| half.at(&[own / (2 * per_word)]));
-            let word = (own / per_word & 1).equals(0).select(low, high);
+            let word = ((own / per_word) & 1).equals(0).select(low, high);
             (word >> (own % per_word * 32).to(Type::I64)).reinterpreted(self.element)
         });
         (output, count)
