@@ -48,11 +48,7 @@ fn start_generic(count: usize, inputs: &[Access], outputs: &[Access]) -> Operati
 type Iteration<'f, 'a> = &'f dyn Fn(&[Term<'a>], &[Term<'a>]) -> Vec<Term<'a>>;
 
 /// A loop for each size, in row-major order.
-pub fn each_index<'a>(
-    sizes: &[Term<'a>],
-    initial: &[Term<'a>],
-    body: Iteration<'_, 'a>,
-) -> Vec<Term<'a>> {
+pub fn each_index<'a>(sizes: &[Term<'a>], initial: &[Term<'a>], body: Iteration<'_, 'a>) -> Vec<Term<'a>> {
     let Some((outer, inner)) = sizes.split_first() else { return body(&[], initial) };
     outer.times(initial, |counter, carried| {
         each_index(inner, carried, &|counters, carried| body(&[&[counter], counters].concat(), carried))
