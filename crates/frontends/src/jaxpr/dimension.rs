@@ -56,10 +56,12 @@ impl Dimension {
 
     /// The names of its variables, with repeats.
     pub fn variables(&self) -> Vec<&str> {
-        let names = |factor| match factor {
-            &Factor::Variable(ref name) => vec![name.as_str()],
-            Factor::Call(_, arguments) => arguments.iter().flat_map(Self::variables).collect(),
-        };
+        fn names(factor: &Factor) -> Vec<&str> {
+            match factor {
+                Factor::Variable(name) => vec![name],
+                Factor::Call(_, arguments) => arguments.iter().flat_map(Dimension::variables).collect(),
+            }
+        }
         self.terms.iter().flat_map(|(factors, _)| factors).flat_map(names).collect()
     }
 

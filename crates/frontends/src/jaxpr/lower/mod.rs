@@ -17,6 +17,8 @@ pub use self::context::RuleContext;
 use super::{Dimension, JaxprId, Options, Program, Registry};
 use crate::{Statement, Translation};
 
+type Callee = (*const Program, JaxprId, Vec<String>);
+
 /// What all the rules of one lowering share.
 pub struct ModuleContext<'a> {
     /// The rules.
@@ -30,7 +32,7 @@ pub struct ModuleContext<'a> {
     /// What every function takes before its own arguments.
     ambient: function::Ambient,
     /// The function of each jaxpr that has been called, by its program's address and for some platforms.
-    functions: RefCell<HashMap<(*const Program, JaxprId, Vec<String>), FuncOp>>,
+    functions: RefCell<HashMap<Callee, FuncOp>>,
     /// The functions that rules build for themselves, by their names and the types that they take.
     shared: RefCell<HashMap<(&'static str, Types), FuncOp>>,
     /// How many functions have each name.
