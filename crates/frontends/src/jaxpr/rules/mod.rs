@@ -8,6 +8,7 @@ macro_rules! rules {
 }
 
 mod calls;
+mod collectives;
 mod comparisons;
 mod control;
 mod conversions;
@@ -18,6 +19,7 @@ mod formula;
 mod functions;
 mod identities;
 mod indexing;
+mod linalg;
 mod operand;
 mod products;
 mod random;
@@ -26,6 +28,7 @@ mod shapes;
 mod slices;
 mod slide;
 mod sorting;
+mod special;
 mod stacks;
 mod windows;
 
@@ -41,6 +44,9 @@ pub const ALL: &[Table] = &[
     control::RULES,
     debug::RULES,
     random::RULES,
+    linalg::RULES,
+    special::RULES,
+    collectives::RULES,
     elementwise::RULES,
     comparisons::RULES,
     conversions::RULES,

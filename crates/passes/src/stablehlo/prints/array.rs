@@ -101,9 +101,8 @@ impl<'a> Column<'a> {
         }
         Numeral {
             plus: self.plus,
-            least_places,
             keeps_point: true,
-            ..Numeral::float(x, PRECISION, self.is_scientific, Some(self.float))
+            ..Numeral::float(x, least_places, PRECISION, self.is_scientific, Some(self.float))
         }
     }
 

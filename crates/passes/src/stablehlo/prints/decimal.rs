@@ -19,14 +19,15 @@ pub struct Decimal<'a> {
 }
 
 impl<'a> Decimal<'a> {
-    /// The magnitude of a finite `f64`, rounded to `precision` digits after the point, or in scientific notation after
-    /// the first digit. If a format is given, it stops as soon as the digits single out a float of that format.
-    pub fn of(x: Term<'a>, precision: i64, is_scientific: Term<'a>, format: Option<FloatKind>) -> Self {
+    /// The magnitude of a finite `f64`, rounded to `most` digits after the point, or in scientific notation after
+    /// the first digit. If a format is given, it stops, from `fewest` on, as soon as the digits single out a float of that format.
+    pub fn of(x: Term<'a>, [fewest, most]: [Term<'a>; 2], is_scientific: Term<'a>, format: Option<FloatKind>) -> Self {
         let (x, zero) = (x.abs(), x.constant(0.0));
         let exponent =
             x.unless(x.equals(0.0), 1.0).map::<Log10Op>().map::<FloorOp>().convert::<arith::FPToSIOp>(Type::I64);
-        let most = (x.long(precision) - is_scientific.select(exponent, x.long(0))).min(-exponent + (MAX_DIGITS - 1));
-        let least = most.min(-exponent);
+        let shift = exponent.unless(!is_scientific, 0);
+        let most = (most - shift).min(-exponent + (MAX_DIGITS - 1));
+        let least = most.min((-exponent).max(fewest - shift));
         let scaled = least.to(Type::INDEX).times(&[x, zero], |_, pair| times_ten(pair[0], pair[1]).into());
         let scaled = (-least).to(Type::INDEX).times(&scaled, |_, pair| tenth(pair[0], pair[1]).into());
 

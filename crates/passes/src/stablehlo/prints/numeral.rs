@@ -31,10 +31,16 @@ impl<'a> Numeral<'a> {
     }
 
     /// An `f64`, with the digits that [`Decimal::of`] gives.
-    pub fn float(x: Term<'a>, precision: i64, is_scientific: Term<'a>, format: Option<FloatKind>) -> Self {
+    pub fn float(
+        x: Term<'a>,
+        least_places: Term<'a>,
+        precision: i64,
+        is_scientific: Term<'a>,
+        format: Option<FloatKind>,
+    ) -> Self {
         let (is_finite, is_nan) = (x.is_finite(), x.is_nan());
-        let decimal = Decimal::of(x.unless(!is_finite, 0.0), precision, is_scientific, format);
-        Self { is_finite, is_nan, is_scientific, ..Self::new(decimal, x.bits().below(0) & !is_nan) }
+        let decimal = Decimal::of(x.unless(!is_finite, 0.0), [least_places, x.long(precision)], is_scientific, format);
+        Self { is_finite, is_nan, is_scientific, least_places, ..Self::new(decimal, x.bits().below(0) & !is_nan) }
     }
 
     fn new(decimal: Decimal<'a>, is_negative: Term<'a>) -> Self {

@@ -73,10 +73,8 @@ impl Specification {
                 x.to(Type::F64)
             }
         };
-        let fixed = |x: Term<'a>, is_scientific| Numeral {
-            least_places: x.long(precision),
-            ..Numeral::float(x, precision, x.flag(is_scientific), None)
-        };
+        let fixed =
+            |x: Term<'a>, is_scientific| Numeral::float(x, x.long(precision), precision, x.flag(is_scientific), None);
         match (self.presentation, self.precision) {
             (None | Some('d'), _) if kind != ElementKind::Float => Numeral::integer(x, kind),
             (Some('f'), _) => fixed(float(), false),
@@ -114,7 +112,7 @@ impl Printable<'_, '_> {
 
 /// At most this many significant digits, in scientific notation if the exponent is below -4 or at least `limit`.
 fn general(x: Term, digits: i64, format: Option<FloatKind>, limit: i64) -> Numeral {
-    let numeral = Numeral::float(x, digits - 1, x.flag(true), format);
+    let numeral = Numeral::float(x, x.long(0), digits - 1, x.flag(true), format);
     Numeral { is_scientific: numeral.exponent.below(-4) | numeral.exponent.at_least(limit), ..numeral }
 }
 
