@@ -2,7 +2,7 @@
 
 use terrace::ir::FloatKind;
 
-use super::hide;
+use super::writer::hide;
 use crate::text::{Program, Typed, list};
 
 const SIGNED: &str = "i2 i4 i8 i16 i32 i64";
