@@ -36,6 +36,8 @@ export async function edits(playground, host) {
   for (const title of await playground.examples()) {
     await playground.open(title);
     if ((await playground.find(".language").textContent()) !== "MLIR") continue;
+    // A picture is not a listing, and that of a loop nest takes two runs in the interpreter.
+    if (await playground.picture.count()) await playground.press("Diff");
     const source = (await playground.text("Source")) + ADDITION;
     await playground.write(source);
     for (let left = TAIL.length; left > 0; left--) await keyboard.press("ArrowLeft");

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { start } from "./support/harness.js";
-import { shows } from "./support/playground.js";
+import { eventually, shows } from "./support/playground.js";
 import { ADD, ANSWER } from "./support/samples.js";
 
 const site = await start();
@@ -135,9 +135,11 @@ test("an iteration space shows its dependences, and the order that tiling gives"
   assert.notDeepEqual(await drawn(), tiled);
 
   await playground.open("Loop-carried dependences");
+  // Each loop has seven arrows, and the key has one of each kind.
+  const arrows = () => Promise.all([".pic-anti", ".pic-flow"].map((kind) => playground.picture.locator(kind).count()));
+  assert.deepEqual(await arrows(), [8, 8]);
   await playground.field("What to draw").selectOption({ index: 1 });
-  await playground.settled();
-  assert.ok((await playground.picture.locator("path[class*=flow][marker-end^=url]").count()) >= 7);
+  await eventually(async () => assert.deepEqual(await arrows(), [8, 0]));
 });
 
 test("Cranelift is loaded on first use, and lists its IR and three processors' code", async (t) => {

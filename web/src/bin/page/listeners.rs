@@ -9,16 +9,19 @@ use yew::prelude::*;
 use crate::app::{Action, App, Message};
 use crate::view::timeline;
 
+/// Says what to do about an event.
+type Hear = fn(&Event) -> Option<Action>;
+
 pub fn listen(link: &Scope<App>) -> Vec<EventListener> {
     // The window hears first, so the editors do not take these for their own.
     let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
-    let listener = |(name, hear): (&'static str, fn(&Event) -> Option<Action>)| {
+    let listener = |(name, hear): (&'static str, Hear)| {
         let link = link.clone();
         EventListener::new_with_options(&crate::window(), name, options, move |event| {
             hear(event).into_iter().for_each(|action| link.send_message(Message::Action(action)));
         })
     };
-    let kinds: [(_, fn(&Event) -> Option<Action>); 6] = [
+    let kinds: [(_, Hear); 6] = [
         ("hashchange", |_| Some(Box::new(|app| _ = app.follow_address()))),
         ("pagehide", |_| Some(Box::new(App::pause))),
         ("visibilitychange", |_| Some(Box::new(App::pause))),

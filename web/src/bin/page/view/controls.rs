@@ -7,6 +7,8 @@ use super::icons;
 use crate::app::App;
 
 pub type Click = Callback<MouseEvent>;
+/// Takes in the new text of a field.
+type Edit = std::rc::Rc<dyn Fn(&mut App, String)>;
 
 /// A button, which is disabled if it has nothing to do.
 pub fn button(label: &str, onclick: Option<Click>) -> Html {
@@ -41,14 +43,7 @@ pub fn tabs<Choice: Copy + PartialEq + 'static>(
 }
 
 /// A line of text. What is typed there takes effect when typing pauses.
-pub fn field(
-    app: &App,
-    label: &str,
-    value: &str,
-    placeholder: &str,
-    is_invalid: bool,
-    edit: std::rc::Rc<dyn Fn(&mut App, String)>,
-) -> Html {
+pub fn field(app: &App, label: &str, value: &str, placeholder: &str, is_invalid: bool, edit: Edit) -> Html {
     let on_input = app.on(move |app, event: InputEvent| {
         edit(app, event.target_unchecked_into::<HtmlInputElement>().value());
         app.wait_for_pause();

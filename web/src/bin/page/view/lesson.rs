@@ -41,9 +41,9 @@ pub fn view(app: &App) -> Html {
 }
 
 /// The exercises of a lesson, in the order of their numbers.
-pub fn exercises(nodes: &[Node]) -> Vec<&Exercise> {
-    let within = |node| match node {
-        &Node::Exercise(ref exercise) => vec![exercise],
+pub fn exercises<'a>(nodes: &'a [Node]) -> Vec<&'a Exercise> {
+    let within = |node: &'a Node| match node {
+        Node::Exercise(exercise) => vec![exercise],
         Node::Element(_, children) | Node::Link(_, children) => exercises(children),
         _ => Vec::new(),
     };
