@@ -30,7 +30,7 @@ pub struct Bench {
 impl Bench {
     pub fn run(self) -> Outcome {
         let (program, start) = (self.program.read()?, Instant::now());
-        let ctx = terrace::context();
+        let ctx = crate::program::context();
         let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|_| {}))?;
         let compile_ms = start.elapsed().as_secs_f64() * 1e3;
         let (inputs, start) = (self.inputs.read(kernel.signature(), &program)?, Instant::now());

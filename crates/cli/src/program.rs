@@ -150,3 +150,10 @@ pub fn all_cores() -> usize {
 fn as_url(argument: &Path) -> Option<&str> {
     argument.to_str().filter(|text| (text.contains("://") || text.starts_with('#')) && !argument.exists())
 }
+
+/// A context for running, in which every refusal and trap has a line: a `loc(…)` that names none is passed over.
+pub fn context() -> Context {
+    let mut ctx = terrace::context();
+    ctx.takes_location = |ctx, location| location.position(ctx).is_some();
+    ctx
+}

@@ -35,7 +35,7 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Outcome {
-        let (program, ctx) = (self.program.clone().read()?, terrace::context());
+        let (program, ctx) = (self.program.clone().read()?, crate::program::context());
         let checked = self.check_passes.then(|| self.check(&program, &ctx)).transpose()?;
         let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|text| _ = files::print(text)))?;
         let checked = checked.filter(|inputs| kernel.signature().check(&inputs.arrays).is_ok());

@@ -13,7 +13,7 @@ use crate::program::Program;
 
 /// Runs `main`, or else every public function without arguments.
 pub fn run(program: &Program, engine: Engine) -> Outcome {
-    let ctx = terrace::context();
+    let ctx = crate::program::context();
     let module = program.module(&ctx, 1)?;
     let (ir, mut functions) = (&module.ir, module.public_functions());
     match functions.iter().find(|function| function.sym_name(ir) == "main") {

@@ -27,6 +27,9 @@ impl Identifier {
 pub struct Context {
     /// Whether operations, types and attributes of unknown dialects are accepted.
     pub allow_unregistered_dialects: bool,
+    /// Whether a `loc(…)` in a text is taken. If not, its operation keeps its place in that text, which may be
+    /// of more use in a message.
+    pub takes_location: fn(&Context, crate::Location) -> bool,
     dialects: Vec<&'static Dialect>,
     /// An operation's tables are resolved when it is first used, so a new context costs little.
     operations: Vec<(&'static Declaration, OnceLock<OperationInfo>)>,
@@ -46,6 +49,7 @@ impl Context {
         let declarations: Vec<_> = dialects.iter().flat_map(|dialect| dialect.declarations()).collect();
         let ctx = Self {
             allow_unregistered_dialects: false,
+            takes_location: |_, _| true,
             dialects,
             operations_by_name: declarations.iter().map(|declaration| declaration.name).zip(0..).collect(),
             operations_by_address: declarations.iter().map(|declaration| declaration.address()).zip(0..).collect(),

@@ -89,6 +89,7 @@ impl Parser<'_, '_> {
 
     fn locate(&mut self, owner: Result<Operation, Value>, location: Trailing) {
         match (location, owner) {
+            (Trailing::Known(location), _) if !(self.ir.ctx.takes_location)(self.ir.ctx, location) => {}
             (Trailing::Known(location), Ok(op)) => self.ir.set_location(op, location),
             (Trailing::Known(location), Err(argument)) => self.ir.set_argument_location(argument, location),
             (Trailing::Later(start, end, used), _) => {

@@ -54,7 +54,7 @@ impl<'a> Line<'a> {
             // Besides results, `%i = 0 to 8` and `%argument: f32` define values.
             let defines = among_results || rest.starts_with(" = ") || rest.starts_with(": ");
             // A branch may name a block before its label has been matched, so blocks are left out.
-            if !name.strip_prefix("bb").is_some_and(|number| number.parse::<u32>().is_ok()) {
+            if name.strip_prefix("bb").is_none_or(|number| number.parse::<u32>().is_err()) {
                 if defines { &mut line.definitions } else { &mut line.uses }.push(name);
             }
             among_results &= !rest.contains('=');

@@ -90,10 +90,12 @@ impl Settings {
         }
     }
 
-    /// A context with its dialects, which lets the operations of others through.
+    /// A context with its dialects, which lets the operations of others through. Messages point into the source, whatever
+    /// its locations say, since that is the text that is on show.
     pub fn context(&self) -> Context {
         let mut ctx = Context::new(self.dialects);
         ctx.allow_unregistered_dialects = true;
+        ctx.takes_location = |_, _| false;
         ctx
     }
 }

@@ -165,7 +165,14 @@ fn scatter(
     fits(b, ctx, &slice.only(&sliced), &x.only(&sliced)).and_then(|()| ctx.gives(b, std::slice::from_ref(x.aval)))?;
     let positions = match MODES[choice(b, ctx, "mode", &MODES)?] {
         "CLIP" => layout.clamped(b, ctx, &x, &slice, indices)?,
-        _ => indices.value,
+        _ if slice.only(&layout.indexed).sizes().iter().all(|&size| size == 1) => indices.value,
+        // JAX drops the whole of a slice that is partly outside, and StableHLO only that part, so it is moved right out.
+        _ => {
+            let clamped = layout.clamped(b, ctx, &x, &slice, indices)?;
+            let [given, clamped] = [indices.value, clamped].map(|positions| b.convert(positions, Type::I64));
+            let (is_unmoved, outside) = (b.equal(given, clamped), b.like(clamped, i32::MAX.into()));
+            b.select(is_unmoved, clamped, outside)
+        }
     };
     let numbers = ScatterDimensions {
         update_window_dims: &updates.with_word_axis(&layout.offsets),

@@ -9,7 +9,7 @@ mod raise;
 
 use terrace_dialects::chlo::{self, Broadcasts};
 use terrace_dialects::stablehlo::builder::*;
-use terrace_dialects::stablehlo::{ComparisonDirection, ComparisonType, RealDynamicSliceOp};
+use terrace_dialects::stablehlo::{ComparisonDirection, ComparisonType, CustomCallOp, RealDynamicSliceOp};
 use terrace_ir::Number;
 use terrace_ir::declare::classes::Enumeration;
 use terrace_ir::pass::prelude::*;
@@ -108,25 +108,43 @@ fn common_sizes(b: &mut Builder, shape: &[i64], tensors: &[(Value, Vec<i64>)]) -
 
 /// Sorts the elements together with their positions, and keeps the first of each.
 fn top_k(b: &mut Builder, op: chlo::TopKOp) -> Option<Values> {
-    let (operand, types) = (op.operand(b), op.result_types(b));
+    let (k, count) = (op.k(b), b.integer(Type::I32, op.k(b)));
+    greatest(b, *op, op.operand(b), (Some(k), count))
+}
+
+/// The custom call that JAX makes of `top_k` when `k` or a size is symbolic.
+pub(super) fn dynamic_top_k(b: &mut Builder, op: CustomCallOp) -> Option<Values> {
+    let (&[operand, k], &[values, indices]) = (op.inputs(b), &op.result_types(b)[..]) else { return None };
+    let rank = operand.ty(b).ranked_shape(b)?.len();
+    let is_sound = k.ty(b).ranked_shape(b) == Some(&[])
+        && [k.ty(b), indices].iter().all(|ty| ty.element(b).is_integer(b))
+        && values.element(b) == operand.ty(b).element(b)
+        && [values, indices].iter().all(|ty| ty.ranked_shape(b).is_some_and(|shape| shape.len() == rank));
+    let count = is_sound.then(|| b.convert(k, Type::I32))?;
+    greatest(b, *op, operand, (None, count))
+}
+
+/// The results of `op`: the greatest elements of each row, and their indices. The count is a value, and perhaps known.
+fn greatest(b: &mut Builder, op: Operation, operand: Value, count: (Option<i64>, Value)) -> Option<Values> {
+    let types = op.result_types(b);
     let (last, is_float) = (operand.ty(b).rank(b).checked_sub(1)?, operand.ty(b).element(b).is_float(b));
     let inputs = [operand, b.iota_like(operand, types[1].element(b), last as i64)];
     let comparator = b.comparator(&inputs, |b, first, second| match is_float {
         true => b.compare_as(ComparisonDirection::Gt, ComparisonType::TotalOrder, first[0], second[0]),
         false => b.compare(ComparisonDirection::Gt, first[0], second[0]),
     });
-    let (sorted, k) = (b.sort(&inputs, last as i64, true, comparator), op.k(b));
-    Some(sorted.into_iter().zip(types).map(|(whole, ty)| leading(b, whole, k, ty)).collect())
+    let sorted = b.sort(&inputs, last as i64, true, comparator);
+    Some(sorted.into_iter().zip(types).map(|(whole, ty)| leading(b, whole, count, ty)).collect())
 }
 
 /// The first `count` elements of each row, as a tensor of type `ty`.
-fn leading(b: &mut Builder, whole: Value, count: i64, ty: Type) -> Value {
+fn leading(b: &mut Builder, whole: Value, (known, count): (Option<i64>, Value), ty: Type) -> Value {
     let rank = ty.rank(b);
-    if ty.has_static_shape(b) && whole.ty(b).has_static_shape(b) {
-        return b.slice_along(whole, rank - 1, 0, count);
+    if let Some(known) = known.filter(|_| ty.has_static_shape(b) && whole.ty(b).has_static_shape(b)) {
+        return b.slice_along(whole, rank - 1, 0, known);
     }
     let mut limits: Values = (0..rank - 1).map(|dimension| b.dimension_size(whole, dimension)).collect();
-    limits.push(b.integer(Type::I32, count));
+    limits.push(count);
     let (limits, [starts, strides]) =
         (b.size_list(&limits), [0, 1].map(|each| b.integers(Type::I32, &vec![each; rank])));
     RealDynamicSliceOp::build(b, whole, starts, limits, strides).returning(&[ty]).value()

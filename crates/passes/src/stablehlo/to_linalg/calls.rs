@@ -19,6 +19,7 @@ pub fn lowering(ir: &Ir, op: CustomCallOp) -> Option<Lowering> {
         "check.expect_close" => |b, op| check(b, op, Nearness::Units(0, 3)),
         "shape_assertion" => shape_assertion,
         "stablehlo.dynamic_reduce_window" => dynamic_reduce_window,
+        "stablehlo.dynamic_top_k" => crate::stablehlo::chlo::dynamic_top_k,
         "Sharding" | "annotate_device_placement" => |b, op| unchanged(b, *op),
         // The letter after the prefix only repeats the element type.
         name => match name.strip_prefix("lapack_")?.strip_prefix(['s', 'd', 'c', 'z'])? {
