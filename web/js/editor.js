@@ -14,6 +14,9 @@ import { markProblems, remarks } from "./problems.js";
 export class Code {
   #view = new EditorView();
   #language = new Compartment();
+  #languageName = "";
+  /** The text that a viewer shows. */
+  #shown = "";
   #extensions;
 
   /**
@@ -53,16 +56,29 @@ export class Code {
   /**
    * @param {string} doc
    * @param {import("./highlight.js").Language} language
-   * @param {boolean} fromTop
+   * @param {boolean} fromTop Only a viewer can do without that.
    */
   show(doc, language, fromTop) {
-    const top = fromTop ? 0 : this.#view.scrollDOM.scrollTop;
-    this.#view.setState(EditorState.create({ doc, extensions: [this.#extensions, this.#language.of(colouring(language))] }));
-    this.#view.scrollDOM.scrollTop = top;
+    const old = this.#shown;
+    this.#shown = doc;
+    if (fromTop || language !== this.#languageName) {
+      this.#languageName = language;
+      this.#view.setState(EditorState.create({ doc, extensions: [this.#extensions, this.#language.of(colouring(language))] }));
+      this.#view.scrollDOM.scrollTop = 0;
+      return;
+    }
+    // Only what differs is drawn again, and the reader keeps their place.
+    const most = Math.min(old.length, doc.length);
+    let [from, tail] = [0, 0];
+    while (from < most && old.charCodeAt(from) === doc.charCodeAt(from)) from++;
+    while (from + tail < most && old.charCodeAt(old.length - 1 - tail) === doc.charCodeAt(doc.length - 1 - tail)) tail++;
+    this.#view.dispatch({ changes: { from, to: old.length - tail, insert: doc.slice(from, doc.length - tail) } });
   }
 
   /** @param {import("./highlight.js").Language} language */
   colour(language) {
+    if (language === this.#languageName) return;
+    this.#languageName = language;
     this.#view.dispatch({ effects: this.#language.reconfigure(colouring(language)) });
   }
 

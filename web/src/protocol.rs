@@ -156,7 +156,7 @@ pub enum Answer {
     Attachments(Vec<Attachment>),
     Offers(Vec<Offer>),
     Picture(Drawing),
-    Pause(Paused),
+    Pause(Box<Paused>),
     Returned(Returned),
     Checked(Vec<Checked>),
     Race(Race),

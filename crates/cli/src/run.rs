@@ -72,7 +72,7 @@ impl Run {
         let (pipeline, module, entry) =
             (files::read_pipeline(&program.pipeline)?, program.parse(ctx)?, program.entry.as_deref());
         let (_, signature) = module.clone().select_entry(entry).map_err(|error| program.text.blame(error))?;
-        let inputs = self.inputs.read(&signature, &program)?;
+        let inputs = self.inputs.read(&signature, program)?;
         let check = Check { entry, pipeline: &pipeline, engine: self.engine.engine(), inputs: &inputs.arrays };
         for stage in check.run(module).map_err(|error| program.text.blame(error))? {
             if let Verdict::Changed(_) = stage.verdict {

@@ -97,6 +97,7 @@ fn only_passes_that_would_change_the_ir_are_offered() {
         ["lower-affine", "canonicalize", "cse", "convert-scf-to-cf"].map(is_offered),
         [true, true, false, false]
     );
+    assert_eq!(["symbol-privatize", "lower-checks"].map(is_offered), [false, false]);
 }
 
 #[test]

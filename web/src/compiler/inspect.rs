@@ -19,7 +19,9 @@ pub fn answer(compiler: &Compiler, question: Question) -> Outcome {
         Question::Picture { kind, stage, subject, call } => {
             Answer::Picture(draw(compiler, kind, stage, subject, &call)?)
         }
-        Question::Pause { stage, at, call } => Answer::Pause(Interpretable::new(session(), stage, &call)?.pause(at)?),
+        Question::Pause { stage, at, call } => {
+            Answer::Pause(Interpretable::new(session(), stage, &call)?.pause(at)?.into())
+        }
         Question::Interpret(stage, call) => Answer::Returned(Interpretable::new(session(), stage, &call)?.run()?),
         Question::Check(call) => Answer::Checked(trial::check(compiler, &call)?),
         Question::Race(rival, call) => Answer::Race(trial::race(compiler, &rival, &call)?),

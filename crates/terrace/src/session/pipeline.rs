@@ -75,14 +75,15 @@ impl Settings {
 }
 
 impl Session {
-    /// The passes that, with no options, would change a stage, and leave it able to be compiled if it was.
+    /// The passes that, with no options, would change a stage, and leave it able to be run if it was.
     pub fn offers(&self, stage: usize) -> Result<Vec<Offer>> {
         let (old, options) = (self.module(stage)?, PrintOptions::default());
         let (text, size) = (old.print(&options), old.root.preorder(&old.ir).count());
         let growth = |pass: &Pass| {
             let mut new = old.clone();
             new.transform(&Pipeline::parse(pass.name, self.settings.passes).ok()?, &mut PassManager::default()).ok()?;
-            let is_changed = new.ir.revision() != old.ir.revision() && new.print(&options) != text;
+            let can_run = old.public_functions().is_empty() || !new.public_functions().is_empty();
+            let is_changed = can_run && new.ir.revision() != old.ir.revision() && new.print(&options) != text;
             let growth = new.root.preorder(&new.ir).count() as isize - size as isize;
             // The last passes of the lowering do harm if they come too early.
             let is_late = terrace_passes::lower::FAMILY.passes.iter().any(|late| late.name == pass.name);

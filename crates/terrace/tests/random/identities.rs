@@ -34,7 +34,7 @@ impl Tree<'_> {
 
     fn tensor(&self, sizes: &[i64], depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1).filter(|_| count(sizes) < DATA / 8) else { return self.leaf(sizes) };
-        let makers: &[fn(&Self, &[i64], u32) -> String] = &[
+        let makers: &[Maker<Self>] = &[
             Self::arithmetic,
             Self::arithmetic,
             Self::selected,
@@ -238,3 +238,6 @@ impl Tree<'_> {
         p.value(format!("stablehlo.convert {doubled} : ({vague}) -> {ty}"))
     }
 }
+
+/// Makes a tensor of some sizes, from operations up to some depth.
+type Maker<Writer> = fn(&Writer, &[i64], u32) -> String;

@@ -19,7 +19,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn text(this: &Code) -> String;
 
-    /// Starts on another text, with a new undo history, at its top or else at the same height.
+    /// Starts on another text, at its top and with a new undo history; or else changes a viewer's text in place.
     #[wasm_bindgen(method)]
     pub fn show(this: &Code, text: &str, language: &str, from_top: bool);
 
