@@ -17,7 +17,7 @@ const LOOP: &str = "func.func @f(%m: memref<64xindex>) {
 ";
 
 fn session(text: &str, pipeline: &str) -> Session {
-    Session::new(Source::new("a.mlir", text), pipeline)
+    Session::new(Source::new("source", text), pipeline)
 }
 
 /// The lines of a listing, trimmed, whose numbers pass a test.

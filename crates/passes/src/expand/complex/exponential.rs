@@ -50,6 +50,15 @@ pub(super) fn log([z]: [Term; 1]) -> Term {
     create(abs([z]).map::<LogOp>(), angle(z.parts()))
 }
 
+/// Near the unit circle, rounding the magnitude would leave its logarithm with few digits.
+pub(super) fn log_near_one([z]: [Term; 1]) -> Term {
+    let ((a, b), [half, one, two]) = (z.parts(), constants(z, [0.5, 1.0, 2.0]));
+    let (larger, smaller) = ordered(a.abs(), b.abs());
+    let near = half * z.strictly(|| (larger - one) * (larger + one) + smaller * smaller).map::<Log1pOp>();
+    let is_near = larger.above(half) & two.above(larger);
+    create(is_near.select(near, abs([z]).map::<LogOp>()), angle((a, b)))
+}
+
 /// The real part is `log(larger) + log1p((smaller / larger)²) / 2`, for the parts of `1 + z`.
 pub(super) fn log1p([z]: [Term; 1]) -> Term {
     let ((a, b), [half, one]) = (z.parts(), constants(z, [0.5, 1.0]));

@@ -42,8 +42,8 @@ pub static CONVERT_COMPLEX_TO_STANDARD: Pass = Pass {
 /// The pass, with better formulas where upstream's lose digits.
 pub static EXPAND_COMPLEX: Pass = Pass {
     name: "expand-complex",
-    summary: "Like `convert-complex-to-standard`, but sines and cosines keep their digits near the real axis, and \
-              the square root of a negative number has no real part.",
+    summary: "Like `convert-complex-to-standard`, but sines and cosines keep their digits near the real axis, \
+              logarithms keep theirs near the unit circle, and the square root of a negative number has no real part.",
     options: &[],
     scope: Scope::Local,
     run: |pass, root| convert(pass, root, ACCURATE),
@@ -80,6 +80,7 @@ const TEXTBOOK: &[Replacement] = replacements! { DivOp => |b, op| expand(b, *op,
 
 const ACCURATE: &[Replacement] = replacements! {
     SqrtOp => |b, op| expand(b, *op, &roots::sqrt),
+    LogOp => |b, op| expand(b, *op, &exponential::log_near_one),
     SinOp => |b, op| expand(b, *op, &trigonometry::sin),
     CosOp => |b, op| expand(b, *op, &trigonometry::cos),
 };
