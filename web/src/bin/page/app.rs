@@ -19,6 +19,8 @@ use crate::{address, files, listeners, theme, view};
 
 /// How long typing must pause before the program is compiled, in milliseconds.
 pub const TYPING_PAUSE: u32 = 120;
+/// How long an answer waits for the others before it is drawn, in milliseconds. Most come within that, and are drawn together.
+const GATHERING: u32 = 40;
 /// How long the Share button says that it has copied the link, in milliseconds.
 const COPIED_NOTICE: u32 = 2000;
 
@@ -61,6 +63,8 @@ pub struct App {
     pub after_arrays: Vec<Action>,
     /// Present from a keystroke until the pause after it.
     typing: Option<Timeout>,
+    /// Present while there are answers that have not been drawn.
+    gathering: Option<Timeout>,
     /// Whether the editor's text is newer than the document's.
     is_source_ahead: bool,
     /// The document as it was opened or last stored.
@@ -90,6 +94,7 @@ impl Component for App {
             focus_next: None,
             after_arrays: Vec::new(),
             typing: None,
+            gathering: None,
             is_source_ahead: false,
             kept: Document::default(),
             drawn_stage: 0,
@@ -107,6 +112,7 @@ impl Component for App {
     }
 
     fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
+        let can_wait = matches!(message, Message::Paused | Message::Worker(_));
         match message {
             Message::Typed => {
                 let was_typing = std::mem::replace(&mut self.is_source_ahead, true);
@@ -122,6 +128,13 @@ impl Component for App {
             self.ask_questions();
         }
         self.workers.dispatch();
+        if can_wait && self.workers.is_busy() {
+            let link = self.link.clone();
+            let draw = move || link.send_message(Message::Action(Box::new(|_| {})));
+            self.gathering.get_or_insert_with(|| Timeout::new(GATHERING, draw));
+            return false;
+        }
+        self.gathering = None;
         true
     }
 
