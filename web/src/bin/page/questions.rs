@@ -13,9 +13,21 @@ use terrace_web::protocol::{Answer, Call, Compilation, Kernel, Question};
 use crate::app::App;
 use crate::workers::{Ask, Inquiry};
 
-/// What a question is for. A worker takes them in this order.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Topic {
+macro_rules! topics {
+    ($($(#[$doc:meta])* $topic:ident,)*) => {
+        /// What a question is for. A worker takes them in this order.
+        #[derive(Clone, Copy, PartialEq)]
+        pub enum Topic {
+            $($(#[$doc])* $topic),*
+        }
+
+        impl Topic {
+            pub const ALL: [Self; [$(Topic::$topic),*].len()] = [$(Self::$topic),*];
+        }
+    };
+}
+
+topics! {
     Completion,
     Compilation,
     Lesson,
@@ -35,30 +47,6 @@ pub enum Topic {
     /// The check of the passes, or the race.
     Trial,
     Offers,
-}
-
-impl Topic {
-    pub const ALL: [Self; 16] = {
-        use Topic::*;
-        [
-            Completion,
-            Compilation,
-            Lesson,
-            Kernel,
-            Result,
-            NativeForm,
-            Content,
-            Family,
-            Items,
-            Explanation,
-            References,
-            Download,
-            Arrays,
-            Verdicts,
-            Trial,
-            Offers,
-        ]
-    };
 }
 
 impl App {
