@@ -215,6 +215,12 @@ impl<'c, T: View> Draft<'_, 'c, T> {
         self
     }
 
+    /// Adds the next region, which has been built already and belongs to no operation.
+    pub fn holding(mut self, region: Region) -> Self {
+        self.state.regions.push(region);
+        self
+    }
+
     /// Adds the next region, with the blocks of `old`.
     pub fn region_from(mut self, old: Region) -> Self {
         self.state.regions.push(self.builder.take_region(old));

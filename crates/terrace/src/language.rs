@@ -32,8 +32,13 @@ impl Language {
 
     /// Which reader a source is for, by the end of its name or else by how its text starts.
     pub fn of(source: Source) -> Self {
-        let endings =
-            [(".mlir", Self::Mlir), (".jaxpr", Self::Jaxpr), (".tir.py", Self::Tirx), (".loopy.py", Self::Loopy)];
+        let endings = [
+            (".mlir", Self::Mlir),
+            (".jaxpr", Self::Jaxpr),
+            (".tir.py", Self::Tirx),
+            (".tir.json", Self::Tirx),
+            (".loopy.py", Self::Loopy),
+        ];
         if let Some((_, language)) = endings.into_iter().find(|(ending, _)| source.name.ends_with(ending)) {
             return language;
         }

@@ -2,7 +2,7 @@
 
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::memref::GlobalOp;
-use terrace_frontends::{Translation, jaxpr};
+use terrace_frontends::{Translation, jaxpr, tirx};
 use terrace_host::{Manifest, Place, Signature, Trap, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
 use terrace_ir::pass::{Observer, PassManager, Pipeline, Registry, Step};
@@ -53,11 +53,8 @@ impl<'c> Module<'c> {
             Language::Mlir | Language::StableHlo => return Self::parse_mlir(ctx, source),
             Language::Jaxpr => within_limit(source)
                 .and_then(|()| jaxpr::translate(ctx, source, &jaxpr::Registry::standard(), &Default::default())),
-            Language::Tirx | Language::Loopy => {
-                let start = Position { file: source.name.into(), line: source.first_line, column: 1 };
-                Err(Diagnostic::error(format_args!("this is {}, which Terrace cannot read", language.name()))
-                    .at(Some(start)))
-            }
+            Language::Tirx | Language::Loopy => within_limit(source)
+                .and_then(|()| tirx::history(source, &tirx::Registry::standard()).translate(ctx, source.name)),
         };
         translation.map(Self::from).map_err(|error| vec![error])
     }

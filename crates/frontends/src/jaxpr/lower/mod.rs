@@ -85,7 +85,7 @@ pub fn module<'c>(
     let end = InsertionPoint::at_end(root.body(&ir));
     module.main(&mut Builder::new(&mut ir, end, location))?;
     verify(&ir, *root).map_err(|mut errors| blame(program, errors.swap_remove(0)))?;
-    Ok(Translation { ir, root: *root, statements: module.statements.take() })
+    Ok(Translation { ir, root: *root, statements: module.statements.take(), remarks: Vec::new() })
 }
 
 /// Rules leave most of the checking to StableHLO's verifiers, whose errors are at the equation.
