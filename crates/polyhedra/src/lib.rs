@@ -1,7 +1,8 @@
 //! Sets of integer points bounded by affine constraints, with exact emptiness, projection and bounds.
 //!
 //! The method is that of Pugh's "The Omega Test". It is exponential at worst and computes in 64 bits,
-//! so every query takes a [`Budget`] and may answer [`Undecided`].
+//! so every query takes a [`Budget`] and may answer [`Undecided`]. A [`Polyhedron`] is one conjunction over
+//! numbered variables; a [`Set`] is a union over named ones, and reads and prints isl's notation.
 //!
 //! ```
 //! use terrace_polyhedra::{Bounds, Budget, Linear, Polyhedron};
@@ -26,9 +27,11 @@ mod polyhedron;
 mod project;
 mod rows;
 mod search;
+mod set;
 mod system;
 
 pub use bounds::Bounds;
 pub use budget::{Budget, Undecided};
 pub use linear::{Linear, Variable};
 pub use polyhedron::{Constraint, Polyhedron};
+pub use set::{Affine, Answer, Condition, Domain, Extent, Scan, Set, SyntaxError, Term};

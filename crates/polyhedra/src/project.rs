@@ -48,6 +48,19 @@ impl Polyhedron {
         }
         Ok(pieces)
     }
+
+    /// A polyhedron with the same projection onto `keep`, without the variables that can go exactly
+    /// and with no case split. Gives `None` if it proves empty on the way.
+    pub(crate) fn reduced(&self, keep: &[Variable], budget: &mut Budget) -> Result<Option<Polyhedron>, Undecided> {
+        let mut system = System::new(self, keep, budget)?;
+        Ok(unless_empty(system.reduce(budget))?.map(|_| {
+            let mut reduced = system.without_strides();
+            for stride in system.settled.iter().filter(|row| !system.is_kept(row)) {
+                reduced.add_equality(to_form(stride, |column| Variable(column - 1)));
+            }
+            reduced
+        }))
+    }
 }
 
 impl System {
