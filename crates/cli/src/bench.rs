@@ -29,11 +29,12 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(self) -> Outcome {
-        let (program, start) = (self.program.read()?, Instant::now());
-        let ctx = crate::program::context();
-        let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|_| {}))?;
+        let (mut program, given) = (self.program.read()?, self.inputs.read()?);
+        given.settle_types(&mut program);
+        let (start, ctx) = (Instant::now(), crate::program::context());
+        let mut kernel = program.compile(program.parse(&ctx)?, self.engine, Arc::new(|_| {}))?;
         let compile_ms = start.elapsed().as_secs_f64() * 1e3;
-        let (inputs, start) = (self.inputs.read(kernel.signature(), &program)?, Instant::now());
+        let (inputs, start) = (given.complete(kernel.signature(), &program)?, Instant::now());
         let again =
             |times: &[Duration]| times.len() < CALLS.start || times.len() < CALLS.end && start.elapsed() < DURATION;
         let mut times = kernel.time(&inputs.arrays, again).map_err(|error| program.text.blame(error))?;

@@ -23,7 +23,7 @@ pub struct Build {
 impl Build {
     pub fn run(self) -> Outcome {
         let (program, ctx) = (self.program.read()?, crate::program::context());
-        let mut module = program.module(&ctx, all_cores())?;
+        let mut module = program.transform(program.parse(&ctx)?, all_cores())?;
         if program.entry.is_some() || module.public_functions().is_empty() {
             module.select_entry(program.entry.as_deref()).map_err(|error| program.text.blame(error))?;
         }

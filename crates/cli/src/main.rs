@@ -8,7 +8,9 @@ mod opt;
 mod program;
 mod run;
 mod share;
+mod stages;
 mod test;
+mod tirx;
 
 use std::process::ExitCode;
 
@@ -17,7 +19,7 @@ use clap::{Parser, Subcommand};
 /// Deeply nested input recurses further than some systems let the main thread.
 const STACK_BYTES: usize = 64 << 20;
 
-/// Transforms MLIR, and runs it as WebAssembly or natively.
+/// Transforms MLIR, JAX, TVM and Loopy programs, and runs them as WebAssembly or natively.
 #[derive(Parser)]
 #[command(
     name = "terrace",
@@ -37,6 +39,9 @@ enum Command {
     Build(build::Build),
     Bench(bench::Bench),
     Share(share::Share),
+    Stages(stages::Stages),
+    #[command(subcommand)]
+    Tirx(tirx::Tirx),
 }
 
 /// What goes to standard error when a command fails, ready to print.
@@ -61,6 +66,8 @@ fn main() -> ExitCode {
         Command::Build(build) => build.run(),
         Command::Bench(bench) => bench.run(),
         Command::Share(share) => share.run(),
+        Command::Stages(stages) => stages.run(),
+        Command::Tirx(tirx) => tirx.run(),
     };
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("a thread can be started");
     match thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {

@@ -4,14 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use terrace::host::Signature;
 use terrace::ir::Context;
 use terrace::ir::pass::PassManager;
-use terrace::{Kernel, Link, Module, Sink};
+use terrace::{Kernel, Link, Module, ReadOptions, Sink};
 
-use crate::files::{Text, read_pipeline};
+use crate::files::{self, Text, read_pipeline};
 use crate::{Failure, Outcome};
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 pub struct ProgramFlags {
     /// The program: a file, `-` for standard input, or a permalink
     file: PathBuf,
@@ -43,20 +44,24 @@ pub enum Language {
     Mlir,
     /// What `jax.make_jaxpr` prints
     Jaxpr,
+    /// A TVM script, or TIRx's JSON
+    #[value(alias = "tvm")]
+    Tirx,
+    /// A Python script that makes a Loopy kernel
+    Loopy,
 }
 
-/// Reads a program in the language that was asked for, or else in the one that it seems to be in.
-pub fn parse<'c>(
-    ctx: &'c Context,
-    source: terrace::Source,
-    from: Option<Language>,
-) -> Result<Module<'c>, Vec<terrace::Error>> {
-    let language = match from {
-        Some(Language::Mlir) => terrace::Language::Mlir,
-        Some(Language::Jaxpr) => terrace::Language::Jaxpr,
-        None => terrace::Language::of(source),
-    };
-    Module::parse_as(ctx, source, language)
+impl Language {
+    /// How to read a program in the language that was asked for, or else in the one that it seems to be in.
+    pub fn options(from: Option<Self>) -> ReadOptions {
+        let language = from.map(|from| match from {
+            Self::Mlir => terrace::Language::Mlir,
+            Self::Jaxpr => terrace::Language::Jaxpr,
+            Self::Tirx => terrace::Language::Tirx,
+            Self::Loopy => terrace::Language::Loopy,
+        });
+        ReadOptions { language, ..ReadOptions::default() }
+    }
 }
 
 #[derive(ValueEnum, Clone, Copy)]
@@ -72,7 +77,7 @@ enum Engine {
 /// A program, with what the flags or its link say about it.
 pub struct Program {
     pub text: Text,
-    pub from: Option<Language>,
+    pub options: ReadOptions,
     pub pipeline: String,
     pub entry: Option<String>,
     pub arguments: Vec<String>,
@@ -81,45 +86,57 @@ pub struct Program {
 
 impl ProgramFlags {
     pub fn read(self) -> Outcome<Program> {
-        let (name, mut link) = match as_url(&self.file) {
-            Some(url) => ("<link>".into(), Link::from_url(url).map_err(|error| Failure(error.render("", "")))?),
-            None => {
-                Text::read(&self.file).map(|Text { name, text }| (name, Link { source: text, ..Link::default() }))?
-            }
-        };
-        if self.entry.is_some() && self.entry != link.entry {
-            (link.arguments, link.attachments) = Default::default();
+        let mut program = Program::open(&self.file, self.from)?;
+        if self.entry.is_some() && self.entry != program.entry {
+            (program.arguments, program.attachments) = Default::default();
         }
-        let (pipeline, entry) = (self.pipeline.unwrap_or(link.pipeline), self.entry.or(link.entry));
-        Ok(Program {
-            text: Text { name, text: link.source },
-            from: self.from,
-            pipeline,
-            entry,
-            arguments: link.arguments,
-            attachments: link.attachments,
-        })
+        let (pipeline, entry) = (self.pipeline.unwrap_or(program.pipeline), self.entry.or(program.entry));
+        Ok(Program { pipeline, entry, ..program })
     }
 }
 
 impl Program {
-    /// The module as it was read.
-    pub fn parse<'c>(&self, ctx: &'c Context) -> Outcome<Module<'c>> {
-        parse(ctx, self.text.source(), self.from).map_err(|errors| Failure(self.text.render(&errors)))
+    /// Reads a file, standard input or a permalink.
+    pub fn open(file: &Path, from: Option<Language>) -> Outcome<Self> {
+        let (name, link) = match as_url(file) {
+            Some(url) => ("<link>".into(), Link::from_url(url).map_err(|error| Failure(error.render("", "")))?),
+            None => Text::read(file).map(|Text { name, text }| (name, Link { source: text, ..Link::default() }))?,
+        };
+        let Link { source, pipeline, entry, arguments, attachments, .. } = link;
+        let types = attachments.iter().map(|own| (format!("arr_{}", own.position), own.array.element)).collect();
+        let options = ReadOptions { types, ..Language::options(from) };
+        Ok(Self { text: Text { name, text: source }, options, pipeline, entry, arguments, attachments })
     }
 
-    /// The module after the user's passes.
-    pub fn module<'c>(&self, ctx: &'c Context, threads: usize) -> Outcome<Module<'c>> {
-        let pipeline = read_pipeline(&self.pipeline)?;
-        let mut module = self.parse(ctx)?;
+    pub fn language(&self) -> terrace::Language {
+        self.options.language_of(self.text.source())
+    }
+
+    /// The module as it was read. The remarks on that go to standard error.
+    pub fn parse<'c>(&self, ctx: &'c Context) -> Outcome<Module<'c>> {
+        let (module, remarks) = Module::read(ctx, self.text.source(), &self.options)
+            .map_err(|errors| Failure(self.text.render(&errors)))?;
+        files::report(&self.text.render(&remarks));
+        Ok(module)
+    }
+
+    /// The signature of its entry point as it is read, if it can be read. Nothing is reported.
+    pub fn signature(&self) -> Option<Signature> {
+        let ctx = context();
+        let (mut module, _) = Module::read(&ctx, self.text.source(), &self.options).ok()?;
+        Some(module.select_entry(self.entry.as_deref()).ok()?.1)
+    }
+
+    /// Its module after the user's passes.
+    pub fn transform<'c>(&self, mut module: Module<'c>, threads: usize) -> Outcome<Module<'c>> {
         module
-            .transform(&pipeline, &mut PassManager { threads, ..PassManager::default() })
+            .transform(&read_pipeline(&self.pipeline)?, &mut PassManager { threads, ..PassManager::default() })
             .map_err(|error| self.text.blame(error))?;
         Ok(module)
     }
 
-    pub fn kernel<'c>(&self, ctx: &'c Context, flags: EngineFlags, sink: Sink) -> Outcome<Kernel<'c>> {
-        Kernel::compile(self.module(ctx, flags.threads())?, self.entry.as_deref(), flags.engine(), sink)
+    pub fn compile<'c>(&self, module: Module<'c>, flags: EngineFlags, sink: Sink) -> Outcome<Kernel<'c>> {
+        Kernel::compile(self.transform(module, flags.threads())?, self.entry.as_deref(), flags.engine(), sink)
             .map_err(|error| self.text.blame(error))
     }
 }

@@ -4,19 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
+use terrace::Module;
 use terrace::arrays::write_npz;
 use terrace::check::{Check, Verdict};
-use terrace::ir::Context;
 
 use crate::Outcome;
 use crate::files::{self, cannot};
-use crate::inputs::{InputFlags, Inputs};
+use crate::inputs::{Given, InputFlags, Inputs};
 use crate::program::{EngineFlags, Program, ProgramFlags};
 
 /// Lowers whatever is left of a program, runs it, and prints its results
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  terrace run dot.mlir --arg '[1, 2]' --arg '[3, 4]'\n  terrace run gemm.mlir --engine native --inputs in.npz --outputs out.npz"
+    after_help = "Examples:\n  terrace run dot.mlir --arg '[1, 2]' --arg '[3, 4]'\n  terrace run softmax.tir.py --arg rows=2 --arg cols=5\n  terrace run gemm.mlir --engine native --inputs in.npz --outputs out.npz"
 )]
 pub struct Run {
     #[command(flatten)]
@@ -35,11 +35,13 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Outcome {
-        let (program, ctx) = (self.program.clone().read()?, crate::program::context());
-        let checked = self.check_passes.then(|| self.check(&program, &ctx)).transpose()?;
-        let mut kernel = program.kernel(&ctx, self.engine, Arc::new(|text| _ = files::print(text)))?;
+        let (mut program, given, ctx) = (self.program.read()?, self.inputs.read()?, crate::program::context());
+        given.settle_types(&mut program);
+        let module = program.parse(&ctx)?;
+        let checked = self.check_passes.then(|| check(&program, &module, given.clone(), self.engine)).transpose()?;
+        let mut kernel = program.compile(module, self.engine, Arc::new(|text| _ = files::print(text)))?;
         let checked = checked.filter(|inputs| kernel.signature().check(&inputs.arrays).is_ok());
-        let inputs = checked.map_or_else(|| self.inputs.read(kernel.signature(), &program), Ok)?;
+        let inputs = checked.map_or_else(|| given.complete(kernel.signature(), &program), Ok)?;
         let (outputs, signature) =
             (kernel.call(&inputs.arrays).map_err(|error| program.text.blame(error))?, kernel.signature());
         let Some(path) = &self.outputs else {
@@ -66,20 +68,19 @@ impl Run {
                 .map_err(|error| cannot("write", path, error))?,
         )
     }
+}
 
-    /// Reports on each stage, and returns the inputs that it used.
-    fn check(&self, program: &Program, ctx: &Context) -> Outcome<Inputs> {
-        let (pipeline, module, entry) =
-            (files::read_pipeline(&program.pipeline)?, program.parse(ctx)?, program.entry.as_deref());
-        let (_, signature) = module.clone().select_entry(entry).map_err(|error| program.text.blame(error))?;
-        let inputs = self.inputs.read(&signature, program)?;
-        let check = Check { entry, pipeline: &pipeline, engine: self.engine.engine(), inputs: &inputs.arrays };
-        for stage in check.run(module).map_err(|error| program.text.blame(error))? {
-            if let Verdict::Changed(_) = stage.verdict {
-                return Err(stage.to_string().into());
-            }
-            files::report(&format!("note: {stage}\n"));
+/// Reports on each stage, and returns the inputs that it used.
+fn check(program: &Program, module: &Module, given: Given, engine: EngineFlags) -> Outcome<Inputs> {
+    let (pipeline, entry) = (files::read_pipeline(&program.pipeline)?, program.entry.as_deref());
+    let (_, signature) = module.clone().select_entry(entry).map_err(|error| program.text.blame(error))?;
+    let inputs = given.complete(&signature, program)?;
+    let check = Check { entry, pipeline: &pipeline, engine: engine.engine(), inputs: &inputs.arrays };
+    for stage in check.run(module.clone()).map_err(|error| program.text.blame(error))? {
+        if let Verdict::Changed(_) = stage.verdict {
+            return Err(stage.to_string().into());
         }
-        Ok(inputs)
+        files::report(&format!("note: {stage}\n"));
     }
+    Ok(inputs)
 }

@@ -39,6 +39,13 @@ pub enum Form {
 }
 
 impl Form {
+    /// It as a tree, if it is one.
+    pub fn tree(&self) -> Option<&Module> {
+        match self {
+            Self::Tree(module) => Some(module),
+        }
+    }
+
     /// It as text.
     pub fn listing(&self) -> Traced {
         match self {

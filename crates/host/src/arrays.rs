@@ -60,23 +60,16 @@ pub fn read_npz(bytes: &[u8]) -> io::Result<Vec<(String, Array)>> {
     (0..count).map(read).collect()
 }
 
-/// Puts the arrays of an archive in the order of a function's parameters, which they name or number, and checks them.
-pub fn as_arguments(
-    mut stored: Vec<(String, Array)>,
-    signature: &Signature,
-) -> Result<(Vec<String>, Vec<Array>), String> {
-    let (function, mut keys, mut arrays) = (&signature.name, Vec::new(), Vec::new());
-    for (position, parameter) in signature.parameters.iter().enumerate() {
-        let found = stored.iter().position(|(key, _)| *key == parameter.name || *key == format!("arr_{position}"));
-        let missing = || format!("there is no array `{}`, which `@{function}` takes as a {parameter}", parameter.name);
-        let (key, array) = stored.remove(found.ok_or_else(missing)?);
-        keys.push(key);
-        arrays.push(array);
+/// Puts the arrays of an archive in the order of a function's parameters, which they name or number, and
+/// [completes](Signature::complete) them. One that was not there has its parameter's name as its key.
+pub fn as_arguments(stored: Vec<(String, Array)>, signature: &Signature) -> Result<(Vec<String>, Vec<Array>), String> {
+    let positions = signature.place(&stored.iter().map(|(key, _)| Some(key.as_str())).collect::<Vec<_>>())?;
+    let (mut keys, mut given): (Vec<_>, Vec<_>) =
+        signature.parameters.iter().map(|own| (own.name.clone(), None)).unzip();
+    for (position, (key, array)) in positions.into_iter().zip(stored) {
+        (keys[position], given[position]) = (key, Some(array));
     }
-    if let Some((key, _)) = stored.first() {
-        return Err(format!("`@{function}` has no argument for the array `{key}`"));
-    }
-    signature.check(&arrays).map(|()| (keys, arrays))
+    Ok((keys, signature.complete(given, None)?))
 }
 
 /// An archive of arrays under their keys.

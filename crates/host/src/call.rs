@@ -122,9 +122,10 @@ impl<'a> Call<'a> {
 }
 
 impl Outputs {
-    /// The arrays worth showing, by name: the results, then the arguments that may have been written.
+    /// The arrays worth showing, by name: the results, then the arguments that are outputs or may have been written.
     pub fn shown<'a>(&'a self, signature: &'a Signature) -> impl Iterator<Item = (&'a str, &'a Array)> {
-        let written = signature.parameters.iter().zip(&self.arguments).filter(|(parameter, _)| parameter.is_written);
+        let written =
+            signature.parameters.iter().zip(&self.arguments).filter(|(own, _)| own.is_written || own.is_output);
         signature
             .results
             .iter()

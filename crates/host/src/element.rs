@@ -64,6 +64,11 @@ impl Element {
         matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
     }
 
+    /// Whether it is an integer, which a boolean is not.
+    pub fn is_integer(self) -> bool {
+        self != Self::Bool && !self.part().is_float()
+    }
+
     /// Whether it is a signed integer.
     pub fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)

@@ -6,11 +6,13 @@ pub mod arrays;
 mod call;
 mod element;
 pub mod faults;
+mod inputs;
 pub mod layout;
 mod literal;
 mod manifest;
 mod print;
 mod signature;
+mod sizes;
 
 pub use array::Array;
 pub use call::{Call, Machine, Outputs, Trap};
@@ -18,3 +20,4 @@ pub use element::Element;
 pub use manifest::{Manifest, Place, Site, choose_entry};
 pub use print::{CLOCK, Import, format_float};
 pub use signature::{Parameter, Signature};
+pub use sizes::{Size, Term};

@@ -1,14 +1,12 @@
-//! What an entry point takes and gives, checking inputs against that, and making some up.
+//! What an entry point takes and gives, and checking inputs against that.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use crate::layout::MAX_BUFFER_BYTES;
-use crate::{Array, Element};
-
-/// The size given to a `?` when inputs are generated, unless the signature has a larger one.
-const GENERATED_SIZE: usize = 8;
+use crate::sizes::Solution;
+use crate::{Array, Element, Size, Term};
 
 /// An entry point.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -19,6 +17,8 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// Its results.
     pub results: Vec<Parameter>,
+    /// The names that its arguments' shapes are written in terms of.
+    pub sizes: Vec<Size>,
 }
 
 /// An argument or a result.
@@ -32,33 +32,17 @@ pub struct Parameter {
     pub shape: Option<Vec<Option<usize>>>,
     /// Whether it is a buffer that the function may write.
     pub is_written: bool,
+    /// Whether it is a buffer that starts as zeros if it is not given.
+    pub is_output: bool,
+    /// The length of each axis in terms of the signature's sizes. A formula that is not known is empty or absent.
+    pub formulas: Vec<Vec<Term>>,
 }
 
 impl Signature {
-    /// Checks that there is an array of the right type and shape for each parameter.
+    /// Checks that there is an array of the right type and shape for each parameter, and that they agree on the sizes.
     pub fn check(&self, inputs: &[Array]) -> Result<(), String> {
         self.check_count(inputs.len())?;
-        match self.parameters.iter().zip(inputs).find(|(parameter, input)| !parameter.accepts(input)) {
-            Some((parameter, input)) => {
-                Err(format!("`{}` of `@{}` must be {parameter}, not {}", parameter.name, self.name, input.type_name()))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Inputs from a [literal](Array::parse) for each parameter, or generated ones if there are no literals.
-    pub fn inputs(&self, literals: &[String]) -> Result<Vec<Array>, String> {
-        if literals.is_empty() {
-            return self.generate(0);
-        }
-        self.check_count(literals.len())?;
-        let inputs: Vec<_> = self
-            .parameters
-            .iter()
-            .zip(literals)
-            .map(|(parameter, text)| parameter.parse(text))
-            .collect::<Result<_, _>>()?;
-        self.check(&inputs).map(|()| inputs)
+        Solution::of(self, inputs.iter().map(Some))?.check()
     }
 
     /// Checks that there are `count` parameters.
@@ -71,35 +55,19 @@ impl Signature {
         }
     }
 
-    /// Inputs that depend only on `seed`: floats between 0.5 and 1.5, and small integers. Every
-    /// unknown size is the same, and a scalar integer is that size too, as it usually stands for one.
-    pub fn generate(&self, seed: u64) -> Result<Vec<Array>, String> {
-        let partly_known = self.parameters.iter().map(Parameter::sizes).any(|sizes| sizes.contains(&None));
-        let known = self.parameters.iter().flat_map(Parameter::sizes).flatten().copied().filter(|_| partly_known);
-        let size = known.fold(GENERATED_SIZE, usize::max);
-        let mut random = fastrand::Rng::with_seed(seed);
-        let generate = |parameter: &Parameter| {
-            let shape: Vec<_> = parameter.sizes().iter().map(|known| known.unwrap_or(size)).collect();
-            let count = shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
-            if count.saturating_mul(parameter.element.size()) as u64 > MAX_BUFFER_BYTES {
-                return Err(format!("`{}` would be larger than the limit of {MAX_BUFFER_BYTES} bytes", parameter.name));
-            }
-            // Sixty-fourths are short to read, and exact in every format.
-            let number = |_| {
-                let value = f64::from(random.u8(32..96)) / 64.0;
-                parameter.element.part().encode(value).unwrap_or_else(|| match parameter.element {
-                    Element::Bool => (value < 1.0).into(),
-                    _ if parameter.shape.is_none() => size as u64,
-                    _ => random.u64(1..GENERATED_SIZE as u64),
-                })
-            };
-            Ok(Array::from_bits(parameter.element, shape, (0..count * parameter.element.parts()).map(number)))
-        };
-        self.parameters.iter().map(generate).collect()
+    /// Which size a parameter is, if it is one.
+    pub fn size_of(&self, parameter: &Parameter) -> Option<usize> {
+        let is_integer = parameter.shape.is_none() && parameter.element.is_integer();
+        self.sizes.iter().position(|size| is_integer && size.name == parameter.name)
     }
 }
 
 impl Parameter {
+    /// One that is only read, and whose shape depends on no other.
+    pub fn new(name: &str, element: Element, shape: Option<Vec<Option<usize>>>) -> Self {
+        Self { name: name.into(), element, shape, is_written: false, is_output: false, formulas: Vec::new() }
+    }
+
     /// Its sizes, which are none for a scalar.
     pub fn sizes(&self) -> &[Option<usize>] {
         self.shape.as_deref().unwrap_or_default()

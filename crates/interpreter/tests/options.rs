@@ -19,8 +19,8 @@ fn run(prelude: &str, options: Options) -> Result<Finished, Cause> {
     );
     let ctx = terrace_dialects::context();
     let (ir, module) = parse_module(&ctx, Source::new("options.mlir", &text)).expect("the text is valid");
-    let result = Parameter { name: "half".into(), element: Element::I8, shape: Some(vec![Some(2)]), is_written: false };
-    let signature = Signature { name: "main".into(), parameters: Vec::new(), results: vec![result] };
+    let result = Parameter::new("half", Element::I8, Some(vec![Some(2)]));
+    let signature = Signature { name: "main".into(), parameters: Vec::new(), results: vec![result], sizes: Vec::new() };
     run_with(&ir, module.find_all::<FuncOp>(&ir)[0], &signature, &[], options, &mut |_| {}).map_err(|stop| stop.cause)
 }
 

@@ -21,7 +21,7 @@ fn step(body: &str, at: u64) -> Pause {
     );
     let ctx = terrace_dialects::context();
     let (ir, module) = parse_module(&ctx, Source::new("pause.mlir", &text)).expect("the text is valid");
-    let signature = Signature { name: "main".into(), parameters: Vec::new(), results: Vec::new() };
+    let signature = Signature { name: "main".into(), parameters: Vec::new(), results: Vec::new(), sizes: Vec::new() };
     pause(&ir, module.find_all::<FuncOp>(&ir)[0], &signature, &[], Options::BROWSER, at).expect("the run starts")
 }
 

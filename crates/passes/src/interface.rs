@@ -3,15 +3,22 @@
 
 use terrace_dialects::func::{CallOp, FuncOp};
 use terrace_dialects::memref::ViewLike;
-use terrace_host::{Element, Parameter, Place, Signature, Site};
+use terrace_host::{Element, Parameter, Place, Signature, Site, Size, Term};
+use terrace_ir::affine::Operator;
 use terrace_ir::declare::{Effect, Traits};
 use terrace_ir::prelude::*;
-use terrace_ir::{LocationKind, Signedness, SymbolTables};
+use terrace_ir::{LocationKind, NamedAttribute, Signedness, SymbolTables};
 
 /// An argument's or result's name in its source language.
 pub const NAME: &str = "terrace.name";
 /// Marks a signless argument or result that its source language reads as unsigned.
 pub const UNSIGNED: &str = "terrace.unsigned";
+/// A function's symbolic sizes and integer parameters, each with its value when inputs are generated.
+pub const SIZES: &str = "terrace.sizes";
+/// An argument's shape, as an affine map whose symbols are the [`SIZES`]. A dimension marks a length with no formula.
+pub const SHAPE: &str = "terrace.shape";
+/// Marks a buffer that a host allocates if it is not given.
+pub const OUTPUT: &str = "terrace.output";
 /// Marks the function through which a host calls an entry point, and records that one's signature.
 pub const ENTRY: &str = "terrace.entry";
 /// The width of an address, on a module whose memrefs have been lowered.
@@ -50,6 +57,10 @@ pub fn entry_name<'c>(ir: &Ir<'c>, function: FuncOp) -> &'c str {
 pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Result<Signature> {
     let record = function.attribute(ir, ENTRY).unwrap_or_else(|| record(ir, function, symbols));
     let item = |list: &str, index: usize| record.entry(ir, list)?.as_array(ir)?.get(index).copied();
+    let sizes = record.entry(ir, SIZES).and_then(|sizes| sizes.as_dictionary(ir)).unwrap_or_default();
+    let size =
+        |size: &NamedAttribute| Some(Size { name: size.name.as_str(ir).into(), usual: size.value.as_integer(ir)? });
+    let sizes = sizes.iter().map(size).collect::<Option<Vec<_>>>().unwrap_or_default();
     let describe = |types: &[Type], annotations: &str, prefix: &str| {
         let parameter = |(index, &ty): (usize, &Type)| {
             let annotation = |name| item(annotations, index)?.entry(ir, name);
@@ -58,6 +69,8 @@ pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Resul
             let refusal = || {
                 function.error(ir, format_args!("cannot be an entry point: a host cannot pass a `{}`", ty.display(ir)))
             };
+            let shape =
+                annotation(SHAPE).and_then(|map| map.as_affine_map(ir)).filter(|map| map.symbols == sizes.len());
             Ok(Parameter {
                 name: annotation(NAME)
                     .and_then(|name| name.as_str(ir))
@@ -65,6 +78,12 @@ pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Resul
                 element: element.ok_or_else(refusal)?,
                 shape: is_array.then(|| ty.shape(ir).iter().map(|&size| size.try_into().ok()).collect()),
                 is_written: false,
+                is_output: is_array && annotation(OUTPUT).is_some(),
+                formulas: shape
+                    .iter()
+                    .flat_map(|map| &map.results)
+                    .map(|own| postfix(own).unwrap_or_default())
+                    .collect(),
             })
         };
         types.iter().enumerate().map(parameter).collect::<Result<Vec<_>>>()
@@ -79,7 +98,22 @@ pub fn signature(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> Resul
         name: entry_name(ir, function).into(),
         parameters,
         results: describe(results, "res_attrs", "result")?,
+        sizes,
     })
+}
+
+fn postfix(length: &AffineExpr) -> Option<Vec<Term>> {
+    let Some((operator, lhs, rhs)) = length.as_binary() else {
+        return Some(vec![length.as_symbol().map(Term::Size).or(length.as_constant().map(Term::Constant))?]);
+    };
+    let operator = match operator {
+        Operator::Add => Term::Add,
+        Operator::Mul => Term::Mul,
+        Operator::Mod => Term::Mod,
+        Operator::FloorDiv => Term::FloorDiv,
+        Operator::CeilDiv => Term::CeilDiv,
+    };
+    Some([postfix(lhs)?, postfix(rhs)?, vec![operator]].concat())
 }
 
 /// All that a [`signature`] is made from, as an attribute that outlives the lowering of the types.
@@ -87,7 +121,7 @@ pub(crate) fn record(ir: &Ir, function: FuncOp, symbols: &mut SymbolTables) -> A
     let is_written = |&argument: &Value| argument.ty(ir).is_memref(ir) && may_be_written(ir, argument, symbols);
     let written = function.body(ir).arguments(ir).iter().map(is_written).map(|flag| flag.into_attribute(ir));
     let written = ir.named_attribute("written", ir.array_attribute(written));
-    let kept = ["sym_name", "function_type", "arg_attrs", "res_attrs"].into_iter();
+    let kept = ["sym_name", "function_type", "arg_attrs", "res_attrs", SIZES].into_iter();
     ir.dictionary_attribute(
         kept.filter_map(|key| Some(ir.named_attribute(key, function.attribute(ir, key)?))).chain([written]),
     )

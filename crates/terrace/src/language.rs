@@ -30,8 +30,8 @@ impl Language {
         }
     }
 
-    /// Which reader a source is for, by the end of its name or else by how its text starts.
-    pub fn of(source: Source) -> Self {
+    /// The language that the end of a file's name stands for.
+    pub fn of_name(name: &str) -> Option<Self> {
         let endings = [
             (".mlir", Self::Mlir),
             (".jaxpr", Self::Jaxpr),
@@ -39,15 +39,33 @@ impl Language {
             (".tir.json", Self::Tirx),
             (".loopy.py", Self::Loopy),
         ];
-        if let Some((_, language)) = endings.into_iter().find(|(ending, _)| source.name.ends_with(ending)) {
+        endings.into_iter().find(|(ending, _)| name.ends_with(ending)).map(|(_, language)| language)
+    }
+
+    /// Which reader a source is for, by the end of its name or else by how its text starts.
+    pub fn of(source: Source) -> Self {
+        if let Some(language) = Self::of_name(source.name) {
             return language;
         }
         let first = code(source.text).next().unwrap_or_default();
         let starts = |starts: &[&str]| starts.iter().any(|start| first.starts_with(start));
+        // In MLIR a name is followed by a dot, a brace or a sigil; and it is only assigned to after a sigil.
+        let after_name = first.trim_start_matches(|c: char| c.is_alphanumeric() || "_, ".contains(c));
+        let is_assignment = after_name.len() < first.len() && after_name.starts_with(['=', ':']);
+        let is_python = source.name.ends_with(".py")
+            || is_assignment
+            || starts(&["import ", "from ", "def ", "class ", "@", "\"\"\"", "'''", "r\"", "lp."]);
         match () {
             () if starts(&["{ lambda", "let "]) => Self::Jaxpr,
-            () if !starts(&["import ", "from ", "@", "\"\"\""]) && !first.contains("lp.make_") => Self::Mlir,
-            () if code(source.text).any(|line| line.contains("loopy") || line.contains("lp.make_")) => Self::Loopy,
+            () if source.name.ends_with(".json") || starts(&["{"]) && source.text.contains("\"root_index\"") => {
+                Self::Tirx
+            }
+            () if !is_python => Self::Mlir,
+            () if code(source.text)
+                .any(|line| ["import loopy", "from loopy", "lp.make_"].iter().any(|mark| line.contains(mark))) =>
+            {
+                Self::Loopy
+            }
             () => Self::Tirx,
         }
     }
@@ -63,10 +81,11 @@ impl Language {
     }
 }
 
-/// The lines that are neither blank nor comments, trimmed.
+/// The lines that are neither blank nor comments, trimmed. A `#` starts a comment unless it starts one of MLIR's aliases.
 fn code(text: &str) -> impl Iterator<Item = &str> {
+    let is_alias = |line: &str| !line.starts_with("# ") && line.split(' ').take(2).any(|word| word.contains('='));
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-    lines.filter(|line| !matches!(*line, "" | "#") && !["//", "# ", "#!"].iter().any(|start| line.starts_with(start)))
+    lines.filter(move |line| !line.is_empty() && !line.starts_with("//") && (!line.starts_with('#') || is_alias(line)))
 }
 
 #[test]
@@ -78,6 +97,15 @@ fn each_language_is_told_from_the_others() {
         ("let relu = { lambda ; a:f32[3]. let", Language::Jaxpr),
         ("# import loopy\nimport tvm\n  @T.prim_func\n  def f():", Language::Tirx),
         ("knl = lp.make_kernel(\"{[i]: 0<=i<n}\", \"a[i] = i // 2\")", Language::Loopy),
+        ("#map = affine_map<(d0) -> (d0)>\nfunc.func private @f()", Language::Mlir),
+        ("module attributes {a = 1} {}", Language::Mlir),
+        ("\"builtin.module\"() ({", Language::Mlir),
+        ("{-# dialect_resources: {} #-}", Language::Mlir),
+        ("{\n  \"root_index\": 3,", Language::Tirx),
+        ("#%% sizes\nM, N = 4, 8\n@T.function", Language::Tirx),
+        ("    n: int = 4", Language::Tirx),
+        ("'''Not as loopy does it.'''\n@T.prim_func", Language::Tirx),
+        ("\"\"\"A stencil.\"\"\"\nimport loopy", Language::Loopy),
     ] {
         assert_eq!(Language::detect(text), language, "{text}");
     }

@@ -43,5 +43,7 @@ pub use terrace_wasm::{self as wasm};
 pub use self::kernel::Kernel;
 pub use self::language::Language;
 pub use self::link::Link;
-pub use self::module::{Engine, MAX_SOURCE_BYTES, Module, diagnose, lowering_manager, parse_pipeline};
+pub use self::module::{
+    Engine, MAX_SOURCE_BYTES, Module, ReadOptions, diagnose, history, lowering_manager, parse_pipeline,
+};
 pub use self::session::{Session, Stage, StageKind};

@@ -2,8 +2,8 @@
 
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::memref::GlobalOp;
-use terrace_frontends::{Translation, jaxpr, tirx};
-use terrace_host::{Manifest, Place, Signature, Trap, choose_entry};
+use terrace_frontends::{History, Translation, jaxpr, tirx};
+use terrace_host::{Element, Manifest, Place, Signature, Trap, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
 use terrace_ir::pass::{Observer, PassManager, Pipeline, Registry, Step};
 use terrace_ir::print::{PrintOptions, print};
@@ -32,6 +32,37 @@ pub enum Engine {
     Interpreter,
 }
 
+/// How to read a program.
+#[derive(Clone, Default, Debug)]
+pub struct ReadOptions {
+    /// Its language, if that is not left to its name and its text.
+    pub language: Option<Language>,
+    /// The element types of the inputs, by name or as `arr_0`, `arr_1`, …. They settle those that a Loopy script leaves open.
+    pub types: Vec<(String, Element)>,
+}
+
+impl ReadOptions {
+    /// The language that a source is read in.
+    pub fn language_of(&self, source: Source) -> Language {
+        self.language.unwrap_or_else(|| Language::of(source))
+    }
+}
+
+/// The forms that a Python script's program takes before it is IR.
+pub fn history(source: Source, options: &ReadOptions) -> History {
+    let refusal = |message: &str| {
+        let start = Position { file: source.name.into(), line: source.first_line, column: 1 };
+        Diagnostic::error(message).at(Some(start))
+    };
+    let failure = match (within_limit(source), options.language_of(source)) {
+        (Err(error), _) => error,
+        (_, Language::Tirx) => return tirx::history(source, &tirx::Registry::standard()),
+        (_, Language::Loopy) => refusal("Loopy scripts are not supported yet"),
+        (_, other) => refusal(&format!("this is {}, not a TVM or Loopy script", other.name())),
+    };
+    History { failure: Some(failure), ..History::default() }
+}
+
 /// A verified module. Cloning one is cheap.
 #[derive(Clone)]
 pub struct Module<'c> {
@@ -44,19 +75,19 @@ pub struct Module<'c> {
 impl<'c> Module<'c> {
     /// Reads and verifies a program, in the language that its name or its text suggests.
     pub fn parse(ctx: &'c Context, source: Source) -> Result<Self, Vec<Error>> {
-        Self::parse_as(ctx, source, Language::of(source))
+        Self::read(ctx, source, &ReadOptions::default()).map(|(module, _)| module)
     }
 
-    /// Reads and verifies a program in a given language.
-    pub fn parse_as(ctx: &'c Context, source: Source, language: Language) -> Result<Self, Vec<Error>> {
-        let translation = match language {
-            Language::Mlir | Language::StableHlo => return Self::parse_mlir(ctx, source),
+    /// Reads and verifies a program, and gives the remarks on how it was read.
+    pub fn read(ctx: &'c Context, source: Source, options: &ReadOptions) -> Result<(Self, Vec<Error>), Vec<Error>> {
+        let translation = match options.language_of(source) {
+            Language::Mlir | Language::StableHlo => return Ok((Self::parse_mlir(ctx, source)?, Vec::new())),
             Language::Jaxpr => within_limit(source)
                 .and_then(|()| jaxpr::translate(ctx, source, &jaxpr::Registry::standard(), &Default::default())),
-            Language::Tirx | Language::Loopy => within_limit(source)
-                .and_then(|()| tirx::history(source, &tirx::Registry::standard()).translate(ctx, source.name)),
+            Language::Tirx | Language::Loopy => history(source, options).translate(ctx, source.name),
         };
-        translation.map(Self::from).map_err(|error| vec![error])
+        let Translation { ir, root, remarks, .. } = translation.map_err(|error| vec![error])?;
+        Ok((Self { ir, root }, remarks))
     }
 
     /// Reads and verifies MLIR, without linking the front ends.

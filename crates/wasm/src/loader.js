@@ -24,18 +24,30 @@ const ARRAYS = {
   complex128: Float64Array,
 };
 
+/** @satisfies {Record<string, (a: number, b: number) => number>} */
+const OPERATORS = {
+  Add: (a, b) => a + b,
+  Mul: (a, b) => a * b,
+  Mod: (a, b) => a - b * Math.floor(a / b),
+  FloorDiv: (a, b) => Math.floor(a / b),
+  CeilDiv: (a, b) => Math.ceil(a / b),
+};
+
 /**
- * @typedef {{ name: string, element: keyof typeof ARRAYS, shape: (number | null)[] | null, is_written: boolean }} Parameter
- * @typedef {{ name: string, parameters: Parameter[], results: Parameter[] }} Signature
+ * @typedef {{ Size: number } | { Constant: number } | keyof typeof OPERATORS} Term
+ * @typedef {{ name: string, element: keyof typeof ARRAYS, shape: (number | null)[] | null }} Declaration
+ * @typedef {Declaration & { is_written: boolean, is_output: boolean, formulas: Term[][] }} Parameter
+ * @typedef {{ name: string, parameters: Parameter[], results: Parameter[], sizes: { name: string }[] }} Signature
  * @typedef {{ pieces: string[], place: [string, number, number] | null }} Site
  * @typedef {{ shape: number[], data: ArrayBufferView & { length: number } }} Tensor
  * @typedef {Tensor | number | bigint} Value
+ * @typedef {(...values: (Value | undefined)[] | [Record<string, Value>]) => Promise<Value[]>} Method
  * @typedef {{ memory: WebAssembly.Memory, heap_start: WebAssembly.Global } & Record<string, unknown>} Exports
  */
 
 /**
  * @param {{ threads?: number, print?: (text: string) => void }} [options]
- * @returns {Promise<Record<string, (...values: Value[]) => Promise<Value[]>>>}
+ * @returns {Promise<Record<string, Method>>}
  */
 export async function load({ print } = {}) {
   const module = await WebAssembly.compile(await read(new URL(encodeURIComponent(FILE), import.meta.url)));
@@ -53,12 +65,14 @@ export async function load({ print } = {}) {
   };
   const exports = /** @type {Exports} */ ((await WebAssembly.instantiate(module, { terrace })).exports);
   const show = print ?? ((text) => console.log(text.replace(/\n$/, "")));
-  /** @type {(signature: Signature) => (...values: Value[]) => Promise<Value[]>} */
+  /** @type {(signature: Signature) => Method} */
   const method =
     (signature) =>
     async (...values) => {
       try {
-        return call(exports, sites, signature, values);
+        const tensors = complete(signature, inOrder(signature, values));
+        const outputs = tensors.filter((_, index) => signature.parameters[index].is_output);
+        return [...call(exports, sites, signature, tensors), ...outputs];
       } finally {
         if (printed) show(printed);
         printed = "";
@@ -79,13 +93,77 @@ async function read(url) {
   return response.arrayBuffer();
 }
 
-/** @type {(exports: Exports, sites: Site[], signature: Signature, values: Value[]) => Value[]} */
-function call(exports, sites, { name, parameters, results }, values) {
-  if (values.length !== parameters.length) {
+/**
+ * The arguments by position, from those or from one object that has them by name.
+ * @type {(signature: Signature, values: Parameters<Method>) => (Value | undefined)[]}
+ */
+function inOrder({ name, parameters }, values) {
+  if (values.length > parameters.length) {
     throw new TypeError(`the number of arguments of ${name} is ${parameters.length}, not ${values.length}`);
   }
+  const first = Object(values[0]);
+  if (values.length !== 1 || Object.getPrototypeOf(first) !== Object.prototype || Array.isArray(first.shape)) return /** @type {Value[]} */ (values);
+  const named = new Map(Object.entries(first));
+  const unknown = [...named.keys()].find((key) => !parameters.some((parameter) => parameter.name === key));
+  if (unknown !== undefined) throw new TypeError(`${name} has no argument ${unknown}`);
+  return parameters.map((parameter) => named.get(parameter.name));
+}
+
+/**
+ * Checks the arguments, infers the sizes that are left out from the shapes, and allocates the outputs that are.
+ * @type {(signature: Signature, values: (Value | undefined)[]) => Tensor[]}
+ */
+function complete({ parameters, sizes }, values) {
+  const sizeOf = parameters.map(({ name, shape, element }) =>
+    sizes.findIndex((size) => size.name === name && !shape && /^[iu]/.test(element)),
+  );
+  const given = parameters.map((parameter, index) =>
+    values[index] === undefined && (parameter.is_output || sizeOf[index] >= 0) ? undefined : tensor(parameter, values[index]),
+  );
+  const equations = parameters.flatMap(({ name, formulas }, index) =>
+    formulas.map((formula, axis) => ({ name, axis, formula, length: given[index]?.shape[axis] ?? NaN })),
+  );
+  // A size that is not known is NaN. Each round settles those that are the only unknown of a linear equation.
+  const known = sizes.map((_, size) => Number(values[sizeOf.indexOf(size)]));
+  for (const { formula, length } of sizes.flatMap(() => equations)) {
+    if (formula.some((term) => term === "Mod" || term === "FloorDiv" || term === "CeilDiv")) continue;
+    known.forEach((value, size) => {
+      const [zero, one, two] = [0, 1, 2].map((trial) => evaluate(formula, known.map((own, index) => (index === size ? trial : own))));
+      if (Number.isNaN(value) && one !== zero && two - one === one - zero) known[size] = Math.trunc((length - zero) / (one - zero));
+    });
+  }
+  for (const { name, axis, formula, length } of equations) {
+    const wanted = evaluate(formula, known);
+    if (Math.abs(wanted - length) > 0) throw new TypeError(`axis ${axis} of ${name} must be ${wanted} long, not ${length}`);
+  }
+  return parameters.map((parameter, index) => {
+    if (given[index]) return given[index];
+    const { name, element, formulas } = parameter;
+    const [size, shape] = [known[sizeOf[index]], parameter.shape?.map((fixed, axis) => fixed ?? evaluate(formulas[axis] ?? [], known))];
+    if ((shape ?? [size]).some(Number.isNaN)) throw new TypeError(`${name} must be given, since the other arguments do not settle it`);
+    if (!shape) return tensor(parameter, element.endsWith("64") ? BigInt(size) : size);
+    if (shape.some((length) => length < 0)) throw new TypeError(`${name} would have the shape [${shape}]`);
+    return { shape, data: new ARRAYS[element](shape.reduce((count, length) => count * length, parts(element))) };
+  });
+}
+
+/**
+ * The value of a formula, whose terms are in postfix order.
+ * @type {(formula: Term[], sizes: number[]) => number}
+ */
+function evaluate(formula, sizes) {
+  /** @type {number[]} */
+  const stack = [];
+  for (const term of formula) {
+    if (typeof term !== "string") stack.push("Size" in term ? sizes[term.Size] : term.Constant);
+    else stack.push(stack.splice(-2).reduce(OPERATORS[term]));
+  }
+  return stack[0] ?? NaN;
+}
+
+/** @type {(exports: Exports, sites: Site[], signature: Signature, tensors: Tensor[]) => Value[]} */
+function call(exports, sites, { name, parameters, results }, tensors) {
   const { memory } = exports;
-  const tensors = parameters.map((parameter, index) => tensor(parameter, values[index]));
   /** @type {(list: Parameter[]) => number} */
   const slotCount = (list) => list.reduce((count, { shape }) => count + 1 + (shape?.length ?? 0), 0);
   /** @type {(address: number) => number} */
@@ -132,7 +210,7 @@ function call(exports, sites, { name, parameters, results }, values) {
 
 /**
  * Checks an argument, and gives a scalar as an array of one element.
- * @type {(parameter: Parameter, value: Value) => Tensor}
+ * @type {(parameter: Declaration, value: Value | undefined) => Tensor}
  */
 function tensor({ name, element, shape: declared }, value) {
   const [Data, sizes] = [ARRAYS[element], declared ?? (parts(element) > 1 ? [] : null)];

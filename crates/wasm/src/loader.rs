@@ -13,19 +13,24 @@ pub fn loader_types(manifest: &Manifest) -> String {
         "export interface Tensor<Data> {\n  shape: readonly number[];\n  data: Data;\n}\n\nexport interface Kernel {\n"
             .to_string();
     for entry in &manifest.entries {
-        let parameters: Vec<_> = entry
-            .parameters
-            .iter()
-            .enumerate()
-            .map(|(index, parameter)| format!("arg{index}: {}", type_name(parameter)))
-            .collect();
-        let results: Vec<_> = entry.results.iter().map(type_name).collect();
-        text += &format!(
-            "  {}({}): Promise<[{}]>;\n",
-            string_literal(if entry.name == "then" { "then_" } else { &entry.name }),
-            parameters.join(", "),
-            results.join(", ")
-        );
+        let (mut positional, mut named) = (Vec::new(), Vec::new());
+        let is_optional = |parameter: &Parameter| parameter.is_output || entry.size_of(parameter).is_some();
+        for (index, parameter) in entry.parameters.iter().enumerate() {
+            let (name, ty) = (string_literal(&parameter.name), type_name(parameter));
+            positional.push(match is_optional(parameter) {
+                true if entry.parameters[index..].iter().all(is_optional) => format!("arg{index}?: {ty}"),
+                true => format!("arg{index}: {ty} | undefined"),
+                false => format!("arg{index}: {ty}"),
+            });
+            named.push(format!("{name}{}: {ty}", if is_optional(parameter) { "?" } else { "" }));
+        }
+        let outputs = entry.parameters.iter().filter(|parameter| parameter.is_output);
+        let results = entry.results.iter().chain(outputs).map(type_name).collect::<Vec<_>>().join(", ");
+        let method = string_literal(if entry.name == "then" { "then_" } else { &entry.name });
+        let named = (!named.is_empty()).then(|| format!("named: {{ {} }}", named.join("; ")));
+        for parameters in [positional.join(", ")].into_iter().chain(named) {
+            text += &format!("  {method}({parameters}): Promise<[{results}]>;\n");
+        }
     }
     text + "}\n\nexport function load(options?: { threads?: number; print?: (text: string) => void }): Promise<Kernel>;\n"
 }

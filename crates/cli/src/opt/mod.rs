@@ -10,7 +10,7 @@ use clap::{ArgAction, Args};
 use terrace::ir::pass::{PassManager, Pipeline};
 use terrace::ir::print::PrintOptions;
 use terrace::ir::{Context, Severity};
-use terrace::{Error, Source, Target, lowering_manager};
+use terrace::{Error, Module, Source, Target, lowering_manager};
 
 use self::dump::{DumpFlags, Dumper};
 pub use self::passes::gather_passes;
@@ -119,8 +119,10 @@ impl Opt {
         pipeline: &Pipeline,
         diagnostics: &mut Vec<Error>,
     ) -> Option<String> {
-        let mut module =
-            crate::program::parse(ctx, source, self.from).map_err(|errors| diagnostics.extend(errors)).ok()?;
+        let (mut module, remarks) = Module::read(ctx, source, &Language::options(self.from))
+            .map_err(|errors| diagnostics.extend(errors))
+            .ok()?;
+        diagnostics.extend(remarks);
         let options = self.print.options();
         let mut dumper = Dumper::new(&self.dump, &options);
         let mut manager = PassManager {

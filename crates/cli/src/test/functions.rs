@@ -1,4 +1,4 @@
-//! A test without `// RUN:` lines, which passes if its functions run to their ends.
+//! A test without `RUN:` lines, which passes if its functions run to their ends.
 
 use std::sync::Arc;
 
@@ -6,18 +6,21 @@ use terrace::dialects::func::{FuncBuilder, FuncOp};
 use terrace::ir::SymbolTables;
 use terrace::ir::prelude::*;
 use terrace::passes::interface;
-use terrace::{Engine, Kernel, Module};
+use terrace::{Engine, Kernel, Language, Module};
 
 use crate::Outcome;
+use crate::inputs::Given;
 use crate::program::Program;
 
-/// Runs `main`, or else every public function without arguments.
-pub fn run(program: &Program, engine: Engine) -> Outcome {
+/// Runs `main`, or else every public function without arguments. If there are inputs, or it is a script, whose
+/// kernels have nothing but their arguments to work on, those with arguments are run too.
+pub fn run(program: &Program, given: &Given, engine: Engine) -> Outcome {
     let ctx = crate::program::context();
-    let module = program.module(&ctx, 1)?;
+    let module = program.transform(program.parse(&ctx)?, 1)?;
     let (ir, mut functions) = (&module.ir, module.public_functions());
     match functions.iter().find(|function| function.sym_name(ir) == "main") {
         Some(&main) => functions = vec![main],
+        None if matches!(program.language(), Language::Tirx | Language::Loopy) || !given.is_empty() => {}
         None => functions.retain(|function| function.signature(ir).0.is_empty()),
     }
     if functions.is_empty() {
@@ -29,7 +32,11 @@ pub fn run(program: &Program, engine: Engine) -> Outcome {
         let name = entry_for(&mut module, function);
         let mut kernel =
             Kernel::compile(module, Some(name), engine, Arc::new(|_| {})).map_err(|error| program.text.blame(error))?;
-        kernel.call(&kernel.signature().inputs(&[])?).map_err(|error| program.text.blame(error))?;
+        let inputs = match given.is_empty() {
+            true => kernel.signature().generate(0)?,
+            false => given.clone().complete(kernel.signature(), program)?.arrays,
+        };
+        kernel.call(&inputs).map_err(|error| program.text.blame(error))?;
     }
     Ok(())
 }

@@ -9,35 +9,41 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Args;
 
-use crate::files::{self, Text, cannot};
-use crate::program::{EngineFlags, Program};
+use crate::files::{self, cannot};
+use crate::inputs::{Given, InputFlags};
+use crate::program::{EngineFlags, Language, Program};
 use crate::{Failure, Outcome};
 
-/// Runs test files: their `// RUN:` lines, or else `main`, or else every public function without arguments
+/// Runs test files: their `// RUN:` or `# RUN:` lines, or else `main`, or else every public function without arguments
 #[derive(Args)]
 pub struct Test {
-    /// Files, folders to search for .mlir files, or `-` for standard input
+    /// Files, folders to search for programs (.mlir, .jaxpr, .tir.py, .tir.json, .loopy.py), or `-` for standard input
     #[arg(required = true)]
     paths: Vec<PathBuf>,
     /// Passes to run first, in a file with no RUN line
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     pipeline: String,
+    /// The language of a file with no RUN line
+    #[arg(long, value_enum)]
+    from: Option<Language>,
     #[command(flatten)]
     engine: EngineFlags,
+    #[command(flatten)]
+    inputs: InputFlags,
 }
 
 impl Test {
     pub fn run(self) -> Outcome {
         files::read_pipeline(&self.pipeline)?;
-        let mut paths = Vec::new();
+        let (given, mut paths) = (self.inputs.read()?, Vec::new());
         self.paths.iter().try_for_each(|path| find(path, &mut paths))?;
         if paths.is_empty() {
-            return Err("there is no .mlir file to test".to_string().into());
+            return Err("there is no program to test".to_string().into());
         }
         let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let work = || {
             while let Some(path) = paths.get(next.fetch_add(1, Ordering::Relaxed)) {
-                if let Err(Failure(explanation)) = self.file(path) {
+                if let Err(Failure(explanation)) = self.file(path, &given) {
                     failures.fetch_add(1, Ordering::Relaxed);
                     files::report(&format!("FAILED {}\n{explanation}\n", path.display()));
                 }
@@ -54,21 +60,14 @@ impl Test {
         if failures == 0 { Ok(()) } else { Err(Failure(String::new())) }
     }
 
-    fn file(&self, path: &Path) -> Outcome {
-        let text = Text::read(path)?;
-        let lines = script::run_lines(&text.text);
+    fn file(&self, path: &Path, given: &Given) -> Outcome {
+        let mut program = Program { pipeline: self.pipeline.clone(), ..Program::open(path, self.from)? };
+        let lines = script::run_lines(&program.text.text);
         if !lines.is_empty() {
-            return script::run(&lines, &text, path, self.engine);
+            return script::run(&lines, &program.text, path, self.engine);
         }
-        let program = Program {
-            text,
-            from: None,
-            attachments: Vec::new(),
-            pipeline: self.pipeline.clone(),
-            entry: None,
-            arguments: Vec::new(),
-        };
-        functions::run(&program, self.engine.engine())
+        given.settle_types(&mut program);
+        functions::run(&program, given, self.engine.engine())
     }
 }
 
@@ -84,7 +83,7 @@ fn find(path: &Path, found: &mut Vec<PathBuf>) -> Outcome {
         if entry.is_dir() {
             !entry.is_symlink()
         } else {
-            entry.extension().is_some_and(|extension| extension == "mlir" || extension == "jaxpr")
+            terrace::Language::of_name(&entry.to_string_lossy()).is_some()
         }
     });
     entries.sort();

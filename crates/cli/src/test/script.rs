@@ -1,5 +1,6 @@
-//! `// RUN:` lines. There is no shell: a line is a pipe of `terrace`, `mlir-opt` (which means
-//! `terrace opt`) and `FileCheck`, each perhaps after `not` and before `2>&1`. `%s` is the file.
+//! `// RUN:` and `# RUN:` lines. There is no shell: a line is a pipe of `terrace`, `mlir-opt` (which means
+//! `terrace opt`) and `FileCheck`, each perhaps after `not` and before `2>&1`. `%s` is the file,
+//! and `%S` its folder.
 
 use std::io::Write;
 use std::path::Path;
@@ -12,8 +13,9 @@ use crate::{Failure, Outcome};
 
 /// The commands of a test; a line that ends in `\` goes on in the next.
 pub fn run_lines(text: &str) -> Vec<String> {
-    let commands =
-        text.lines().filter_map(|line| line.trim_start().strip_prefix("//")?.trim_start().strip_prefix("RUN:"));
+    let comments =
+        text.lines().map(str::trim_start).filter_map(|line| line.strip_prefix("//").or(line.strip_prefix('#')));
+    let commands = comments.filter_map(|comment| comment.trim_start().strip_prefix("RUN:"));
     commands
         .map(|command| command.trim().to_string() + "\n")
         .collect::<String>()
@@ -30,9 +32,12 @@ pub fn run(lines: &[String], text: &Text, path: &Path, engine: EngineFlags) -> O
     });
     let copy = copy.transpose().map_err(|error| cannot("copy", path, error))?;
     let file = copy.as_ref().map_or(path, |copy| copy.path()).to_string_lossy();
+    let folder = path.parent().filter(|&folder| folder != "").unwrap_or(Path::new(".")).to_string_lossy();
+    let expand =
+        |word: &String| word.split("%s").map(|part| part.replace("%S", &folder)).collect::<Vec<_>>().join(&file);
     for line in lines {
         let words = shlex::split(line).ok_or_else(|| format!("the quotes in `RUN: {line}` do not balance"))?;
-        let words: Vec<_> = words.iter().map(|word| word.replace("%s", &file)).collect();
+        let words: Vec<_> = words.iter().map(expand).collect();
         let piped =
             words.split(|word| word == "|").try_fold(String::new(), |input, command| step(command, input, engine));
         piped.map_err(|Failure(explanation)| Failure(format!("RUN: {line}\n{explanation}")))?;

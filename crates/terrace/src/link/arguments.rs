@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use terrace_host::{Array, Element, Signature};
+use terrace_host::{Array, Element, Parameter, Signature};
 
 /// An array from a file, which stands for one argument.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -17,21 +17,18 @@ pub struct Attachment {
     pub array: Array,
 }
 
-/// An array for each parameter: its attachment, or else its literal, or else a generated one.
+/// An array for each parameter: its attachment, or else its literal, or else one that is inferred or generated.
 ///
 /// # Errors
 /// If one does not fit its parameter.
 pub fn inputs(signature: &Signature, literals: &[String], attachments: &[Attachment]) -> Result<Vec<Array>, String> {
     signature.check_count(literals.len().max(signature.parameters.len()))?;
-    let mut inputs = signature.generate(0)?;
-    for (position, (input, parameter)) in inputs.iter_mut().zip(&signature.parameters).enumerate() {
-        if let Some(attachment) = attachments.iter().find(|attachment| attachment.position == position) {
-            input.clone_from(&attachment.array);
-        } else if let Some(literal) = literals.get(position).filter(|literal| !literal.trim().is_empty()) {
-            *input = parameter.parse(literal)?;
-        }
-    }
-    signature.check(&inputs).map(|()| inputs)
+    let given = |(position, parameter): (usize, &Parameter)| {
+        let attached = attachments.iter().find(|attachment| attachment.position == position);
+        let literal = literals.get(position).filter(|literal| !literal.trim().is_empty());
+        attached.map(|own| Ok(own.array.clone())).or_else(|| literal.map(|text| parameter.parse(text))).transpose()
+    };
+    signature.complete(signature.parameters.iter().enumerate().map(given).collect::<Result<_, _>>()?, Some(0))
 }
 
 /// An array whose bytes are in Base64 in a format such as JSON, which would spell each one out.

@@ -239,7 +239,10 @@ impl<'a, 'r> Reader<'a, 'r> {
                 return Ok(Object::Layout(Layout::strided(shape.into_iter().zip(strides), None)));
             }
             (_, Some("Ptr")) => {
-                return Ok(Object::Type(Type::Pointer(key.one_or_many().first().unwrap_or(key).to()?, Scope::global())));
+                return Ok(Object::Type(Type::Pointer(
+                    key.one_or_many().first().unwrap_or(key).to()?,
+                    Scope::global(),
+                )));
             }
             (Value::Object(Object::Let(None)), _) => return Ok(Object::Let(Some(key.to()?))),
             (&Value::Object(Object::Type(Type::Prim(dtype))), _) => return Ok(Object::Array(dtype, self.sizes(key)?)),
