@@ -120,9 +120,10 @@ impl<'a, L: Library> Evaluator<'a, L> {
     }
 
     pub fn assign(&mut self, target: &'a Expr, value: Value<'a, L>) -> Result {
-        self.unpack(target, value, &mut |this, target, value| match target {
-            Expr::Name(name) => Ok(this.define(&name.id, value)),
-            _ => bail!("only names, and tuples of them, can be assigned to here"),
+        self.unpack(target, value, &mut |this, target, value| {
+            let Expr::Name(name) = target else { bail!("only names, and tuples of them, can be assigned to here") };
+            this.define(&name.id, value);
+            Ok(())
         })
     }
 
@@ -153,7 +154,8 @@ impl<'a, L: Library> Evaluator<'a, L> {
 
     pub fn define_function(&mut self, definition: &'a ast::StmtFunctionDef) -> Result {
         let function = self.function(Some(&definition.parameters), Body::Statements(&definition.body))?;
-        Ok(self.define(&definition.name, function))
+        self.define(&definition.name, function);
+        Ok(())
     }
 
     pub fn function(&mut self, parameters: Option<&'a ast::Parameters>, body: Body<'a>) -> Result<Value<'a, L>> {

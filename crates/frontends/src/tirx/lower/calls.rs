@@ -172,7 +172,8 @@ impl Lowering<'_> {
                 this.define(old, Lowered::Number(current[0]));
                 this.number(b, &body).map(|value| _ = AtomicYieldOp::build(b, value).finish())
             })?;
-            Ok(_ = GenericAtomicRMWOp::build(b, memref, &indices).holding(region).finish())
+            GenericAtomicRMWOp::build(b, memref, &indices).holding(region).finish();
+            Ok(())
         })
     }
 

@@ -15,6 +15,9 @@ use crate::tirx::typing::fits;
 /// The code, if the statement may exit.
 pub type Exit = Option<Value>;
 
+/// Fills a region of a loop, given the values that the loop carries.
+type Filling<'f, Owner, T> = &'f mut dyn FnMut(&mut Owner, &mut Builder, &[Value]) -> Result<T>;
+
 const CONTINUE: i128 = 1;
 const BREAK: i128 = 2;
 const RETURN: i128 = 3;
@@ -180,7 +183,11 @@ impl Lowering<'_> {
         }
         let (region, ()) = self.region(b, &[Type::INDEX], |this, b, counter| {
             iteration(this, b, counter[0])?;
-            Ok(if is_parallel { _ = ReduceOp::build(b, &[]).finish() } else { _ = YieldOp::build(b, &[]).finish() })
+            match is_parallel {
+                true => _ = ReduceOp::build(b, &[]).finish(),
+                false => _ = YieldOp::build(b, &[]).finish(),
+            }
+            Ok(())
         })?;
         match is_parallel {
             true => _ = ParallelOp::build(b, &[begin], &[end], &[step], &[]).holding(region).finish(),
@@ -202,8 +209,8 @@ impl Lowering<'_> {
         b: &mut Builder,
         initial: &[Value],
         ways: Exits,
-        test: &mut dyn FnMut(&mut Self, &mut Builder, &[Value]) -> Result<Value>,
-        body: &mut dyn FnMut(&mut Self, &mut Builder, &[Value]) -> Result<(Exit, Values)>,
+        test: Filling<Self, Value>,
+        body: Filling<Self, (Exit, Values)>,
     ) -> Result<Exit> {
         let (count, can_end) = (initial.len(), ways.breaks || ways.returns);
         let (none, least_end) = (self.code(b, 0), self.code(b, BREAK));
@@ -219,12 +226,14 @@ impl Lowering<'_> {
                 }
                 None => test(this, b, carried)?,
             };
-            Ok(_ = ConditionOp::build(b, holds, carried).finish())
+            ConditionOp::build(b, holds, carried).finish();
+            Ok(())
         })?;
         let (after, ()) = self.region(b, &types, |this, b, carried| {
             let (exit, mut next) = body(this, b, carried)?;
             next.extend(can_end.then(|| exit.unwrap_or(none)));
-            Ok(_ = YieldOp::build(b, &next).finish())
+            YieldOp::build(b, &next).finish();
+            Ok(())
         })?;
         let op = WhileOp::build(b, &initial).returning(&types).holding(before).holding(after).finish();
         let Some(code) = op.results(b).nth(count).filter(|_| ways.returns) else { return Ok(None) };

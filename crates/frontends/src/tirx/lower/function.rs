@@ -135,7 +135,7 @@ impl Lowering<'_> {
                     );
                     if tensor.layout.is_some() {
                         let metadata = ExtractStridedMetadataOp::build(b, argument).finish();
-                        let given = metadata.strides(b).into_iter().chain([metadata.offset(b)]);
+                        let given = metadata.strides(b).chain([metadata.offset(b)]);
                         let layout = views::strides(tensor)?.into_iter().chain([views::offset(tensor)]).zip(given);
                         sizes.extend(
                             layout
@@ -167,7 +167,8 @@ impl Lowering<'_> {
                 let message =
                     format!("a {noun} of `{}` is not {}", param.name(), crate::tirx::tools::print_expr(&size));
                 AssertOp::build(b, is_right).with("msg", message.as_str()).finish();
-                Ok(this.naturals.extend(size.as_var()))
+                this.naturals.extend(size.as_var());
+                Ok(())
             })?;
         }
         Ok(())

@@ -87,7 +87,8 @@ impl Lowering<'_> {
         if self.is_natural(value) {
             self.naturals.insert(var.clone());
         }
-        Ok(self.define(var, lowered))
+        self.define(var, lowered);
+        Ok(())
     }
 }
 

@@ -99,7 +99,7 @@ impl Pointer {
 /// The sizes, the strides and the offset of a memref.
 fn layout(b: &mut Builder, memref: Value) -> (Values, Values, Value) {
     let metadata = ExtractStridedMetadataOp::build(b, memref).finish();
-    let (ty, given) = (memref.ty(b), metadata.strides(b).into_iter().chain([metadata.offset(b)]).collect::<Values>());
+    let (ty, given) = (memref.ty(b), metadata.strides(b).chain([metadata.offset(b)]).collect::<Values>());
     let (strides, offset) = ty.strides_and_offset(b).expect("every tensor is strided");
     let mut known: Values = strides
         .into_iter()

@@ -144,7 +144,8 @@ impl<'a, 'r> Reader<'a, 'r> {
                     let value = self.evaluate(&assignment.value)?;
                     self.unpack(&assignment.targets[0], value, &mut |this, target, value| {
                         let own = this.script.text(target);
-                        Ok(name(this, own, Var::new(own, value.to::<Type>()?).at(this.loc(target)).expr()))
+                        name(this, own, Var::new(own, value.to::<Type>()?).at(this.loc(target)).expr());
+                        Ok(())
                     })?;
                 }
                 _ => declared.body.push(statement),

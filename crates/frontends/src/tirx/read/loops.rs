@@ -136,7 +136,8 @@ impl<'a, 'r> Reader<'a, 'r> {
             this.run_through(&repeat.body)
         })?;
         let wrapped = self.wrap(Frame::Loops(loops), vars, body, self.loc(repeat))?;
-        Ok(self.body()?.statements.push(wrapped))
+        self.body()?.statements.push(wrapped);
+        Ok(())
     }
 
     pub(super) fn with(&mut self, items: &'a [ast::WithItem], body: &'a [ast::Stmt]) -> Result {
@@ -154,7 +155,8 @@ impl<'a, 'r> Reader<'a, 'r> {
             })?,
             other => return other.unexpected("a region, such as `T.sblock(…)` or `T.launch_thread(…)`"),
         };
-        Ok(self.body()?.statements.push(stmt))
+        self.body()?.statements.push(stmt);
+        Ok(())
     }
 
     /// Begins a region that lasts for the rest of the body, and gives its parameter.

@@ -193,7 +193,8 @@ impl Reader<'_, '_> {
 
     fn emit(&mut self, kind: StmtKind, node: impl Ranged) -> Result {
         let stmt = Stmt::new(kind, self.loc(node))?;
-        Ok(self.body()?.statements.push(stmt))
+        self.body()?.statements.push(stmt);
+        Ok(())
     }
 
     /// A new variable for a value.

@@ -107,7 +107,8 @@ impl<'a, 'r> Reader<'a, 'r> {
             return self.store(cell, vec![prim::index(0)], &value, statement);
         }
         let named = self.name_value(name, value, statement)?;
-        Ok(self.define(name, named))
+        self.define(name, named);
+        Ok(())
     }
 
     /// What a name stands for once a value has been assigned to it.
@@ -182,7 +183,8 @@ impl<'a, 'r> Reader<'a, 'r> {
             Value::Object(Object::Let(ty)) => ty,
             Value::Object(Object::Array(dtype, shape)) if value.is_none() => {
                 let tensor = self.allocate(name, TensorType::new(shape, dtype, "local"), declaration)?;
-                return Ok(self.define(name, expr(tensor.expr())));
+                self.define(name, expr(tensor.expr()));
+                return Ok(());
             }
             annotation => match annotation.to()? {
                 Type::Prim(dtype) if self.unfinished()?.syntax != Syntax::Tutorial => {

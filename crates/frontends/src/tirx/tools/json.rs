@@ -197,7 +197,8 @@ impl Reader<'_> {
             || key == "ir.PrimType"
             || Expr::restore(&any).is_ok_and(|expr| expr.as_int().is_some());
         let bulk = self.bulk.check()?;
-        Ok(self.nodes.push((any, if is_leaf { Bulk { size: 0, depth: 1 } } else { bulk })))
+        self.nodes.push((any, if is_leaf { Bulk { size: 0, depth: 1 } } else { bulk }));
+        Ok(())
     }
 
     fn node(&mut self, key: &str, fields: &Map<String, Value>) -> Result<Any> {
