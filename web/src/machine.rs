@@ -6,7 +6,7 @@ use std::rc::Rc;
 use js_sys::WebAssembly::{Global, Instance, Memory, Module};
 use js_sys::{ArrayBuffer, Error, Function, Object, Reflect, Uint8Array};
 use serde_bytes::ByteBuf;
-use terrace::host::{self, Array, CLOCK, Import, Machine, Manifest, Outputs, Parameter, Signature, Trap};
+use terrace::host::{self, Array, CLOCK, Import, Machine, Manifest, Outputs, Signature, Trap};
 use terrace::wasm::{HEAP_START, MEMORY};
 use wasm_bindgen::prelude::*;
 
@@ -35,17 +35,12 @@ pub fn run(code: &[u8], call: &Call) -> Result<Returned, Failure> {
 
 /// The arguments of a call. Edits to the source may have left it with more literals than there are parameters.
 pub fn inputs(signature: &Signature, call: &Call) -> Result<Vec<Array>, String> {
-    let least_bytes = |parameter: &Parameter| {
-        parameter.sizes().iter().flatten().copied().fold(parameter.element.size(), usize::saturating_mul)
-    };
-    if signature.parameters.iter().map(least_bytes).fold(0, usize::saturating_add) > MOST_INPUT_BYTES {
+    let literals = &call.literals[..call.literals.len().min(signature.parameters.len())];
+    let plan = terrace::link::plan(signature, literals, &call.attachments)?;
+    if plan.bytes() > MOST_INPUT_BYTES {
         return Err(format!("the arguments are over the playground's limit of {} MiB", MOST_INPUT_BYTES >> 20));
     }
-    terrace::link::inputs(
-        signature,
-        &call.literals[..call.literals.len().min(signature.parameters.len())],
-        &call.attachments,
-    )
+    plan.fill()
 }
 
 /// What the page is told of a call that returned.

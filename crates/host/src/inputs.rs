@@ -9,6 +9,14 @@ use crate::{Array, Element, Parameter, Signature, Size};
 /// The size given to a `?` when inputs are generated, unless the signature has a larger one.
 const GENERATED_SIZE: usize = 8;
 
+/// The arguments of a call, with the shapes of those that are still to be made.
+pub struct Plan<'s> {
+    signature: &'s Signature,
+    given: Vec<Option<Array>>,
+    shapes: Vec<Vec<usize>>,
+    seed: Option<u64>,
+}
+
 impl Signature {
     /// Inputs from [literals](Array::parse), which are [placed](Self::place) in order; or generated ones if there are none.
     pub fn inputs(&self, literals: &[String]) -> Result<Vec<Array>, String> {
@@ -72,7 +80,12 @@ impl Signature {
 
     /// An array for each parameter, from those that are `given`. A missing size is inferred from their shapes, and a
     /// missing output starts as zeros. Anything else is [generated](Self::generate), if there is a `seed`.
-    pub fn complete(&self, mut given: Vec<Option<Array>>, seed: Option<u64>) -> Result<Vec<Array>, String> {
+    pub fn complete(&self, given: Vec<Option<Array>>, seed: Option<u64>) -> Result<Vec<Array>, String> {
+        self.plan(given, seed)?.fill()
+    }
+
+    /// The first half of [`Signature::complete`], which makes no array yet.
+    pub fn plan(&self, mut given: Vec<Option<Array>>, seed: Option<u64>) -> Result<Plan<'_>, String> {
         self.check_count(given.len())?;
         for (parameter, input) in self.parameters.iter().zip(&mut given) {
             match (input, self.size_of(parameter)) {
@@ -101,21 +114,13 @@ impl Signature {
             })?;
             *input = Some(parameter.parse(&value.to_string())?);
         }
-        let (open, mut random) = (self.generated_size(), seed.map(Rng::with_seed));
-        let fill = |(parameter, input): (&Parameter, Option<Array>)| match (input, &mut random) {
-            (None, _) if parameter.is_output => {
-                parameter.filled(sizes.shape(parameter, seed.and(Some(open)))?, &mut || 0)
-            }
-            (Some(input), random) if random.is_none() || !self.sizes.is_empty() => Ok(input),
-            // Where no shape depends on another, numbers are drawn even for what was given, so that giving one
-            // argument does not change the others.
-            (input, random) => {
-                let mut draw = || random.as_mut().map_or(0, |random| parameter.draw(random, open));
-                let generated = parameter.filled(sizes.shape(parameter, Some(open))?, &mut draw)?;
-                Ok(input.unwrap_or(generated))
-            }
+        let open = seed.map(|_| self.generated_size());
+        let shape = |(parameter, input): (&Parameter, &Option<Array>)| match input {
+            Some(input) if seed.is_none() => Ok(input.shape.clone()),
+            _ => sizes.shape(parameter, open),
         };
-        self.parameters.iter().zip(given).map(fill).collect()
+        let shapes = self.parameters.iter().zip(&given).map(shape).collect::<Result<_, _>>()?;
+        Ok(Plan { signature: self, given, shapes, seed })
     }
 
     /// The parameters that can be neither inferred nor allocated, besides those that are `given`.
@@ -151,13 +156,40 @@ impl Signature {
     }
 }
 
-impl Parameter {
-    fn filled(&self, shape: Vec<usize>, number: &mut dyn FnMut() -> u64) -> Result<Array, String> {
-        let count = shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
-        if count.saturating_mul(self.element.size()) as u64 > MAX_BUFFER_BYTES {
-            return Err(format!("`{}` would be larger than the limit of {MAX_BUFFER_BYTES} bytes", self.name));
+impl Plan<'_> {
+    /// How much memory the arguments will take.
+    pub fn bytes(&self) -> usize {
+        let arguments = self.signature.parameters.iter().zip(&self.given).zip(&self.shapes);
+        let bytes =
+            arguments.map(|((own, input), shape)| own.bytes(input.as_ref().map_or(shape, |input| &input.shape)));
+        bytes.fold(0, usize::saturating_add)
+    }
+
+    /// Makes the missing ones.
+    pub fn fill(self) -> Result<Vec<Array>, String> {
+        let (parameters, open) = (self.signature.parameters.iter(), self.signature.generated_size());
+        let mut shapes = parameters.clone().zip(&self.shapes);
+        if let Some((own, _)) = shapes.find(|(own, shape)| own.bytes(shape) as u64 > MAX_BUFFER_BYTES) {
+            return Err(format!("`{}` would be larger than the limit of {MAX_BUFFER_BYTES} bytes", own.name));
         }
-        Ok(Array::from_bits(self.element, shape, (0..count * self.element.parts()).map(|_| number())))
+        let mut random = self.seed.map(Rng::with_seed);
+        let fill = |((parameter, input), shape): ((&Parameter, Option<Array>), Vec<usize>)| {
+            let (element, length) = (parameter.element, parameter.bytes(&shape));
+            let Some(random) = random.as_mut().filter(|_| !parameter.is_output) else {
+                return input.unwrap_or_else(|| Array { element, shape, bytes: vec![0; length] });
+            };
+            // Numbers are drawn even for what was given, so that giving one argument does not change the others.
+            let numbers = (0..length / element.part().size()).map(|_| parameter.draw(random, open));
+            let generated = Array::from_bits(element, shape, numbers);
+            input.unwrap_or(generated)
+        };
+        Ok(parameters.zip(self.given).zip(self.shapes).map(fill).collect())
+    }
+}
+
+impl Parameter {
+    fn bytes(&self, shape: &[usize]) -> usize {
+        shape.iter().copied().fold(self.element.size(), usize::saturating_mul)
     }
 
     /// The bits of a random number. Sixty-fourths are short to read, and exact in every format.

@@ -17,6 +17,7 @@ mod sizes;
 pub use array::Array;
 pub use call::{Call, Machine, Outputs, Trap};
 pub use element::Element;
+pub use inputs::Plan;
 pub use manifest::{Manifest, Place, Site, choose_entry};
 pub use print::{CLOCK, Import, format_float};
 pub use signature::{Parameter, Signature};

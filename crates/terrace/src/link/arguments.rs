@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use terrace_host::{Array, Element, Parameter, Signature};
+use terrace_host::{Array, Element, Parameter, Plan, Signature};
 
 /// An array from a file, which stands for one argument.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -22,13 +22,21 @@ pub struct Attachment {
 /// # Errors
 /// If one does not fit its parameter.
 pub fn inputs(signature: &Signature, literals: &[String], attachments: &[Attachment]) -> Result<Vec<Array>, String> {
+    plan(signature, literals, attachments)?.fill()
+}
+
+/// The same, before any array is generated.
+///
+/// # Errors
+/// If one does not fit its parameter.
+pub fn plan<'s>(signature: &'s Signature, literals: &[String], attachments: &[Attachment]) -> Result<Plan<'s>, String> {
     signature.check_count(literals.len().max(signature.parameters.len()))?;
     let given = |(position, parameter): (usize, &Parameter)| {
         let attached = attachments.iter().find(|attachment| attachment.position == position);
         let literal = literals.get(position).filter(|literal| !literal.trim().is_empty());
         attached.map(|own| Ok(own.array.clone())).or_else(|| literal.map(|text| parameter.parse(text))).transpose()
     };
-    signature.complete(signature.parameters.iter().enumerate().map(given).collect::<Result<_, _>>()?, Some(0))
+    signature.plan(signature.parameters.iter().enumerate().map(given).collect::<Result<_, _>>()?, Some(0))
 }
 
 /// An array whose bytes are in Base64 in a format such as JSON, which would spell each one out.

@@ -11,7 +11,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 use terrace_ir::{Diagnostic, Result};
 
-pub use self::arguments::{Attachment, inputs};
+pub use self::arguments::{Attachment, inputs, plan};
 pub use self::view::{Layout, LessonSource, Panel, Runs, Tab, View};
 
 const VERSION: &str = "1";

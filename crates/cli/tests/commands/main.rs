@@ -1,5 +1,8 @@
 //! The commands as a user runs them: files in, files out, messages and exit statuses.
 
+mod scripts;
+mod sizes;
+
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -55,6 +58,13 @@ impl Folder {
         let (status, output, errors) = self.run(env!("CARGO_BIN_EXE_terrace"), arguments);
         assert_eq!(status, 0, "{errors}");
         output
+    }
+
+    /// What a command that succeeds writes to standard error.
+    fn reports(&self, arguments: &str) -> String {
+        let (status, _, errors) = self.run(env!("CARGO_BIN_EXE_terrace"), arguments);
+        assert_eq!(status, 0, "{errors}");
+        errors
     }
 
     fn fails(&self, arguments: &str, expected_status: i32, message: &str) {
