@@ -1,9 +1,22 @@
 // Colours the lines in sight, token by token. Nothing is parsed here: errors come from the compiler.
 
+import { indentUnit } from "@codemirror/language";
 import { EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, ViewPlugin } from "@codemirror/view";
+import { folding } from "./folding.js";
 
 /** @typedef {keyof typeof RULES} Language */
+
+const PYTHON = {
+  comment: /#.*/,
+  string: /"""|'''|"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?/,
+  symbol: /(?<=^\s*)@[\w.]+|(?:and|as|assert|break|class|continue|def|elif|else|for|from|if|import|in|is|lambda|not|or|pass|return|while|with)\b/,
+  type: /(?:\w+\.)+(?:Tensor|Buffer|Ptr|handle|bool|(?:u?int|b?float|complex)\d\w*)\b/,
+  number: /(?:0x[\da-fA-F]+|\d+\.?\d*(?:[eE][-+]?\d+)?j?|(?:True|False|None)\b)/,
+  operation: /[\w.]+(?=\()/,
+  value: /\w+(?=\[)/,
+  word: /\w+/,
+};
 
 /** For each language, the classes of its tokens. The first pattern that matches wins. */
 const RULES = {
@@ -25,6 +38,27 @@ const RULES = {
     number: /-?\b(?:\d[\w.+-]*|inf|nan|True|False|None)\b/,
     value: /\w+(?=:)/,
     word: /\w+/,
+  },
+  python: PYTHON,
+  // Domains and instructions are written in strings, so only a string that is a name or a tag is coloured as one.
+  loopy: {
+    ...PYTHON,
+    string: /"\w[\w.:,]*"|'\w[\w.:,]*'|["']+/,
+    symbol: new RegExp(`${PYTHON.symbol.source}|(?:end|exists|mod)\\b|<[\\w.]*>|^[A-Z][A-Z ]+:`),
+  },
+  tree: {
+    comment: /^[│├└─ ]+/,
+    string: /"(?:[^"\\]|\\.)*"?/,
+    operation: /(?<=^|[:=] |── )[A-Z]\w*(?![\w ])|[A-Z]\w*(?=\()/,
+    type: /(?:bool|(?:u?int|b?float)\d\w*)\b/,
+    number: PYTHON.number,
+    value: /\w+(?=(?:\[[^\]]*\])?: )/,
+    word: /\w+/,
+  },
+  json: {
+    value: /"\w*"(?=:)/,
+    string: /"(?:[^"\\]|\\.)*"?/,
+    number: /[\w.+-]+/,
   },
   assembly: {
     comment: /\(;.*?;\)|;.*/,
@@ -84,5 +118,7 @@ export function colouring(language) {
     }),
     { decorations: (value) => value.decorations },
   );
-  return [lineBits, plugin, EditorState.languageData.of(() => [{ commentTokens: { line: "//" } }])];
+  const commentTokens = { line: language === "python" || language === "loopy" ? "#" : "//" };
+  const indent = indentUnit.of(commentTokens.line === "#" ? "    " : "  ");
+  return [lineBits, plugin, indent, EditorState.languageData.of(() => [{ commentTokens }]), language === "tree" ? folding : []];
 }

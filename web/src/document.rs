@@ -9,7 +9,7 @@ use terrace::Link;
 use terrace::link::{Tab, View};
 
 use crate::examples;
-use crate::protocol::{Call, Program};
+use crate::protocol::{Call, Program, Task};
 
 /// A program, and how it is compiled, run and shown. Its large parts are shared, so it is cheap to clone.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,13 +25,24 @@ pub struct Document {
 }
 
 impl Document {
+    /// What the compiler is given.
+    pub fn task(&self) -> Task {
+        let types = self.call.attachments.iter().map(|file| (format!("arr_{}", file.position), file.array.element));
+        Task { program: self.program.clone(), types: types.collect() }
+    }
+
     /// Something to know the document by: its first symbol and its length.
     pub fn title(&self) -> String {
         let source = &self.program.source;
-        let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
-        let symbol = code.filter_map(|line| line.split_once('@')).next().map(|(_, rest)| {
+        let mut code = source.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
+        // In Python, `@` starts a line, and is a decorator's.
+        let symbol = code.find_map(|line| match line.strip_prefix("def ") {
+            Some(rest) => Some(("", rest)),
+            None => line.split_once('@').filter(|(before, _)| !before.is_empty()).map(|(_, rest)| ("@", rest)),
+        });
+        let symbol = symbol.map(|(sign, rest)| {
             let name = rest.chars().take_while(|&character| character.is_alphanumeric() || character == '_');
-            format!("@{}", name.take(24).collect::<String>())
+            format!("{sign}{}", name.take(24).collect::<String>())
         });
         format!("{}, {}", symbol.as_deref().unwrap_or("Untitled"), terrace::ir::counted(source.lines().count(), "line"))
     }
@@ -75,6 +86,7 @@ mod tests {
     #[test]
     fn the_title_skips_comments() {
         assert_eq!(document("// see @other\nfunc.func @dot() {\n}").title(), "@dot, 3 lines");
+        assert_eq!(document("@T.function\ndef dot():").title(), "dot, 2 lines");
         assert_eq!(document("x").title(), "Untitled, 1 line");
     }
 

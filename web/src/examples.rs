@@ -29,7 +29,7 @@ pub struct Program {
     pub pipeline: String,
     /// The name of the view to open.
     pub view: Option<String>,
-    /// The stage to show: 0 is the source, and 1 follows the first pass.
+    /// The stage to show: 0 is the first.
     pub stage: Option<usize>,
 }
 
@@ -93,6 +93,13 @@ pub const GROUPS: &[Group] = groups! {
         "scan.jaxpr": "A scan",
         "random.jaxpr": "Random numbers",
     }
+    "TVM" {
+        "histogram.tir.py": "A TIRx script and its tree",
+        "blocks.tir.py": "Blocks, in TVM 0.27",
+        "tutorial.tir.py": "TVM's older script",
+        "schedule.tir.py": "A scheduled matmul",
+        "shared.tir.py": "Threads and shared memory",
+    }
     "Down to the machine" {
         "widening.mlir": "From scalars to vectors",
         "vectors.mlir": "A dot product in vectors",
@@ -111,7 +118,8 @@ impl Example {
 }
 
 impl Program {
-    /// Takes the lines `// pipeline: PASSES`, `// view: NAME` and `// stage: N` off the top of a text.
+    /// Takes the lines `// pipeline: PASSES`, `// view: NAME` and `// stage: N` off the top of a text, or the
+    /// same with Python's `#`.
     /// Any of them may be missing, and the first line that is none of them starts the source.
     pub fn read(text: &str) -> Self {
         let mut program = Self::default();
@@ -121,7 +129,7 @@ impl Program {
     }
 
     fn obey(&mut self, line: &str) -> Option<()> {
-        let (name, value) = line.strip_prefix("// ")?.split_once(':')?;
+        let (name, value) = line.strip_prefix("// ").or(line.strip_prefix("# "))?.split_once(':')?;
         match (name, value.trim()) {
             ("pipeline", passes) => self.pipeline = passes.into(),
             ("view", view) => self.view = Some(view.into()),

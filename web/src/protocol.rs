@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use terrace::assist::{Completion, Explanation};
 use terrace::check::Checked;
-use terrace::host::{Signature, Trap};
+use terrace::host::{Element, Signature, Trap};
 use terrace::interpreter::Pause;
 use terrace::link::{Attachment, LessonSource, Tab};
 use terrace::pictures::{Kind, Picture, Subject};
-use terrace::session::{Family, Focus, Listing, Offer, PipelineItem, Rewrites};
+use terrace::session::{Counterpart, Family, Focus, Listing, Offer, PipelineItem, Rewrites, Selectors, Table};
 use terrace::{Error, Language, Stage};
 
 use crate::lesson::{Exercise, Lesson};
@@ -30,6 +30,15 @@ pub struct Program {
     pub pipeline: String,
 }
 
+/// A program, and what else its compilation depends on.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Task {
+    /// The program.
+    pub program: Program,
+    /// The type of each argument that came from a file, for a script that leaves its types open.
+    pub types: Vec<(String, Element)>,
+}
+
 /// What is called, and with what.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call {
@@ -41,11 +50,26 @@ pub struct Call {
     pub attachments: Rc<Vec<Attachment>>,
 }
 
+impl Call {
+    /// A call of `to` with the arguments that this gives, under the same names, to `from`.
+    pub fn moved(&self, from: &Signature, to: &Signature) -> Self {
+        let literal = |name| self.literals.get(from.position(name)?).cloned();
+        let attachment = |file: &Attachment| {
+            Some(Attachment { position: to.position(&from.parameters.get(file.position)?.name)?, ..file.clone() })
+        };
+        Self {
+            entry: self.entry.clone(),
+            literals: to.parameters.iter().map(|own| literal(&own.name).unwrap_or_default()).collect(),
+            attachments: Rc::new(self.attachments.iter().filter_map(attachment).collect()),
+        }
+    }
+}
+
 /// What the page sends.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
-    /// The program, unless it is that of an earlier request or is not needed.
-    pub program: Option<Program>,
+    /// What to compile, unless that is as in an earlier request or is not needed.
+    pub task: Option<Task>,
     /// What the page wants to know.
     pub question: Question,
 }
@@ -56,8 +80,10 @@ pub struct Request {
 pub enum Question {
     /// What becomes of the program?
     Compile,
-    /// What is the IR of a stage, perhaps against that of another?
+    /// What is the text of a stage, perhaps against that of another?
     Listing { stage: usize, against: Option<usize> },
+    /// What is this aspect of a script's stage?
+    Aspect(usize, Aspect),
     /// What does one rewrite of a stage's pass do?
     Rewrites { stage: usize, number: usize },
     /// Who are the relatives of an operation?
@@ -77,7 +103,8 @@ pub enum Question {
     /// What does this lesson say?
     Lesson(LessonSource),
     /// Which arguments does this NumPy file hold? A lone array is for the first of the `free` positions that it fits.
-    Arrays { name: String, bytes: ByteBuf, signature: Signature, free: Vec<usize> },
+    /// If it `sets_types`, only its shape has to fit.
+    Arrays { name: String, bytes: ByteBuf, signature: Signature, free: Vec<usize>, sets_types: bool },
     /// Which passes would change the last stage of the user's pipeline?
     Offers,
     /// What does one function or loop nest of a stage look like?
@@ -98,6 +125,32 @@ pub enum Question {
     Native(Rc<Listing>, Tab),
 }
 
+/// A way to see a script's stage.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Aspect {
+    /// Its tree.
+    Tree(Selectors),
+    /// That tree as JSON.
+    Json,
+    /// Where that tree first differs from another.
+    Equality(Counterpart),
+    /// The graph of its kernel's instructions.
+    Dependencies,
+    /// The table of that kernel's arguments.
+    Arguments,
+}
+
+/// An edition of the compiler worker. Each can do all that those before it can, and takes longer to download.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Edition {
+    /// It has MLIR's own dialects and the commonest passes.
+    Essential,
+    /// It has all but the Python front ends.
+    Full,
+    /// It has those too.
+    Python,
+}
+
 /// What an editor asks about a place.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Help {
@@ -112,7 +165,7 @@ pub enum Help {
 /// A file that the user can keep.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Download {
-    /// The IR of a stage.
+    /// The text of a stage.
     Stage(usize),
     /// The WebAssembly module.
     Wasm,
@@ -131,8 +184,8 @@ pub enum Report {
     Printed(String),
     /// The question is dealt with.
     Done(Outcome),
-    /// The question is for the full compiler.
-    Beyond,
+    /// The question is for this edition of the compiler.
+    Beyond(Edition),
     /// It has to be replaced, for this reason.
     Broken(String),
 }
@@ -146,6 +199,7 @@ pub type Outcome = Result<Answer, Failure>;
 pub enum Answer {
     Compilation(Rc<Compilation>),
     Listing(Rc<Listing>),
+    Table(Table),
     Rewrites(Rewrites),
     Family(Family),
     Kernel(Kernel),
@@ -181,6 +235,8 @@ pub struct Compilation {
     pub problems: Vec<Problem>,
     /// The stages that were reached, starting with the source.
     pub stages: Vec<Stage>,
+    /// The one to show unless another is chosen.
+    pub opening_stage: usize,
     /// Its code, if every stage succeeded.
     pub kernel: Option<Kernel>,
     /// How long all that took.

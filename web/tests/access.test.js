@@ -32,8 +32,15 @@ const VIEWS = {
     await playground.press("Start");
     await playground.select("Native code");
   },
-  async "a trap and a notice"(playground) {
+  async "a tree"(playground) {
     await playground.press("Close the lesson");
+    await playground.open("A TIRx script and its tree");
+  },
+  async "two trees that differ"(playground) {
+    await playground.select("unroll-loops");
+    await playground.press("Equality");
+  },
+  async "a trap and a notice"(playground) {
     await playground.open("An index out of bounds");
     await playground.drop({ "noise.npy": "noise" });
     await playground.notice.waitFor();

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use terrace::interpreter::{Options, run_with};
 use terrace::ir::Severity;
 use terrace::ir::pass::PassManager;
-use terrace::{Module, Source, lowering_manager, parse_pipeline};
+use terrace::link::Tab;
+use terrace::{Module, Session, Source, lowering_manager, parse_pipeline};
+use terrace_web::document::Document;
 use terrace_web::examples::{Example, GROUPS, Program};
 use terrace_web::lesson::{Exercise, Lesson, Node, TITLES, built_in};
 
-const VIEWS: [&str; 9] = ["diff", "ir", "rewrites", "control-flow", "dataflow", "iterations", "step", "wasm", "native"];
 /// The columns that the editor shows without scrolling, and those that a lesson does.
 const EXAMPLE_WIDTH: usize = 52;
 const LESSON_WIDTH: usize = 48;
@@ -36,8 +37,10 @@ fn stems(folder: &str, extension: &str) -> BTreeSet<String> {
 fn run(program: &Program, width: usize) -> Result<(), String> {
     let ctx = terrace::context();
     let pipeline = parse_pipeline(&program.pipeline).map_err(|error| error.message)?;
-    assert!(program.view.as_deref().is_none_or(|view| VIEWS.contains(&view)), "{program:?}");
-    assert!(program.stage.is_none_or(|stage| stage <= pipeline.steps.len()), "{program:?}");
+    let is_default = program.view.as_deref().is_none_or(|view| view == "diff");
+    assert_eq!(Document::from(program.clone()).view.tab == Tab::Diff, is_default, "{program:?}");
+    let last = || Session::new(Source::new("source", &program.source), &program.pipeline).last_user_stage();
+    assert!(program.stage.is_none_or(|stage| stage <= last()), "{program:?}");
     // What JAX printed stays as it was.
     let is_printed = ["jax.make_jaxpr", "as_text()"].iter().any(|call| program.source.contains(call));
     let is_ours = |line: &&str| !is_printed || line.starts_with("//");
@@ -75,7 +78,7 @@ fn every_example_compiles_and_runs() {
     for example in examples() {
         let trap = "index 4 is out of bounds for a dimension of size 4";
         let expected = if example.name == "trap.mlir" { Err(trap.into()) } else { Ok(()) };
-        assert!(example.text.starts_with("// pipeline:"), "{}", example.name);
+        assert!(example.text.trim_start_matches(['/', '#']).starts_with(" pipeline:"), "{}", example.name);
         assert_eq!(run(&example.program(), EXAMPLE_WIDTH), expected, "{}", example.name);
     }
 }
@@ -118,5 +121,6 @@ fn directives_come_off_the_top_only() {
     let source = "// a: b\n// stage: 2\n".into();
     assert_eq!(program, Program { source, pipeline: "cse".into(), view: Some("ir".into()), stage: Some(1) });
     assert_eq!(Program::read("// stage: last\n").source, "// stage: last\n");
+    assert_eq!(Program::read("# pipeline: cse\n# A comment.").pipeline, "cse");
     assert_eq!(Program::read("// pipeline:"), Program::default());
 }

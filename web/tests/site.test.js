@@ -13,7 +13,7 @@ import { ANSWER } from "./support/samples.js";
 const site = await start();
 const { host } = site;
 const [release] = (await readdir(SITE)).filter((name) => name.startsWith("release-"));
-const HEAVY = /full_compiler|native/;
+const HEAVY = /full_compiler|python_compiler|native/;
 
 /**
  * Waits until the service worker of a release has taken the page over.

@@ -15,7 +15,7 @@ test("every example runs, and opens on a view that has something to show", async
   const playground = await site.visit(t);
   const titles = await playground.examples();
   assert.ok(titles.length >= 25);
-  assert.equal(titles.length, readdirSync(join(ROOT, "examples"), { recursive: true }).filter((name) => /\.(mlir|jaxpr)$/.test(`${name}`)).length);
+  assert.equal(titles.length, readdirSync(join(ROOT, "examples"), { recursive: true }).filter((name) => /\.(mlir|jaxpr|py)$/.test(`${name}`)).length);
   for (const title of titles) {
     await t.test(title, async () => {
       await playground.open(title);

@@ -1,4 +1,4 @@
-//! Pictures of a program: its control flow, its dataflow and the iteration spaces of its loops.
+//! Pictures of a program: its control flow, its dataflow, the iteration spaces of its loops and the order of its instructions.
 //!
 //! A [`Picture`] is plain data, a list of shapes that map one to one onto SVG's elements.
 
@@ -6,6 +6,7 @@ mod canvas;
 mod control_flow;
 mod dataflow;
 mod graph;
+mod instructions;
 mod iterations;
 mod listing;
 mod picture;
@@ -16,6 +17,7 @@ use terrace_host::{Array, Signature};
 use terrace_interpreter::Options;
 use terrace_ir::prelude::*;
 
+pub use self::instructions::{Instruction, draw_instructions};
 use self::listing::Listing;
 pub use self::picture::{Anchor, Form, Kind, Picture, Role, STYLE, Shape, Subject};
 use self::structure::is_loop;
@@ -32,6 +34,20 @@ pub struct Stage<'a, 'c> {
     pub root: Operation,
     /// How to run it. Only [`Kind::Iterations`] needs this.
     pub call: Option<Call<'a>>,
+    /// What a shape calls each operation, if not by its index.
+    pub aliases: Option<&'a [Option<u32>]>,
+}
+
+impl Stage<'_, '_> {
+    /// A picture of this stage, with the aliases of its operations.
+    fn rename(&self, mut picture: Picture) -> Picture {
+        if let Some(aliases) = self.aliases {
+            for shape in &mut picture.shapes {
+                shape.operation = shape.operation.and_then(|index| *aliases.get(index as usize)?);
+            }
+        }
+        picture
+    }
 }
 
 /// A call for the interpreter to make.
@@ -58,8 +74,10 @@ pub fn draw(kind: Kind, source: Stage, shown: Stage, options: Options, subject: 
         .nth(subject)
         .ok_or_else(|| Diagnostic::error("there is no such function or loop to draw"))?;
     let picture = match (kind, op.cast::<FuncOp>(shown.ir)) {
-        (Kind::ControlFlow, Some(function)) => control_flow::draw(&Listing::of(shown), function),
-        (Kind::Dataflow, Some(function)) => dataflow::draw(&Listing::of(shown), function),
+        (Kind::ControlFlow, Some(function)) => {
+            control_flow::draw(&Listing::of(shown), function).map(|own| shown.rename(own))
+        }
+        (Kind::Dataflow, Some(function)) => dataflow::draw(&Listing::of(shown), function).map(|own| shown.rename(own)),
         _ => Some(Picture { title: format!("Iterations of {label}"), ..iterations::draw(source, shown, options, op)? }),
     };
     let picture = picture.filter(|picture| picture.shapes.len() <= MAX_SHAPES);

@@ -1,12 +1,13 @@
 //! The words for operations, values and blocks, taken from the printer so that they match the text.
 
-use terrace_ir::ControlFlowGraph;
 use terrace_ir::prelude::*;
 use terrace_ir::print::{Mapped, PrintOptions, print_mapped};
+use terrace_ir::{ControlFlowGraph, LocationKind};
 
 use crate::Stage;
 
 const MAX_LINE_CHARACTERS: usize = 200;
+const MAX_NAME_CHARACTERS: usize = 24;
 
 pub struct Listing<'a, 'c> {
     pub ir: &'a Ir<'c>,
@@ -61,6 +62,14 @@ impl<'a, 'c> Listing<'a, 'c> {
 
     pub fn name(&self, value: Value) -> String {
         self.mapped.name(value)
+    }
+
+    /// The name in a value's location, which is what a script calls it, or else the printer's.
+    pub fn given_name(&self, value: Value) -> String {
+        match value.location(self.ir).kind(self.ir.ctx) {
+            LocationKind::Name { name, .. } => abridge(name.as_str(self.ir.ctx), MAX_NAME_CHARACTERS),
+            _ => self.name(value),
+        }
     }
 
     pub fn names(&self, values: &[Value]) -> String {

@@ -8,7 +8,7 @@ use terrace_ir::parse::{Source, parse_module};
 use terrace_ir::pass::{PassManager, Pipeline};
 use terrace_ir::prelude::*;
 use terrace_passes::{REGISTRY, interface};
-use terrace_pictures::{Call, Form, Kind, Picture, Role, Stage, draw, subjects};
+use terrace_pictures::{Call, Form, Instruction, Kind, Picture, Role, Stage, draw, draw_instructions, subjects};
 
 const STENCIL: &str = "func.func @f(%a: memref<6x6xf32>) {
   affine.for %i = 1 to 5 { affine.for %j = 1 to 5 {
@@ -55,7 +55,13 @@ fn draw_all(kind: Kind, source: &Ir, shown: &Ir, root: Operation, steps: u64) ->
     });
     let options = Options { steps: Some(steps), ..Options::BROWSER };
     let picture = |subject| {
-        draw(kind, Stage { ir: source, root, call: first }, Stage { ir: shown, root, call: second }, options, subject)
+        draw(
+            kind,
+            Stage { ir: source, root, call: first, aliases: None },
+            Stage { ir: shown, root, call: second, aliases: None },
+            options,
+            subject,
+        )
     };
     (0..subjects(kind, shown, root).len()).rev().take(3).rev().map(picture).collect()
 }
@@ -152,6 +158,43 @@ fn a_carried_value_flows_round_and_out() {
     let picture = picture(Kind::Dataflow, SUM, "cse").unwrap();
     assert_eq!(hints(&picture, Role::BackEdge), ["%1: f32"]);
     assert_eq!(hints(&picture, Role::Edge), ["", "%arg0: f32", "%arg2: f32", "%arg0: f32", "%1: f32", "%0: f32"]);
+}
+
+#[test]
+fn a_counter_goes_by_the_name_in_its_location() {
+    let named = "func.func @f(%a: memref<4xindex>) {
+      %0 = arith.constant 0 : index
+      %1 = arith.constant 1 : index
+      %4 = arith.constant 4 : index
+      \"scf.for\"(%0, %4, %1) ({ ^body(%i: index loc(\"row\")):
+        memref.store %i, %a[%i] : memref<4xindex>
+        scf.yield
+      }) : (index, index, index) -> ()
+      return
+    }";
+    let picture = picture(Kind::Iterations, named, "cse").unwrap();
+    assert_eq!((texts(&picture, Role::Heading)[0], texts(&picture, Role::Label)[0]), ("for row", "row →"));
+}
+
+#[test]
+fn an_instruction_is_below_those_that_it_waits_for() {
+    let drawn = |graph: &[&[usize]]| {
+        let instruction = |(own, id): (&&[usize], u32)| Instruction {
+            id: id.to_string(),
+            text: "x = 0".into(),
+            operation: Some(id),
+            dependencies: own.to_vec(),
+        };
+        draw_instructions(&graph.iter().zip(0..).map(instruction).collect::<Vec<_>>()).unwrap()
+    };
+    let top = |shape: &terrace_pictures::Shape| if let Form::Rectangle { y, .. } = shape.form { Some(y) } else { None };
+    let diamond = drawn(&[&[1, 2], &[3], &[3], &[]]);
+    let tops: Vec<_> = diamond.shapes.iter().filter_map(top).collect();
+    assert!(tops[3] < tops[1] && tops[1] == tops[2] && tops[2] < tops[0], "{tops:?}");
+    assert_eq!((hints(&diamond, Role::Edge).len(), hints(&diamond, Role::BackEdge).len()), (4, 0));
+
+    let cycles = drawn(&[&[1], &[0], &[2]]);
+    assert_eq!((hints(&cycles, Role::Edge).len(), hints(&cycles, Role::BackEdge).len()), (1, 2));
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn whole() -> Link {
         rival: "cse".into(),
         lesson: Some(LessonSource::Text("# Products\n\nMultiply.".into())),
         exercise: Some(0),
+        ..View::default()
     };
     let attachment =
         Attachment { position: 1, name: "m.npy".into(), array: Array::parse("[5, -7]", Element::I8).unwrap() };

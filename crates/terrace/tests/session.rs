@@ -1,6 +1,6 @@
 //! Sessions: stages, their text, provenance, rewrites and offers.
 
-use terrace::session::{Focus, Listing, Settings};
+use terrace::session::{Counterpart, Focus, Listing, Selectors, Settings};
 use terrace::{Session, Source, StageKind};
 
 const LOOP: &str = "func.func @f(%m: memref<64xindex>) {
@@ -14,6 +14,15 @@ const LOOP: &str = "func.func @f(%m: memref<64xindex>) {
   }
   return
 }
+";
+
+const SCRIPT: &str = "@T.function
+def f(A: T.Tensor((4, 3), 'int32')):
+    # A comment.
+    for i in range(4):
+        for j in T.unroll(3):
+            A[i, j] = (
+                A[i, j] * 7)
 ";
 
 fn session(text: &str, pipeline: &str) -> Session {
@@ -109,13 +118,78 @@ fn a_list_of_passes_writes_the_text_that_it_was_read_from() {
     assert_eq!(Settings::full().items(&texts.join(", ")).unwrap(), items);
 }
 
+#[test]
+fn a_scripts_forms_are_the_first_stages() {
+    let session = session(SCRIPT, "convert-scf-to-cf");
+    let stages: Vec<_> = session.stages.iter().map(|stage| (stage.name.as_str(), stage.kind)).collect();
+    let forms = [("tree", StageKind::Tree), ("unroll-loops", StageKind::Tree), ("translation", StageKind::Source)];
+    assert_eq!((&stages[..3], session.first_ir_stage(), session.last_user_stage()), (&forms[..], 2, 3));
+    assert_eq!((session.opening_stage(), self::session(SCRIPT, "").opening_stage()), (3, 0));
+
+    let diff = session.comparison(0, 1).unwrap();
+    assert_eq!((diff.removed.len(), diff.added.len()), (2, 3), "{}", diff.text);
+    assert!(session.rewrites(1, 0).is_err() && session.rewrites(2, 0).is_err() && session.rewrites(3, 0).is_ok());
+}
+
+#[test]
+fn a_scripts_line_lights_each_of_its_copies() {
+    let session = session(SCRIPT, "");
+    let (unrolled, ir) = (session.listing(1).unwrap(), session.listing(2).unwrap());
+    let stores = |focus| lit(&session, focus, &ir).iter().filter(|line| line.starts_with("memref.store")).count();
+    assert_eq!([3, 4, 5, 6, 7].map(|line| stores(Focus::Line(line))), [0, 0, 0, 3, 3]);
+    assert_eq!([3, 4, 5, 7].map(|line| session.family(Focus::Line(line)).line), [None, Some(4), Some(5), Some(6)]);
+    assert_eq!(session.family(Focus::Line(5)).counts[..3], [1, 0, 0]);
+
+    let on = |listing: &Listing, text| {
+        Focus::Operation(
+            listing.operations[listing.text.lines().position(|line| line.contains(text)).unwrap()].unwrap(),
+        )
+    };
+    assert_eq!((stores(on(&unrolled, "* 7")), stores(on(&ir, "memref.store"))), (3, 1));
+    assert_eq!(lit(&session, on(&ir, "memref.store"), &unrolled).len(), 3);
+    let Focus::Operation(store) = on(&unrolled, "* 7") else { unreachable!() };
+    assert!(session.aliases(0).unwrap().contains(&Some(store)) && session.aliases(2).is_none());
+}
+
+#[test]
+fn a_script_that_fails_keeps_its_earlier_stages() {
+    let session = session(&SCRIPT.replace("T.unroll(3)", "T.unroll(10000000)"), "");
+    assert_eq!((session.stages.len(), session.wasm.is_none()), (1, true));
+    assert_eq!(session.messages[0].position.map(|(line, _)| line), Some(5));
+    assert!(session.listing(0).is_ok() && session.module(0).is_err() && session.native_form().is_err());
+    assert_eq!(session.family(Focus::Line(6)).counts, [1]);
+}
+
+#[test]
+fn a_tree_is_drawn_saved_and_compared() {
+    let session = session(SCRIPT, "");
+    let tree = |hide: &str| session.tree_listing(0, &Selectors { hide: hide.into(), ..Selectors::default() }).unwrap();
+    assert_eq!(["", "params, For.body"].map(|hide| tree(hide).text.contains("TensorStore")), [true, false]);
+
+    let verdict = |other| session.equality(0, &other).unwrap();
+    let json = session.json_listing(0).unwrap().text;
+    assert!(verdict(Counterpart::Text(json.clone())).rows.is_empty());
+    assert!(verdict(Counterpart::Text(SCRIPT.replace('j', "k"))).rows.is_empty());
+    let different = verdict(Counterpart::Text(SCRIPT.replace('7', "8")));
+    assert_eq!(different.caption, "They first differ at `<root>.body.seq[0].body.seq[0].body.seq[0].value.b.value`.");
+    assert_eq!((&different.rows[1][2][..], &different.rows[2][2][..]), ("7", "8"));
+    assert!(!verdict(Counterpart::Stage(1)).rows.is_empty() && session.equality(0, &Counterpart::Stage(2)).is_err());
+
+    let loaded = Session::new(Source::new("f.tir.json", &json), "");
+    assert_eq!(loaded.listing(2).unwrap().text, session.listing(2).unwrap().text);
+    assert_eq!(loaded.family(Focus::Line(6)).line, None);
+}
+
 /// The page asks these of whatever is pasted, so none may panic, and the rewrites must add up to the pass.
 #[test]
 fn every_example_can_be_inspected_at_every_stage() {
     for path in std::fs::read_dir("../../examples").unwrap().map(|entry| entry.unwrap().path()) {
         let text = std::fs::read_to_string(&path).unwrap();
-        let session = session(&text, text.lines().next().unwrap().strip_prefix("// pipeline:").unwrap());
-        for stage in (1..session.stages.len()).filter(|&stage| session.stages[stage].is_changed) {
+        let session = session(&text, text.lines().next().unwrap().split_once(" pipeline:").unwrap().1);
+        assert!((0..session.first_ir_stage()).all(|stage| session.compile_stage(stage, 1 << 30).is_ok()), "{path:?}");
+        for stage in
+            (session.first_ir_stage() + 1..session.stages.len()).filter(|&stage| session.stages[stage].is_changed)
+        {
             let (last, whole) = (session.rewrites(stage, usize::MAX).unwrap().listing, session.listing(stage).unwrap());
             let kept = last.operations.iter().zip(0..).filter(|(_, line)| !last.removed.contains(line));
             assert!(

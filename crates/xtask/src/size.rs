@@ -13,7 +13,7 @@ const LEVEL: u8 = 6;
 const FRAMING: usize = 18;
 
 /// How the names start of the files that are not fetched before the first result. A browser test holds the page to that.
-const LATER: [&str; 2] = ["full_compiler", "native"];
+const LATER: [&str; 3] = ["full_compiler", "python_compiler", "native"];
 
 /// Prints the gzipped size of each file of the built site, and fails if those that a first visit fetches
 /// are over the budget.

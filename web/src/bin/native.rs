@@ -12,7 +12,7 @@ use terrace_web::worker;
 fn main() {
     worker::serve(|request| match request.question {
         Question::Native(form, tab) => Report::Done(list(&form, tab)),
-        _ => Report::Beyond,
+        _ => unreachable!("the page puts each question to the worker that answers it"),
     });
 }
 

@@ -6,6 +6,6 @@ use terrace_web::{machine, worker};
 fn main() {
     worker::serve(|request| match request.question {
         Question::Run(code, call) => Report::Done(machine::run(&code, &call).map(Answer::Returned)),
-        _ => Report::Beyond,
+        _ => unreachable!("the page puts each question to the worker that answers it"),
     });
 }

@@ -1,9 +1,10 @@
 //! The compiler worker: keeps a [`Session`] for the latest program, and answers questions about it.
 //!
-//! It comes in two editions. The page starts with the one that is quicker to download, which answers only
-//! what this file does, and changes to the full one when a question is beyond that.
+//! It comes in three [editions](Edition). The page starts with the one that is quickest to download, which answers
+//! only what this file does, and changes to another when a question is beyond that.
 
 mod inspect;
+mod scripts;
 mod trial;
 
 use std::cell::OnceCell;
@@ -12,14 +13,15 @@ use std::rc::Rc;
 
 use serde_bytes::ByteBuf;
 use terrace::assist::{Assistant, Explanation};
-use terrace::host::Manifest;
+use terrace::host::{Element, Manifest};
 use terrace::session::{Message, Settings};
 use terrace::wasm::{Encoding, MAX_MEMORY, loader_script, loader_types};
 use terrace::{Language, Session, Source};
 
 use crate::machine::MEMORY_LIMIT;
 use crate::protocol::{
-    Advice, Answer, Compilation, Download, FILE, Help, Kernel, Outcome, Problem, Program, Question, Report, Request,
+    Advice, Answer, Compilation, Download, Edition, FILE, Help, Kernel, Outcome, Problem, Program, Question, Report,
+    Request, Task,
 };
 use crate::span::{Span, Units, byte_after};
 use crate::worker;
@@ -27,47 +29,74 @@ use crate::worker;
 /// Serves the page with MLIR's own dialects and the commonest passes.
 pub fn serve_essentials() {
     serve(Settings::essential(), |compiler, question| {
-        let is_plain = |text: &str| Language::detect(text) == Language::Mlir;
         let Program { source, pipeline } = &compiler.program;
-        let is_within = match &question {
-            Question::Assist(_, text, _) => is_plain(text),
-            _ => compiler.session.get().is_some() || is_plain(source) && compiler.settings.items(pipeline).is_ok(),
+        let needed = match &question {
+            Question::Assist(_, text, _) if Language::detect(text) == Language::StableHlo => Edition::Full,
+            Question::Assist(..) => Edition::Essential,
+            _ if compiler.session.get().is_some() => Edition::Essential,
+            _ if compiler.settings.items(pipeline).is_err() => edition_for(source).max(Edition::Full),
+            _ => edition_for(source),
         };
-        is_within.then(|| compiler.answer(&question)).flatten()
+        if needed == Edition::Essential { compiler.answer(&question).ok_or(Edition::Full) } else { Err(needed) }
+    });
+}
+
+/// Serves the page with everything but the Python front ends.
+pub fn serve_without_python() {
+    serve(Settings::without_python(), |compiler, question| {
+        let needs_python = match &question {
+            Question::Aspect(..) => true,
+            Question::Judge(exercise) if edition_for(&exercise.starter.source) == Edition::Python => true,
+            _ => compiler.session.get().is_none() && edition_for(&compiler.program.source) == Edition::Python,
+        };
+        if needs_python { Err(Edition::Python) } else { Ok(inspect::answer(compiler, question)) }
     });
 }
 
 /// Serves the page with everything.
 pub fn serve_all() {
     serve(Settings::full(), |compiler, question| {
-        compiler.answer(&question).or_else(|| Some(inspect::answer(compiler, question)))
+        Ok(match question {
+            Question::Aspect(stage, aspect) => scripts::show(compiler.session(), stage, &aspect),
+            _ => inspect::answer(compiler, question),
+        })
     });
 }
 
-fn serve(settings: Settings, answer: fn(&Compiler, Question) -> Option<Outcome>) {
+/// The first edition that reads a text.
+fn edition_for(text: &str) -> Edition {
+    match Language::detect(text) {
+        Language::Mlir => Edition::Essential,
+        Language::StableHlo | Language::Jaxpr => Edition::Full,
+        Language::Tirx | Language::Loopy => Edition::Python,
+    }
+}
+
+fn serve(settings: Settings, answer: fn(&Compiler, Question) -> Result<Outcome, Edition>) {
     let settings = Settings { clock: worker::now, memory: MEMORY_LIMIT, ..settings };
-    let mut compiler = Compiler { settings, program: Program::default(), session: OnceCell::new() };
-    worker::serve(move |Request { program, question }| {
-        if let Some(program) = program {
-            (compiler.program, compiler.session) = (program, OnceCell::new());
+    let mut compiler = Compiler { settings, program: Program::default(), types: Vec::new(), session: OnceCell::new() };
+    worker::serve(move |Request { task, question }| {
+        if let Some(Task { program, types }) = task {
+            compiler = Compiler { settings, program, types, session: OnceCell::new() };
         }
-        answer(&compiler, question).map_or(Report::Beyond, Report::Done)
+        answer(&compiler, question).map_or_else(Report::Beyond, Report::Done)
     });
 }
 
 struct Compiler {
     settings: Settings,
     program: Program,
+    types: Vec<(String, Element)>,
     session: OnceCell<Session>,
 }
 
 impl Compiler {
-    fn source(&self) -> Source<'_> {
-        Source::new(FILE, &self.program.source)
+    fn session_with(&self, pipeline: &str) -> Session {
+        Session::with(self.settings, Source::new(FILE, &self.program.source), &self.types, pipeline)
     }
 
     fn session(&self) -> &Session {
-        self.session.get_or_init(|| Session::with(self.settings, self.source(), &self.program.pipeline))
+        self.session.get_or_init(|| self.session_with(&self.program.pipeline))
     }
 
     fn answer(&self, question: &Question) -> Option<Outcome> {
@@ -101,6 +130,7 @@ impl Compiler {
             language: Language::detect(source),
             problems: session.messages.iter().cloned().map(problem).collect(),
             stages: session.stages.clone(),
+            opening_stage: session.opening_stage(),
             kernel: session.wasm.as_ref().map(|code| self.kernel(code)),
         }
     }
@@ -132,7 +162,10 @@ impl Compiler {
         // Outside the page, a kernel may have all the memory that WebAssembly allows.
         let kernel = || session.compile_stage(session.last_user_stage(), MAX_MEMORY);
         let (name, bytes) = match download {
-            Download::Stage(stage) => (format!("stage-{stage}.mlir"), session.listing(stage)?.text.into()),
+            Download::Stage(stage) => {
+                let text = session.listing(stage)?.text;
+                (format!("stage-{stage}.{}", session.stages[stage].kind.extension()), text.into())
+            }
             Download::Wasm => (WASM.into(), kernel()?.0.bytes),
             Download::Loader => ("kernel.mjs".into(), loader_script(WASM).into()),
             Download::Types => ("kernel.d.mts".into(), loader_types(&kernel()?.1).into()),

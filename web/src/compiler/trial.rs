@@ -10,7 +10,7 @@ use terrace::interpreter::{self, Options};
 use terrace::ir::print::{PrintOptions, print_mapped};
 use terrace::passes::interface::is_exported;
 use terrace::session::Listing;
-use terrace::{Engine, Error, Module, Session, diagnose, lowering_manager, parse_pipeline, pictures};
+use terrace::{Engine, Error, Module, Session, StageKind, diagnose, lowering_manager, parse_pipeline, pictures};
 
 use super::Compiler;
 use crate::machine::{Loaded, inputs, returned, seconds};
@@ -34,11 +34,11 @@ const RACE_TIME: f64 = 2500.0;
 /// A stage and a call, ready for the interpreter.
 pub struct Interpretable<'c> {
     module: Module<'c>,
-    /// How many operations there were before the runner utilities were linked in.
-    own_operations: usize,
+    /// What the page calls each operation. Those of the runner utilities, which are linked in, have no name.
+    aliases: Vec<Option<u32>>,
     function: FuncOp,
     signature: Signature,
-    inputs: Vec<Array>,
+    pub inputs: Vec<Array>,
 }
 
 impl<'c> Interpretable<'c> {
@@ -51,16 +51,21 @@ impl<'c> Interpretable<'c> {
                     .into(),
             );
         }
-        let own_operations = module.ir.operation_capacity();
+        let indices = || (0..module.ir.operation_capacity() as u32).map(Some).collect();
+        let aliases = session.aliases(stage).map_or_else(indices, Vec::from);
         let (function, mut signature) = module.select_entry(call.entry.as_deref())?;
         session.name_parameters(std::slice::from_mut(&mut signature));
         module.link_runtime()?;
-        Ok(Self { inputs: inputs(&signature, call)?, module, own_operations, function, signature })
+        // The arguments are given for the last kernel of a script, and an earlier one may have others.
+        let last = session.wasm.as_ref().and_then(|(_, manifest)| manifest.entry(call.entry.as_deref()).ok());
+        let own =
+            last.filter(|_| session.stages[stage].kind == StageKind::Kernel).map(|last| call.moved(last, &signature));
+        Ok(Self { inputs: inputs(&signature, own.as_ref().unwrap_or(call))?, module, aliases, function, signature })
     }
 
     pub fn stage(&self) -> pictures::Stage<'_, 'c> {
         let call = pictures::Call { function: self.function, signature: &self.signature, inputs: &self.inputs };
-        pictures::Stage { ir: &self.module.ir, root: self.module.root, call: Some(call) }
+        pictures::Stage { ir: &self.module.ir, root: self.module.root, call: Some(call), aliases: Some(&self.aliases) }
     }
 
     pub fn run(&self) -> Result<Returned, Failure> {
@@ -92,7 +97,7 @@ impl<'c> Interpretable<'c> {
         });
         let names =
             pause.values.iter().map(|live| mapped.name(terrace::ir::EntityRef::new(live.value as usize))).collect();
-        let operations = indices.into_iter().map(|index| index.filter(|&index| (index as usize) < self.own_operations));
+        let operations = indices.into_iter().map(|index| *self.aliases.get(index? as usize)?);
         let listing = Listing { text: mapped.text, operations: operations.collect(), ..Listing::default() };
         Ok(Paused { pause, names, listing, line })
     }
@@ -100,7 +105,7 @@ impl<'c> Interpretable<'c> {
 
 pub fn check(compiler: &Compiler, call: &Call) -> Result<Vec<Checked>, Failure> {
     let (session, entry) = (compiler.session(), call.entry.as_deref());
-    let inputs = Interpretable::new(session, 0, call)?.inputs;
+    let inputs = Interpretable::new(session, session.first_ir_stage(), call)?.inputs;
     let execute = |mut module: Module| {
         let (_, signature) = module.select_entry(entry)?;
         let ((wasm, manifest), printed) =
@@ -112,11 +117,11 @@ pub fn check(compiler: &Compiler, call: &Call) -> Result<Vec<Checked>, Failure> 
     };
     let pipeline = &parse_pipeline(&compiler.program.pipeline)?;
     let check = Check { entry, pipeline, engine: Engine::Wasm, inputs: &inputs };
-    Ok(check.run_with(session.module(0)?.clone(), LIMITS, &execute)?)
+    Ok(check.run_with(session.module(session.first_ir_stage())?.clone(), LIMITS, &execute)?)
 }
 
 pub fn race(compiler: &Compiler, rival: &str, call: &Call) -> Result<Race, Failure> {
-    let rival = Session::with(compiler.settings, compiler.source(), rival);
+    let rival = compiler.session_with(rival);
     let mut racers = [Racer::new(compiler.session(), call)?, Racer::new(&rival, call)?];
     let [own, other] = racers.each_ref().map(|racer| racer.outputs.shown(&racer.signature).map(|(_, array)| array));
     let (agree, start, mut times) = (own.eq(other), now(), [Vec::new(), Vec::new()]);

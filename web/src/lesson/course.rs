@@ -28,4 +28,5 @@ course! {
     "vectorisation": "Vectorisation",
     "wasm": "Down to WebAssembly",
     "jax": "From JAX to loops",
+    "schedules": "Scheduling in TVM",
 }

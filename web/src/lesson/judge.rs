@@ -2,9 +2,10 @@
 
 use std::cell::OnceCell;
 
+use terrace::ir::Error;
 use terrace::ir::pass::{PassManager, Pipeline};
 use terrace::ir::print::PrintOptions;
-use terrace::ir::{Context, Error};
+use terrace::session::Settings;
 use terrace::{Module, Source, lowering_manager, parse_pipeline};
 
 use super::answer::Function;
@@ -16,9 +17,19 @@ impl Exercise {
     /// For each goal, whether the program meets it, or else what is amiss. No goal is met by a program
     /// that does not parse, has no function to run, or is refused by its pipeline.
     pub fn judge(&self, source: &str, pipeline: &str) -> Vec<Result<(), String>> {
+        self.judge_with(Settings::full(), source, pipeline)
+    }
+
+    /// The same, for the languages that some settings read.
+    pub fn judge_with(&self, settings: Settings, source: &str, pipeline: &str) -> Vec<Result<(), String>> {
         let ctx = terrace::context();
-        let attempt = Attempt::new(&ctx, source, pipeline);
-        self.goals.iter().map(|goal| attempt.as_ref()?.meets(&goal.check, &ctx, &self.starter)).collect()
+        let parse =
+            |text: &str| (settings.read)(&ctx, Source::new("source", text)).map_err(|mut errors| errors.remove(0));
+        let attempt = Attempt::new(parse(source), pipeline);
+        self.goals
+            .iter()
+            .map(|goal| attempt.as_ref()?.meets(&goal.check, &self.starter, &|| parse(&self.starter.source)))
+            .collect()
     }
 }
 
@@ -32,8 +43,8 @@ struct Attempt<'c> {
 }
 
 impl<'c> Attempt<'c> {
-    fn new(ctx: &'c Context, source: &str, pipeline: &str) -> Result<Self, String> {
-        let source = parse(ctx, source).map_err(blame("The source has an error"))?;
+    fn new(source: Result<Module<'c>, Error>, pipeline: &str) -> Result<Self, String> {
+        let source = source.map_err(blame("The source has an error"))?;
         let function = Function::new(source.clone()).map_err(blame("There is nothing to run"))?;
         let pipeline = parse_pipeline(pipeline).map_err(blame("The pipeline has an error"))?;
         let mut transformed = source.clone();
@@ -41,18 +52,21 @@ impl<'c> Attempt<'c> {
         Ok(Self { source, function, pipeline, transformed, wasm: OnceCell::new() })
     }
 
-    fn meets(&self, check: &Check, ctx: &'c Context, starter: &Program) -> Result<(), String> {
+    fn meets(
+        &self,
+        check: &Check,
+        starter: &Program,
+        given: &dyn Fn() -> Result<Module<'c>, Error>,
+    ) -> Result<(), String> {
         let faulty = blame("The exercise's own program has an error");
         match check {
-            Check::SameResults => {
-                self.function.agrees_with(&parse(ctx, &starter.source).and_then(Function::new).map_err(faulty)?)
-            }
+            Check::SameResults => self.function.agrees_with(&given().and_then(Function::new).map_err(faulty)?),
             Check::Returns { inputs, outputs } => self.function.returns(inputs, outputs),
-            Check::Count(relation, number, name) => self.counts(ctx, *relation, *number, name),
+            Check::Count(relation, number, name) => self.counts(*relation, *number, name),
             Check::Contains(listing, text) => require(self.contains(*listing, text)?, "It does not appear there."),
             Check::Lacks(listing, text) => require(!self.contains(*listing, text)?, "It still appears there."),
             Check::KeepSource => {
-                let given = parse(ctx, &starter.source).map_err(faulty)?;
+                let given = given().map_err(faulty)?;
                 require(text(&given) == text(&self.source), "The source has been changed.")
             }
             Check::KeepPipeline => {
@@ -63,7 +77,8 @@ impl<'c> Attempt<'c> {
         }
     }
 
-    fn counts(&self, ctx: &Context, relation: Relation, number: usize, name: &str) -> Result<(), String> {
+    fn counts(&self, relation: Relation, number: usize, name: &str) -> Result<(), String> {
+        let ctx = self.source.ir.ctx;
         // No program has a misspelt operation, so a goal to be rid of one would always be met.
         let is_known = ctx.lookup_operation(name).is_some() || ctx.dialect(name).is_some();
         require(is_known, &format!("The exercise names `{name}`, which is no operation or dialect."))?;
@@ -82,10 +97,6 @@ impl<'c> Attempt<'c> {
         };
         Ok(found.contains(&words(wanted)))
     }
-}
-
-fn parse<'c>(ctx: &'c Context, text: &str) -> Result<Module<'c>, Error> {
-    Module::parse(ctx, Source::new("source", text)).map_err(|mut errors| errors.remove(0))
 }
 
 fn text(module: &Module) -> String {

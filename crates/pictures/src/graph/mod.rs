@@ -60,7 +60,7 @@ impl Graph {
         self.nodes.iter().map(|node| node.rank + 1).max().unwrap_or(0)
     }
 
-    fn is_back(&self, edge: &Edge) -> bool {
+    pub fn is_back(&self, edge: &Edge) -> bool {
         self.nodes[edge.to].rank <= self.nodes[edge.from].rank
     }
 }

@@ -50,7 +50,8 @@ fn title(listing: &Listing, panel: &Panel, names: &[String], is_first: bool) -> 
     let (ir, op) = (listing.ir, panel.innermost);
     let outermost = op.ancestors(ir).filter(|&outer| is_loop(ir, outer)).last().unwrap_or(op);
     match &panel.fixed[..] {
-        [] if counters(ir, outermost).is_some() => listing.brief(outermost).unwrap_or_default(),
+        [] if names.first().is_some_and(|name| name.starts_with('%')) => listing.brief(outermost).unwrap_or_default(),
+        [] if counters(ir, outermost).is_some() => format!("for {}", names.join(", ")),
         [] => outermost.name(ir).into(),
         fixed if is_first => format!("{}: {}", outermost.name(ir), assignments(names, fixed)),
         fixed => assignments(names, fixed),
@@ -83,7 +84,7 @@ pub fn assignments(names: &[String], values: &[i64]) -> String {
 pub fn counter_names(listing: &Listing, op: Operation) -> Vec<String> {
     let ir = listing.ir;
     let name = |op: Operation, position: usize| match counters(ir, op) {
-        Some(counters) => listing.name(counters[position]),
+        Some(counters) => listing.given_name(counters[position]),
         None if LinalgOp::of(ir, op).is_some() => format!("d{position}"),
         None => "trip".into(),
     };

@@ -42,10 +42,8 @@ pub fn draw(source: Stage, shown: Stage, options: Options, subject: Operation) -
             None => Diagnostic::error("no loop runs here"),
         });
     }
-    let mut picture = match followed {
-        Some(_) => grid::draw(&Listing::of(source), space, &record.dependences),
-        None => grid::draw(&Listing::of(shown), space, &record.dependences),
-    };
+    let drawn = if followed.is_some() { source } else { shown };
+    let mut picture = drawn.rename(grid::draw(&Listing::of(drawn), space, &record.dependences));
     let stop = own.stop.as_ref().or(record.stop.as_ref());
     let notes = [
         (followed.is_some(), "The points keep the places that they have in the source."),

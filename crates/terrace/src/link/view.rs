@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::session::Focus;
+use crate::session::{Focus, Selectors};
 
 /// The state of the playground's panels.
 #[derive(Clone, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
@@ -16,6 +16,10 @@ pub struct View {
     pub position: u64,
     /// Whether a picture keeps its size, even if it does not fit.
     pub is_full_size: bool,
+    /// Which fields of a tree are shown, and how.
+    pub selectors: Selectors,
+    /// The script that a tree is compared with, if it is not another stage.
+    pub counterpart: String,
     /// The operation whose family is lit.
     pub focus: Option<Focus>,
     /// Whether the timeline has the passes that changed nothing.
@@ -45,6 +49,16 @@ pub enum Tab {
     Diff,
     /// Its text.
     Ir,
+    /// A TIRx tree, whose nodes fold.
+    Tree,
+    /// That tree as JSON.
+    Json,
+    /// Where that tree first differs from another.
+    Equality,
+    /// The graph of a Loopy kernel's instructions.
+    Dependencies,
+    /// The table of that kernel's arguments.
+    Arguments,
     /// Each rewrite of its pass.
     Rewrites,
     /// A function's control-flow graph.

@@ -11,7 +11,7 @@ use super::Listing;
 
 /// The lines of `new`, with those that only `old` has among them.
 pub fn compare(old: &Listing, new: &Listing) -> Listing {
-    let (old, new) = (lines(old), lines(new));
+    let (old, new) = (lines(old, Line::new), lines(new, Line::new));
     let (mut merger, mut old_rest, mut new_rest) = (Merger::default(), &old[..], &new[..]);
     // The cost of matching grows with the square of what has changed, so each function is matched on its own.
     let starts: HashMap<_, _> =
@@ -27,8 +27,15 @@ pub fn compare(old: &Listing, new: &Listing) -> Listing {
     merger.finish()
 }
 
-fn lines(listing: &Listing) -> Vec<Line<'_>> {
-    listing.text.lines().zip(&listing.operations).map(|(text, &operation)| Line::new(text, operation)).collect()
+/// The same for texts that are not IR. A line that is only indented differently is no change.
+pub fn compare_plainly(old: &Listing, new: &Listing) -> Listing {
+    let (old, new, mut merger) = (lines(old, Line::plain), lines(new, Line::plain), Merger::default());
+    merger.merge(&old, &new);
+    merger.finish()
+}
+
+fn lines<'a>(listing: &'a Listing, line: fn(&'a str, Option<u32>) -> Line<'a>) -> Vec<Line<'a>> {
+    listing.text.lines().zip(&listing.operations).map(|(text, &operation)| line(text, operation)).collect()
 }
 
 struct Line<'a> {
@@ -62,6 +69,10 @@ impl<'a> Line<'a> {
             line.shape.push_str(rest);
         }
         line
+    }
+
+    fn plain(text: &'a str, operation: Option<u32>) -> Self {
+        Line { text, operation, shape: text.trim_start().into(), definitions: Vec::new(), uses: Vec::new() }
     }
 
     /// The operation that this line starts, if that is directly in the module.

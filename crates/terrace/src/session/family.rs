@@ -6,7 +6,11 @@ use terrace_ir::parse::{Outline, Source};
 use terrace_ir::{Context, HashMap, Location, Operation};
 
 use super::Session;
+use super::script::{line_operation, operation_line};
 use crate::{Language, Module};
+
+/// The most lines of one statement that are lit. A tree that was read from JSON may claim any number.
+const MOST_LINES: usize = 10_000;
 
 /// An operation that the user points at.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -32,50 +36,73 @@ pub struct Family {
 }
 
 /// Who was made from whom.
-pub(super) struct Tree {
+#[derive(Default)]
+pub(super) struct Lineage {
     /// The parent of each operation, which is always older.
     parents: Vec<Option<u32>>,
     statements: Vec<Statement>,
 }
 
+impl Lineage {
+    /// The innermost statement on a line, and its copies, as when a loop is unrolled.
+    fn statements_on(&self, line: u32) -> impl Iterator<Item = &Statement> {
+        let first = self.statements.iter().position(|statement| statement.lines.contains(&line));
+        let rest = &self.statements[first.unwrap_or(self.statements.len())..];
+        rest.iter().filter(|statement| statement.lines == rest[0].lines)
+    }
+}
+
 impl Session {
     /// The family of an operation, which is empty if there is none there.
     pub fn family(&self, focus: Focus) -> Family {
-        let modules = self.modules.borrow_dependent();
-        let Tree { parents, statements } = self.tree.get_or_init(|| self.tree());
-        let (statement, chosen) = match focus {
-            Focus::Line(line) => match statements.iter().find(|statement| statement.lines.contains(&line)) {
-                Some(statement) => (Some(statement), statement.operations.clone()),
-                None => return Family::default(),
-            },
-            Focus::Operation(index) if (index as usize) < parents.len() => (None, index as usize..index as usize + 1),
-            Focus::Operation(_) => return Family::default(),
+        let lineage = self.lineage.get_or_init(|| self.lineage());
+        let (Lineage { parents, statements }, is_script) = (lineage, !self.script.drafts.is_empty());
+        let (line, operation) = match focus {
+            Focus::Line(line) => (Some(line).filter(|_| !self.script.is_second_hand), None),
+            Focus::Operation(index) => (operation_line(index), Some(index as usize).filter(|&own| own < parents.len())),
         };
+        let mut chosen: Vec<_> = line.map_or(Vec::new(), |line| lineage.statements_on(line).collect());
+        // Statements that share a line of MLIR or of a jaxpr are not copies of one another.
+        chosen.truncate(if is_script { usize::MAX } else { 1 });
 
         let mut is_member = vec![false; parents.len()];
-        for index in chosen.start..parents.len() {
-            is_member[index] =
-                chosen.contains(&index) || parents[index].is_some_and(|parent| is_member[parent as usize]);
+        chosen.iter().flat_map(|own| own.operations.clone()).chain(operation).for_each(|own| is_member[own] = true);
+        let first = is_member.iter().position(|&is_member| is_member);
+        for (index, parent) in parents.iter().enumerate() {
+            is_member[index] |= parent.is_some_and(|parent| is_member[parent as usize]);
         }
-        let ancestors =
-            std::iter::successors(chosen.clone().next(), |&index| parents[index].map(|parent| parent as usize));
+        let ancestors = std::iter::successors(first, |&index| parents[index].map(|parent| parent as usize));
         let eldest = ancestors.inspect(|&index| is_member[index] = true).last();
-        let statement = statement
+        let statement = (chosen.first().copied())
             .or_else(|| statements.iter().find(|own| eldest.is_some_and(|eldest| own.operations.contains(&eldest))));
+
+        // A line may be in a script's stages and yet leave no operation, as that of an unrolled loop does.
+        let lines =
+            statement.map(|statement| statement.lines.clone()).or(line.map(|line| line..line.saturating_add(1)));
+        let is_kin = |op: &u32| operation_line(*op).zip(lines.as_ref()).is_some_and(|(own, all)| all.contains(&own));
+        let (mut operations, mut counts) = (Vec::new(), Vec::new());
+        operations.extend((0..).zip(&is_member).filter_map(|(index, is_member)| is_member.then_some(index)));
+        for draft in &self.script.drafts {
+            counts.push(draft.listing().operations.iter().flatten().filter(|op| is_kin(op)).count());
+        }
+        if statement.is_none() && first.is_none() && counts.iter().all(|&count| count == 0) {
+            return Family::default();
+        }
+        operations
+            .extend(lines.clone().filter(|_| is_script).into_iter().flatten().take(MOST_LINES).map(line_operation));
         let count = |module: &Module| module.root.preorder(&module.ir).filter(|op| is_member[op.index()]).count();
+        counts.extend(self.modules.borrow_dependent().iter().map(|module| count(module)));
         Family {
-            operations: (0..).zip(&is_member).filter_map(|(index, is_member)| is_member.then_some(index)).collect(),
-            line: statement.map(|statement| statement.lines.start),
+            operations,
+            line: lines.map(|lines| lines.start).filter(|_| !self.script.is_second_hand),
             facts: statement.map_or(Vec::new(), |statement| statement.facts.clone()),
-            counts: modules.iter().map(|module| count(module)).collect(),
+            counts,
         }
     }
 
-    fn tree(&self) -> Tree {
+    fn lineage(&self) -> Lineage {
         let modules = self.modules.borrow_dependent();
-        let (Some(first), Some(last)) = (modules.first(), modules.last()) else {
-            return Tree { parents: Vec::new(), statements: Vec::new() };
-        };
+        let (Some(first), Some(last)) = (modules.first(), modules.last()) else { return Lineage::default() };
         // An operation that was built from nothing may still have been given the location of one in the source.
         let by_location: HashMap<Location, Operation> =
             first.root.postorder(&first.ir).into_iter().map(|op| (op.location(&first.ir), op)).collect();
@@ -88,8 +115,12 @@ impl Session {
                 .filter(|&parent| parent != first.root)
                 .map(|parent| parent.index() as u32)
         };
-        let statements = (self.settings.statements)(first.ir.ctx, Source::new(&self.source[0], &self.source[1]));
-        Tree { parents: last.ir.all_operations().map(parent).collect(), statements }
+        let (ctx, [file, text]) = (first.ir.ctx, &self.source);
+        let statements = match self.script.drafts.is_empty() {
+            true => (self.settings.statements)(ctx, Source::new(file, text)),
+            false => self.script.translate(ctx, file).map_or(Vec::new(), |translation| translation.statements),
+        };
+        Lineage { parents: last.ir.all_operations().map(parent).collect(), statements }
     }
 }
 
@@ -104,7 +135,7 @@ pub(super) fn of_mlir(ctx: &Context, source: Source) -> Vec<Statement> {
     operations.into_iter().map(statement).collect()
 }
 
-pub(super) fn of_any_language(ctx: &Context, source: Source) -> Vec<Statement> {
+pub(super) fn of_mlir_or_jaxpr(ctx: &Context, source: Source) -> Vec<Statement> {
     if Language::of(source) != Language::Jaxpr {
         return of_mlir(ctx, source);
     }

@@ -37,18 +37,23 @@ impl FromIterator<(String, Option<u32>)> for Listing {
 }
 
 impl Session {
-    /// The IR of a stage.
+    /// The text of a stage.
     pub fn listing(&self, stage: usize) -> Result<Listing> {
+        if let Some(draft) = self.script.drafts.get(stage) {
+            return Ok(draft.listing().clone());
+        }
         let module = self.module(stage)?;
         Ok(Listing::of(&module.ir, module.root, &PrintOptions::default()))
     }
 
-    /// The IR of the stage `new` against that of the stage `old`.
+    /// The text of the stage `new` against that of the stage `old`.
     pub fn comparison(&self, old: usize, new: usize) -> Result<Listing> {
-        match std::ptr::eq(self.module(old)?, self.module(new)?) {
-            true => self.listing(new),
-            false => Ok(diff::compare(&self.listing(old)?, &self.listing(new)?)),
+        let is_ir = old.min(new) >= self.first_ir_stage();
+        if old == new || is_ir && std::ptr::eq(self.module(old)?, self.module(new)?) {
+            return self.listing(new);
         }
+        let compare = if is_ir { diff::compare } else { diff::compare_plainly };
+        Ok(compare(&self.listing(old)?, &self.listing(new)?))
     }
 
     /// The WebAssembly module as text.
@@ -66,9 +71,10 @@ impl Session {
     /// Machine form with 64-bit addresses, which Cranelift takes. The stages are on the way to WebAssembly,
     /// so each line has the operation that it stems from in the last stage before `export-entries`.
     pub fn native_form(&self) -> Result<Listing> {
+        let first = self.first_ir_stage();
         let is_shared =
             |stage: &usize| self.module(*stage).is_ok_and(|module| !interface::is_exported(&module.ir, module.root));
-        let mut module = self.module((0..self.stages.len()).rfind(is_shared).unwrap_or(0))?.clone();
+        let mut module = self.module((first..self.stages.len()).rfind(is_shared).unwrap_or(first))?.clone();
         let shared = module.ir.operation_capacity();
         module.lower_with(self.settings.passes, Target::Native, &mut lowering_manager())?;
         let mapped = print_mapped(&module.ir, module.root, &PrintOptions::default());

@@ -8,7 +8,7 @@ use super::Session;
 impl Session {
     /// Calls each parameter what the source calls it, such as `x` for `%x`, in place of `arr_0`.
     pub fn name_parameters(&self, signatures: &mut [Signature]) {
-        let (Ok(module), [file, text]) = (self.module(0), &self.source) else { return };
+        let (Ok(module), [file, text]) = (self.module(self.first_ir_stage()), &self.source) else { return };
         let (ir, lines) = (&module.ir, text.lines().collect::<Vec<_>>());
         let functions: HashMap<_, _> =
             module.public_functions().into_iter().map(|own| (own.sym_name(ir), own)).collect();

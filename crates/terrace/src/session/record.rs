@@ -9,7 +9,7 @@ use terrace_ir::pass::{Observer, PassManager, Pipeline, Step};
 use terrace_ir::{Context, Error, HashMap, Ir, Operation};
 use terrace_wasm::Encoding;
 
-use super::Settings;
+use super::{Script, Settings};
 use crate::{Module, lowering_manager};
 
 /// The module at one point.
@@ -32,12 +32,32 @@ pub struct Stage {
 /// Where a stage comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum StageKind {
-    /// It is the program as it was read.
+    /// It is a Loopy kernel, after a line of its script.
+    Kernel,
+    /// It is a TIRx tree.
+    Tree,
+    /// It is the first IR: the program as it was read, or the translation of a script's last stage.
     Source,
     /// A pass of the user's pipeline.
     User,
     /// A pass of the optimiser or the lowering.
     Lowering,
+}
+
+impl StageKind {
+    /// Whether it is a script's, and so comes before the IR.
+    pub fn is_of_script(self) -> bool {
+        matches!(self, Self::Kernel | Self::Tree)
+    }
+
+    /// How the name of a file with its text ends.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Kernel => "txt",
+            Self::Tree => "tir.py",
+            _ => "mlir",
+        }
+    }
 }
 
 impl Stage {
@@ -65,16 +85,34 @@ impl<'c> Recorder<'c> {
         Self { stages, steps, snapshots, settings, kind: StageKind::Source, started: (settings.clock)() }
     }
 
-    pub fn compile(
+    pub fn read(&mut self, ctx: &'c Context, source: Source) -> Result<Module<'c>, Vec<Error>> {
+        let module = (self.settings.read)(ctx, source)?;
+        self.record(&module.ir, module.root, "source".into(), "The program as it was read.");
+        Ok(module)
+    }
+
+    pub fn translate(
         &mut self,
         ctx: &'c Context,
-        source: Source,
+        file: &str,
+        script: &Script,
+        remarks: &mut Vec<Error>,
+    ) -> Result<Module<'c>, Vec<Error>> {
+        self.stages.extend(script.drafts.iter().map(|draft| draft.stage.clone()));
+        remarks.extend_from_slice(&script.remarks);
+        let module = Module::from(script.translate(ctx, file).map_err(|error| vec![error])?);
+        self.record(&module.ir, module.root, "translation".into(), "The script's last stage as IR.");
+        Ok(module)
+    }
+
+    pub fn compile(
+        &mut self,
+        module: Result<Module<'c>, Vec<Error>>,
         pipeline: Result<Pipeline, Error>,
         remarks: &mut Vec<Error>,
     ) -> Result<(Encoding, Manifest), Vec<Error>> {
-        let mut module = (self.settings.read)(ctx, source)
-            .map_err(|errors| errors.into_iter().chain(pipeline.clone().err()).collect::<Vec<_>>())?;
-        self.record(&module.ir, module.root, "source".into(), "The program as it was read.");
+        let mut module =
+            module.map_err(|errors| errors.into_iter().chain(pipeline.clone().err()).collect::<Vec<_>>())?;
 
         self.kind = StageKind::User;
         let mut manager = PassManager { observer: Some(self), ..PassManager::default() };

@@ -40,9 +40,9 @@ impl Session {
     /// The rewrite with this number in the pass that made `stage`, or its last if it has fewer.
     ///
     /// # Errors
-    /// If the stage is the source, or its pass changes nothing.
+    /// If the stage was not made by a pass of the IR, or its pass changes nothing.
     pub fn rewrites(&self, stage: usize, number: usize) -> Result<Rewrites> {
-        let step = stage.checked_sub(1).and_then(|index| self.steps.get(index));
+        let step = stage.checked_sub(self.first_ir_stage() + 1).and_then(|index| self.steps.get(index));
         let step = step.ok_or_else(|| Diagnostic::error("choose a pass to see its rewrites"))?;
         let mut module = self.module(stage - 1)?.clone();
         let mut log = Log {

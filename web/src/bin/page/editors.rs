@@ -1,9 +1,9 @@
 //! The source's editor and the stage's viewer. Yew does not draw them, so they are told what has changed.
 
 use js_sys::Function;
-use terrace::Language;
 use terrace::session::{Focus, Listing};
-use terrace_web::protocol::{Answer, Help, Outcome, Problem, Question};
+use terrace::{Language, StageKind};
+use terrace_web::protocol::{Answer, Aspect, Help, Outcome, Problem, Question};
 use terrace_web::span::Span;
 use wasm_bindgen::prelude::*;
 use yew::html::Scope;
@@ -91,8 +91,14 @@ impl App {
         let mut has_moved = false;
         if is_new_text {
             let question = self.workers[Topic::Content].answered.as_ref().map(|answered| answered.question.clone());
-            let language =
-                if matches!(question, Some(Question::Wasm | Question::Native(..))) { "assembly" } else { "mlir" };
+            let language = match question {
+                Some(Question::Wasm | Question::Native(..)) => "assembly",
+                Some(Question::Aspect(_, Aspect::Tree(_))) => "tree",
+                Some(Question::Aspect(_, Aspect::Json)) => "json",
+                Some(Question::Listing { stage, .. }) if self.kind(stage) == StageKind::Tree => "python",
+                Some(Question::Listing { stage, .. }) if self.kind(stage) == StageKind::Kernel => "loopy",
+                _ => "mlir",
+            };
             // A new version of the same stage keeps the reader's place, and so does the next step through it.
             has_moved = question != self.editors.viewed;
             let from_top = has_moved && !matches!(question, Some(Question::Pause { .. } | Question::Rewrites { .. }));
@@ -109,7 +115,12 @@ impl App {
             line.into_iter().for_each(|line| self.editors.source.scroll(line));
         }
         if let Some(compilation) = self.compilation().filter(|_| serials[2] != old[2]) {
-            self.editors.source.colour(if compilation.language == Language::Jaxpr { "jaxpr" } else { "mlir" });
+            self.editors.source.colour(match compilation.language {
+                Language::Mlir | Language::StableHlo => "mlir",
+                Language::Jaxpr => "jaxpr",
+                Language::Tirx => "python",
+                Language::Loopy => "loopy",
+            });
         }
         if serials[2..] != old[2..] {
             self.mark_problems();

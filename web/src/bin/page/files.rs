@@ -2,8 +2,8 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Promise, Uint8Array};
-use terrace::Link;
 use terrace::link::LessonSource;
+use terrace::{Language, Link};
 use terrace_web::examples::Program;
 use terrace_web::protocol::Question;
 use wasm_bindgen::{JsCast, JsValue};
@@ -58,7 +58,8 @@ impl App {
         let mut free: Vec<_> =
             (0..signature.parameters.len()).filter(|&own| position.is_none_or(|wanted| wanted == own)).collect();
         free.sort_unstable_by_key(|position| (!is_named(position), is_taken(position), *position));
-        self.send_for(Topic::Arrays, Question::Arrays { name, bytes: bytes.into(), signature, free });
+        let sets_types = self.last_readable.language == Language::Loopy;
+        self.send_for(Topic::Arrays, Question::Arrays { name, bytes: bytes.into(), signature, free, sets_types });
     }
 }
 

@@ -9,6 +9,7 @@ mod files;
 mod listeners;
 mod questions;
 mod storage;
+mod tabs;
 mod theme;
 mod view;
 mod workers;

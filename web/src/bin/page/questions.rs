@@ -6,9 +6,9 @@ use terrace::Stage;
 use terrace::host::Signature;
 use terrace::link::{Panel, Runs, Tab};
 use terrace::pictures::Kind;
-use terrace::session::Family;
+use terrace::session::{Counterpart, Family};
 use terrace_web::lesson::{Exercise, Lesson};
-use terrace_web::protocol::{Answer, Call, Compilation, Kernel, Question};
+use terrace_web::protocol::{Answer, Aspect, Call, Compilation, Kernel, Question};
 
 use crate::app::App;
 use crate::workers::{Ask, Inquiry};
@@ -86,12 +86,21 @@ impl App {
     }
 
     fn ask_for_content(&mut self, stage: usize) {
-        let (tab, position) = (self.document.view.tab, self.document.view.position);
+        let (tab, view) = (self.tab(), &self.document.view);
+        let (position, aspect) = (view.position, |aspect| Question::Aspect(stage, aspect));
         let number = usize::try_from(position).unwrap_or(usize::MAX);
         let picture = |kind| Question::Picture { kind, stage, subject: number, call: self.call() };
         let question = match tab {
             Tab::Diff => Question::Listing { stage, against: Some(self.against()) },
             Tab::Ir => Question::Listing { stage, against: None },
+            Tab::Tree => aspect(Aspect::Tree(view.selectors.clone())),
+            Tab::Json => aspect(Aspect::Json),
+            Tab::Equality => aspect(Aspect::Equality(match view.counterpart.trim() {
+                "" => Counterpart::Stage(self.against()),
+                _ => Counterpart::Text(view.counterpart.clone()),
+            })),
+            Tab::Dependencies => aspect(Aspect::Dependencies),
+            Tab::Arguments => aspect(Aspect::Arguments),
             Tab::Rewrites => Question::Rewrites { stage, number },
             Tab::ControlFlow => picture(Kind::ControlFlow),
             Tab::Dataflow => picture(Kind::Dataflow),
@@ -116,13 +125,12 @@ impl App {
 
     /// Sets a topic's question about the program.
     pub fn want(&mut self, topic: Topic, question: Option<Question>) {
-        self.workers
-            .want(topic, question.map(|question| Ask { question, program: Some(self.document.program.clone()) }));
+        self.workers.want(topic, question.map(|question| Ask { question, task: Some(self.document.task()) }));
     }
 
     /// Sets a topic's question, whose answer does not depend on the program.
     pub fn want_of_any_program(&mut self, topic: Topic, question: Option<Question>) {
-        self.workers.want(topic, question.map(|question| Ask { question, program: None }));
+        self.workers.want(topic, question.map(|question| Ask { question, task: None }));
     }
 
     /// What became of the program, when it was last compiled.
@@ -148,20 +156,17 @@ impl App {
         &self.last_readable.stages
     }
 
-    /// The selected stage. By default that is the first that changed anything.
+    /// The selected stage.
     pub fn stage(&self) -> usize {
-        let stages = self.stages();
-        let first_change = || (1..stages.len()).find(|&index| stages[index].is_changed);
-        self.document.stage.or_else(first_change).unwrap_or(0).min(stages.len().saturating_sub(1))
+        self.document.stage.unwrap_or(self.last_readable.opening_stage).min(self.stages().len().saturating_sub(1))
     }
 
-    /// The stage that the selected one is compared with.
+    /// The stage that the selected one is compared with. By default that is the one before, if it is in the same notation.
     pub fn against(&self) -> usize {
-        self.document
-            .view
-            .against
-            .filter(|&against| against < self.stages().len())
-            .unwrap_or(self.stage().saturating_sub(1))
+        let (stage, before) = (self.stage(), self.stage().saturating_sub(1));
+        let is_alike = !self.kind(before).is_of_script() || self.kind(before) == self.kind(stage);
+        let chosen = self.document.view.against.filter(|&against| against < self.stages().len());
+        chosen.unwrap_or(if is_alike { before } else { stage })
     }
 
     /// The code of the whole program.

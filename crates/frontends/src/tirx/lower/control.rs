@@ -182,6 +182,9 @@ impl Lowering<'_> {
             return self.while_loop(b, &[begin], ways, test, body);
         }
         let (region, ()) = self.region(b, &[Type::INDEX], |this, b, counter| {
+            let named =
+                b.location(terrace_ir::LocationKind::Name { name: b.identifier(var.name()), child: b.location });
+            b.set_argument_location(counter[0], named);
             iteration(this, b, counter[0])?;
             match is_parallel {
                 true => _ = ReduceOp::build(b, &[]).finish(),

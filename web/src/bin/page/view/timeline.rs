@@ -49,7 +49,9 @@ pub fn view(app: &App) -> Html {
             </header>
             <nav aria-label="Stages" class={classes!(app.is_stale().then_some("stale"))} inert={app.is_stale()} onkeydown={on_key}>
                 <div class="rows">
-                    { group(StageKind::Source, "") }
+                    { group(StageKind::Kernel, "Kernel") }
+                    { group(StageKind::Tree, "TIRx") }
+                    { group(StageKind::Source, if app.kind(0).is_of_script() { "IR" } else { "" }) }
                     { group(StageKind::User, "Your pipeline") }
                     { group(StageKind::Lowering, "Terrace's passes") }
                     if folded > 0 {
@@ -140,14 +142,25 @@ fn select(app: &mut App, stop: Stop) {
 
 fn stage(app: &App, index: usize, largest: usize) -> Html {
     let stage = &app.stages()[index];
+    let relatives = app.family().and_then(|family| family.counts.get(index)).filter(|&&count| count > 0);
+    let relatives = relatives
+        .map_or_else(Html::default, |count| html! { <mark title={counted(*count, "relative")}>{ count }</mark> });
+    if stage.kind.is_of_script() {
+        return row(
+            app,
+            Stop::Stage(index),
+            &stage.name,
+            Some(format!("{}\n{}", stage.name, stage.summary)),
+            relatives,
+        );
+    }
     let counts: Vec<_> = stage.counts.iter().map(|(dialect, count)| format!("{count} {dialect}")).collect();
     let title =
         format!("{}\n{}\n{}, in {}", stage.name, stage.summary, counts.join(", "), duration(stage.milliseconds));
     let bar = |(dialect, count): &(String, usize)| html! { <i style={format!("{}; width: {}%", hue(dialect), 100.0 * *count as f32 / largest as f32)} /> };
-    let relatives = app.family().and_then(|family| family.counts.get(index)).filter(|&&count| count > 0);
     let details = html! {
         <>
-            { for relatives.map(|count| html! { <mark title={counted(*count, "relative")}>{ count }</mark> }) }
+            { relatives }
             <span class="count">{ if stage.is_changed { stage.operations().to_string() } else { "=".into() } }</span>
             <span class="time">{ duration(stage.milliseconds) }</span>
             if stage.is_changed {

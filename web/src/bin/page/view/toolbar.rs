@@ -52,11 +52,18 @@ fn export(app: &App) -> Html {
             app.send_for(Topic::Download, Question::Download(file));
         })
     };
-    let source = if app.last_readable.language == Language::Jaxpr { "source.jaxpr" } else { "source.mlir" };
+    let source = match app.compilation().map(|compilation| compilation.language) {
+        Some(Language::Jaxpr) => "source.jaxpr",
+        Some(Language::Tirx) if app.document.program.source.trim_start().starts_with('{') => "source.tir.json",
+        Some(Language::Tirx) => "source.tir.py",
+        Some(Language::Loopy) => "source.loopy.py",
+        _ => "source.mlir",
+    };
+    let stage = format!("stage-{}.{}", app.stage(), app.kind(app.stage()).extension());
     html! {
         <div id="export" class="menu" popover="auto">
             { item("Source", source, app.on(move |app, _| files::save(source, app.editors.source.text().as_bytes()))) }
-            { item("Selected stage", &format!("stage-{}.mlir", app.stage()), download(Download::Stage(app.stage()))) }
+            { item("Selected stage", &stage, download(Download::Stage(app.stage()))) }
             { item("WebAssembly", "kernel.wasm", download(Download::Wasm)) }
             { item("Its loader", "kernel.mjs", download(Download::Loader)) }
             { item("The loader's types", "kernel.d.mts", download(Download::Types)) }

@@ -2,7 +2,7 @@
 
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
-use terrace_web::protocol::{Program, Question, Report, Request};
+use terrace_web::protocol::{Edition, Question, Report, Request, Task};
 use terrace_web::worker::{pack, unpack};
 use wasm_bindgen::JsCast;
 use yew::Callback;
@@ -70,8 +70,8 @@ pub enum Event {
 pub struct Desk {
     role: Role,
     events: Callback<Event>,
-    /// The name of the worker's program.
-    script: &'static str,
+    /// The edition that a compiler is started in.
+    edition: Edition,
     worker: Option<Worker>,
     job: Option<Job>,
 }
@@ -80,8 +80,8 @@ pub struct Desk {
 struct Worker {
     handle: web_sys::Worker,
     is_ready: bool,
-    /// The program that it was last sent.
-    program: Option<Program>,
+    /// What it was last sent to compile.
+    task: Option<Task>,
     _listeners: [EventListener; 2],
 }
 
@@ -94,8 +94,8 @@ struct Job {
 
 impl Desk {
     pub fn new(role: Role, events: Callback<Event>) -> Self {
-        let script = ["compiler", "full_compiler", "runner", "native"][role as usize];
-        let mut desk = Self { role, events, script, worker: None, job: None };
+        let edition = if role == Role::Compiler { Edition::Essential } else { Edition::Full };
+        let mut desk = Self { role, events, edition, worker: None, job: None };
         // These two load side by side, since the first result needs both.
         if matches!(role, Role::Compiler | Role::Runner) {
             desk.worker();
@@ -105,7 +105,7 @@ impl Desk {
 
     /// Starts on a question if the worker is free. If it is busy with one that is no longer wanted, it is given notice.
     pub fn offer(&mut self, topic: Topic, ask: &Ask) {
-        let is_news = |worker: &Worker| ask.program.is_some() && worker.program != ask.program;
+        let is_news = |worker: &Worker| ask.task.is_some() && worker.task != ask.task;
         if let Some(job) = &self.job {
             // A new compiler would be no quicker if it had to compile the very program that this one has.
             let is_worth_it = self.role == Role::Compiler && self.worker.as_ref().is_some_and(is_news);
@@ -120,11 +120,11 @@ impl Desk {
             self.job = Some(Job { topic: Some(topic), timer: None });
             return;
         }
-        let program = ask.program.clone().filter(|_| is_news(worker));
-        worker.program = program.clone().or(worker.program.take());
+        let task = ask.task.clone().filter(|_| is_news(worker));
+        worker.task = task.clone().or(worker.task.take());
         worker
             .handle
-            .post_message(&pack(&Request { program, question: ask.question.clone() }))
+            .post_message(&pack(&Request { task, question: ask.question.clone() }))
             .expect("bytes can be posted");
         let is_limited = matches!(self.role, Role::Laboratory | Role::Runner);
         self.job = Some(Job {
@@ -142,6 +142,11 @@ impl Desk {
                 self.give_notice();
             }
         }
+    }
+
+    /// Has the next worker start in an edition, or a later one.
+    pub fn require(&mut self, edition: Edition) {
+        self.edition = self.edition.max(edition);
     }
 
     /// Ends the work in hand.
@@ -166,8 +171,7 @@ impl Desk {
                     Report::Ready => (self.worker().is_ready, self.job) = (true, None),
                     Report::Printed(_) => {}
                     Report::Done(_) => self.job = None,
-                    Report::Beyond => (self.worker, self.job, self.script) = (None, None, "full_compiler"),
-                    Report::Broken(_) => (self.worker, self.job) = (None, None),
+                    Report::Beyond(_) | Report::Broken(_) => (self.worker, self.job) = (None, None),
                 }
                 report
             }
@@ -186,8 +190,9 @@ impl Desk {
 
     fn worker(&mut self) -> &mut Worker {
         self.worker.get_or_insert_with(|| {
-            let handle =
-                web_sys::Worker::new(&format!("./worker.js?{}", self.script)).expect("the address is well formed");
+            let compiler = ["compiler", "full_compiler", "python_compiler"][self.edition as usize];
+            let script = [compiler, compiler, "runner", "native"][self.role as usize];
+            let handle = web_sys::Worker::new(&format!("./worker.js?{script}")).expect("the address is well formed");
             let [on_message, on_error] = [self.events.clone(), self.events.clone()];
             let reason = |event: &web_sys::Event| {
                 event.dyn_ref().map_or("it could not be loaded".into(), web_sys::ErrorEvent::message)
@@ -198,7 +203,7 @@ impl Desk {
                     on_error.emit(Event::Reported(Report::Broken(reason(event))))
                 }),
             ];
-            Worker { handle, is_ready: false, program: None, _listeners }
+            Worker { handle, is_ready: false, task: None, _listeners }
         })
     }
 }

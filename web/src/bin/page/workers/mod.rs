@@ -7,7 +7,7 @@ mod desk;
 
 use std::rc::Rc;
 
-use terrace_web::protocol::{Answer, Failure, Outcome, Program, Question, Report};
+use terrace_web::protocol::{Answer, Failure, Outcome, Question, Report, Task};
 use yew::Callback;
 
 use self::desk::{Desk, Role};
@@ -20,7 +20,7 @@ pub struct Event(Role, desk::Event);
 #[derive(Clone, PartialEq)]
 pub struct Ask {
     pub question: Question,
-    pub program: Option<Program>,
+    pub task: Option<Task>,
 }
 
 /// What came of a question.
@@ -132,6 +132,10 @@ impl Workers {
 
     /// Takes in an event, and returns the topic that it settled.
     pub fn handle(&mut self, Event(role, event): Event) -> Option<Topic> {
+        // What one compiler needs, the other soon will, and then it need not fetch an edition in between.
+        if let desk::Event::Reported(Report::Beyond(edition)) = event {
+            self.desks.iter_mut().for_each(|desk| desk.require(edition));
+        }
         let (topic, report) = self.desks[role as usize].handle(event, self.is_patient)?;
         let outcome = match report {
             Report::Printed(text) => {
@@ -140,7 +144,7 @@ impl Workers {
             }
             Report::Done(outcome) => outcome,
             Report::Broken(reason) => Err(format!("The {} broke down: {reason}", role.name()).into()),
-            Report::Ready | Report::Beyond => return None,
+            Report::Ready | Report::Beyond(_) => return None,
         };
         self.settle(topic, outcome);
         Some(topic)

@@ -2,9 +2,9 @@
 
 mod picture;
 mod rewrites;
+mod script;
 mod step;
 
-use terrace::StageKind;
 use terrace::link::Tab;
 use terrace::session::Listing;
 use terrace_web::protocol::Answer;
@@ -12,46 +12,37 @@ use yew::prelude::*;
 
 use super::controls::{Click, menu, tabs};
 use super::timeline::hue;
-use super::{duration, remark};
+use super::{duration, prose, remark};
 use crate::app::App;
 use crate::questions::Topic;
-
-const VIEWS: [(Tab, &str); 7] = [
-    (Tab::Diff, "Diff"),
-    (Tab::Ir, "IR"),
-    (Tab::Rewrites, "Rewrites"),
-    (Tab::ControlFlow, "Control flow"),
-    (Tab::Dataflow, "Dataflow"),
-    (Tab::Iterations, "Iterations"),
-    (Tab::Step, "Step"),
-];
-const PROCESSORS: [(Tab, &str); 4] =
-    [(Tab::Native, "Cranelift IR"), (Tab::X86, "x86-64"), (Tab::Aarch64, "AArch64"), (Tab::Riscv, "RISC-V")];
+use crate::tabs::{PROCESSORS, is_output};
 
 pub fn view(app: &App) -> Html {
-    let (inquiry, tab) = (&app.workers[Topic::Content], app.document.view.tab);
+    let (inquiry, tab) = (&app.workers[Topic::Content], app.tab());
     let choose = |app: &mut App, tab| (app.document.view.tab, app.document.view.position) = (tab, 0);
-    let is_of_stage = VIEWS.iter().any(|&(own, _)| own == tab);
+    let is_of_stage = !is_output(tab);
     let stage = app.stages().get(app.stage()).filter(|_| is_of_stage);
     let (heading, choices): (_, &[_]) = match (stage, tab) {
-        (Some(stage), _) if stage.kind == StageKind::Source => ("As it was read".into(), &VIEWS),
-        (Some(stage), _) => (format!("After {}", stage.name), &VIEWS),
+        (Some(_), _) if app.stage() == 0 => ("As it was read".into(), app.tabs()),
+        (Some(stage), _) => (format!("After {}", stage.name), app.tabs()),
         _ if is_of_stage => ("Stage".into(), &[]),
         (_, Tab::Wasm) => (
             format!("WebAssembly{}", app.kernel().map_or(String::new(), |kernel| format!(", {} bytes", kernel.size))),
             &[],
         ),
-        _ => ("Native code".into(), &PROCESSORS),
+        _ => ("Native code".into(), PROCESSORS),
     };
     let (controls, extra) = match (inquiry.answer(), inquiry.failure()) {
         (Some(Answer::Listing(listing)), _) if tab == Tab::Diff => (comparison(app, listing), Html::default()),
         (Some(Answer::Rewrites(rewrites)), _) => (rewrites::controls(app, rewrites), Html::default()),
         (Some(Answer::Picture(drawing)), _) => (picture::controls(app, drawing), picture::view(app, drawing)),
         (Some(Answer::Pause(paused)), _) => (step::controls(app, paused), step::values(paused)),
+        (Some(Answer::Table(table)), _) => (Html::default(), script::table(table)),
         (Some(_), _) => Default::default(),
         (_, Some(failure)) => (Html::default(), remark(&failure.message)),
         _ => (Html::default(), if app.is_outdated(Topic::Content) { remark("Loading…") } else { Html::default() }),
     };
+    let controls = stage.and_then(|stage| script::controls(app, tab, stage.kind)).unwrap_or(controls);
     let is_stale = app.is_stale() || app.is_outdated(Topic::Content) || app.workers[Topic::NativeForm].is_open;
     html! {
         <section class="panel stage" aria-label="Selected stage">
@@ -62,9 +53,12 @@ pub fn view(app: &App) -> Html {
             <div class="controls">{ controls }</div>
             <div class={classes!("content", is_stale.then_some("stale"))}>
                 <div class="code" hidden={app.listing().is_none()}>{ Html::VRef(app.editors.viewer.element().into()) }</div>
+                { (tab == Tab::Equality).then(|| script::other_script(app)) }
                 { extra }
             </div>
-            if stage.is_some() {
+            if let Some(stage) = stage.filter(|stage| stage.kind.is_of_script()) {
+                <footer class="summary muted">{ prose(&stage.summary) }</footer>
+            } else if stage.is_some() {
                 { counts(app) }
             }
         </section>
