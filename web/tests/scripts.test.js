@@ -54,7 +54,7 @@ test("a tree folds by click, by key and by selector, and a link keeps the select
   const playground = await site.visit(t, { source: SCRIPT });
   const stores = playground.listing.filter({ hasText: "TensorStore" });
   await playground.find(".cm-foldGutter span:visible").first().click();
-  await shows(playground.listing, /^Function.*…$/);
+  await shows(playground.listing, /^Function.*…\n?$/);
   await playground.find(".cm-foldPlaceholder").click();
   await playground.listing.filter({ hasText: "For(" }).first().click();
   await playground.page.keyboard.press("Enter");
