@@ -53,8 +53,8 @@ pub fn view(app: &App) -> Html {
             <div class="controls">{ controls }</div>
             <div class={classes!("content", is_stale.then_some("stale"))}>
                 <div class="code" hidden={app.listing().is_none()}>{ Html::VRef(app.editors.viewer.element().into()) }</div>
-                { (tab == Tab::Equality).then(|| script::other_script(app)) }
                 { extra }
+                { (tab == Tab::Equality).then(|| script::other_script(app)) }
             </div>
             if let Some(stage) = stage.filter(|stage| stage.kind.is_of_script()) {
                 <footer class="summary muted">{ prose(&stage.summary) }</footer>

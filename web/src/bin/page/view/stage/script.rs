@@ -27,9 +27,9 @@ pub fn controls(app: &App, tab: Tab, kind: StageKind) -> Option<Html> {
     Some(html! {
         <>
             if tab == Tab::Tree {
-                { selector(app, "Fold", "value", |own| &mut own.fold) }
-                { selector(app, "Expand", "indices", |own| &mut own.expand) }
-                { selector(app, "Hide", "params", |own| &mut own.hide) }
+                { selector(app, "Fold", "e.g. value", |own| &mut own.fold) }
+                { selector(app, "Expand", "e.g. indices", |own| &mut own.expand) }
+                { selector(app, "Hide", "e.g. params", |own| &mut own.hide) }
             } else {
                 <span class="spacer" />
             }
