@@ -103,3 +103,11 @@ test("a script that fails part of the way keeps its earlier stages", async (t) =
   await shows(playground.stages, ["tree"]);
   await shows(playground.listing, /TensorStore/);
 });
+
+test("a chain of any length is refused in words, and does not overflow the stack", async (t) => {
+  const playground = await site.visit(t, { source: SCRIPT });
+  for (const links of [4990, 9900]) {
+    await playground.write(SCRIPT.replace("i * 7", "1+".repeat(links) + "1").replace("A[i, j]", "x"));
+    await shows(playground.problems, /^5:.*limit of/);
+  }
+});

@@ -12,8 +12,8 @@ use terrace_ir::{Diagnostic, MAX_NESTING, Position, Result};
 
 use crate::bail;
 
-/// A chain such as `a + b + c` is as deep as it is long, and is freed by recursion.
-const MAX_STATEMENT_TOKENS: usize = 20_000;
+/// A chain such as `a + b + c` is as deep as it is long, and is freed by recursion, on a browser's small stack too.
+const MAX_STATEMENT_TOKENS: usize = 10_000;
 
 /// A parsed script.
 pub struct Script<'a> {
