@@ -84,6 +84,7 @@ impl History {
                 });
             }
         }
+        self.remarks.extend(tirx::passes::remarks(&module));
         Ok(())
     }
 

@@ -9,28 +9,12 @@ use super::operators::order;
 use super::{Arguments, Evaluator, Items, Library, Operator, Text, Value, format};
 use crate::bail;
 
-pub const NAMES: [&str; 20] = [
-    "abs",
-    "bool",
-    "complex",
-    "dict",
-    "enumerate",
-    "float",
-    "frozenset",
-    "int",
-    "len",
-    "list",
-    "max",
-    "min",
-    "print",
-    "range",
-    "reversed",
-    "set",
-    "str",
-    "sum",
-    "tuple",
-    "zip",
-];
+const NAMES: &str = "abs all any bool complex dict divmod enumerate float frozenset int len list max min pow print range \
+                     reversed round set sorted str sum tuple zip";
+
+pub fn is_builtin(name: &str) -> bool {
+    NAMES.split(' ').any(|own| own == name)
+}
 
 pub fn constant(path: &str) -> Option<f64> {
     match path.strip_prefix("math.").or(path.strip_prefix("numpy."))? {
@@ -53,6 +37,11 @@ impl<'a, L: Library> Evaluator<'a, L> {
             "len" => Value::Int(items("obj")?.len() as i128),
             "tuple" => Value::tuple(items("iterable")?)?,
             "list" | "set" | "frozenset" => Value::list(items("iterable")?)?,
+            "all" | "any" => {
+                let truths = items("iterable")?.iter().map(Value::to).collect::<Result<Vec<bool>>>()?;
+                Value::Bool(if name == "all" { !truths.contains(&false) } else { truths.contains(&true) })
+            }
+            "sorted" => sorted(items("iterable")?)?,
             "reversed" => Value::list(items("sequence")?.into_iter().rev())?,
             "enumerate" => {
                 let pairs = (0..).zip(items("iterable")?).map(|(index, item)| Value::tuple([Value::Int(index), item]));
@@ -77,8 +66,20 @@ impl<'a, L: Library> Evaluator<'a, L> {
             "max" => extreme(&arguments.rest::<Value<L>>()?, Ordering::Greater)?,
             "str" => Value::text(&format::display(&arguments.required("object")?)?),
             "bool" => Value::Bool(arguments.required("x")?),
-            "abs" | "int" | "float" | "math.floor" | "math.ceil" | "math.sqrt" | "math.exp" | "math.log"
-            | "math.log2" => number(name, &arguments.required("x")?)?,
+            "pow" | "divmod" => {
+                let operands = [arguments.required("x")?, arguments.required("y")?];
+                let mut apply = |operator| self.operate(Operator::Binary(operator), &operands);
+                if name == "pow" {
+                    apply(Binary::Pow)?
+                } else {
+                    Value::tuple([apply(Binary::FloorDiv)?, apply(Binary::Mod)?])?
+                }
+            }
+            "abs" | "int" | "float" | "round" | "math.floor" | "math.ceil" => number(name, &arguments.required("x")?)?,
+            _ if let Some(function) = real_function(name) => {
+                let x: Value<L> = arguments.required("x")?;
+                Value::Float(function(x.as_float().map_or_else(|| x.unexpected("a number"), Ok)?))
+            }
             _ => return Ok(None),
         };
         self.spend(value.bulk().size).map(|()| Some(value))
@@ -112,10 +113,8 @@ impl<'a, L: Library> Evaluator<'a, L> {
             }
             (Value::Text(separator), "join") => {
                 let parts = arguments.required::<Value<L>>("iterable")?.iterate()?;
-                Value::text(&join(
-                    parts.iter().map(Value::to::<Text>).collect::<Result<Vec<_>>>()?.iter().map(|part| &**part),
-                    separator,
-                )?)
+                let parts = parts.iter().map(Value::to::<Text>).collect::<Result<Vec<_>>>()?;
+                Value::text(&join(parts.iter().map(|part| &**part), separator)?)
             }
             (Value::Text(text), "replace") => {
                 let (old, new): (Text, Text) = (arguments.required("old")?, arguments.required("new")?);
@@ -176,15 +175,37 @@ fn number<'a, L: Library>(name: &str, value: &Value<'a, L>) -> Result<Value<'a, 
     let Some(float) = parsed else { return value.unexpected("a number") };
     Ok(match (name, value.as_int()) {
         ("abs", Some(value)) => Value::Int(value.saturating_abs()),
-        ("int" | "math.floor" | "math.ceil", Some(value)) => Value::Int(value),
-        ("int", _) => Value::Int(float as i128),
+        ("abs", _) => Value::Float(float.abs()),
+        ("float", _) => Value::Float(float),
+        (_, Some(value)) => Value::Int(value),
+        _ if !float.is_finite() => bail!("{float} is not near any integer"),
+        ("round", _) => Value::Int(float.round_ties_even() as i128),
         ("math.floor", _) => Value::Int(float.floor() as i128),
         ("math.ceil", _) => Value::Int(float.ceil() as i128),
-        ("abs", _) => Value::Float(float.abs()),
-        ("math.sqrt", _) => Value::Float(float.sqrt()),
-        ("math.exp", _) => Value::Float(float.exp()),
-        ("math.log", _) => Value::Float(float.ln()),
-        ("math.log2", _) => Value::Float(float.log2()),
-        _ => Value::Float(float),
+        _ => Value::Int(float as i128),
     })
+}
+
+fn real_function(path: &str) -> Option<fn(f64) -> f64> {
+    Some(match path.strip_prefix("math.")? {
+        "sqrt" => f64::sqrt,
+        "exp" => f64::exp,
+        "log" => f64::ln,
+        "log2" => f64::log2,
+        "log10" => f64::log10,
+        "sin" => f64::sin,
+        "cos" => f64::cos,
+        "tan" => f64::tan,
+        "atan" => f64::atan,
+        "tanh" => f64::tanh,
+        _ => return None,
+    })
+}
+
+fn sorted<L: Library>(mut items: Vec<Value<L>>) -> Result<Value<L>> {
+    if !items.iter().all(|item| order(item, &items[0]).is_some()) {
+        bail!("only numbers, or only strings, can be sorted");
+    }
+    items.sort_by(|left, right| order(left, right).unwrap_or(Ordering::Equal));
+    Value::list(items)
 }

@@ -89,7 +89,7 @@ impl<'a, L: Library> Evaluator<'a, L> {
         }
         match name {
             "__name__" => Ok(Value::text("__main__")),
-            _ if builtins::NAMES.contains(&name) => Ok(Value::Path(name.into())),
+            _ if builtins::is_builtin(name) => Ok(Value::Path(name.into())),
             _ => L::undefined(self, name).map(Value::Object).ok_or_else(|| {
                 let mut known: Vec<_> = self.scopes.iter().flat_map(|scope| scope.keys().map(|name| &**name)).collect();
                 known.sort_unstable();
@@ -233,14 +233,8 @@ impl<'a, L: Library> Evaluator<'a, L> {
         let from_start = |index: i64| if index < 0 { index + length } else { index };
         let found = match (value, &key) {
             (Value::Dict(_), _) => items.pairs().rfind(|(own, _)| own.equals(&key)).map(|(_, value)| value),
-            (_, Value::Slice(slice)) if matches!(slice[2], Value::None) => {
-                let end = |given: &Value<'a, L>, default| match given {
-                    Value::None => Ok(default as usize),
-                    _ => given.to().map(|index| from_start(index).clamp(0, length) as usize),
-                };
-                let part = Items::new(
-                    items.get(end(&slice[0], 0)?..end(&slice[1], length)?).unwrap_or_default().iter().cloned(),
-                )?;
+            (_, Value::Slice(slice)) => {
+                let part = Items::new(positions(slice, length)?.map(|index| items[index].clone()))?;
                 self.spend(part.len())?;
                 return Ok(if matches!(value, Value::Tuple(_)) { Value::Tuple(part) } else { Value::List(part) });
             }
@@ -285,6 +279,22 @@ impl<'a, L: Library> Evaluator<'a, L> {
             _ => callee.unexpected("something to call"),
         }
     }
+}
+
+/// The positions that a slice takes from a sequence.
+fn positions<L: Library>(slice: &[Value<L>], length: i64) -> Result<impl Iterator<Item = usize> + use<L>> {
+    let given = |part: &Value<L>| if let Value::None = part { Ok(None) } else { part.to::<i64>().map(Some) };
+    let step = given(&slice[2])?.unwrap_or(1);
+    let (least, most) = match step {
+        0 => bail!("the step of a slice cannot be zero"),
+        ..0 => (-1, length - 1),
+        _ => (0, length),
+    };
+    let place = |index: i64| (if index < 0 { index + length } else { index }).clamp(least, most);
+    let (first, last) = if step < 0 { (most, least) } else { (least, most) };
+    let (start, stop) = (given(&slice[0])?.map_or(first, place), given(&slice[1])?.map_or(last, place));
+    let all = std::iter::successors(Some(start), move |index| index.checked_add(step));
+    Ok(all.take_while(move |&index| if step < 0 { index > stop } else { index < stop }).map(|index| index as usize))
 }
 
 fn number<'a, L: Library>(number: &ast::Number) -> Result<Value<'a, L>> {

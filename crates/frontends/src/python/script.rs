@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{self as ast, StringFlags};
 use ruff_python_parser::{Mode, ParseOptions, Parsed, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange, TextSize};
@@ -13,7 +13,7 @@ use terrace_ir::{Diagnostic, MAX_NESTING, Position, Result};
 use crate::bail;
 
 /// A chain such as `a + b + c` is as deep as it is long, and is freed by recursion, on a browser's small stack too.
-const MAX_STATEMENT_TOKENS: usize = 10_000;
+const MAX_CHAIN: usize = 5_000;
 
 /// A parsed script.
 pub struct Script<'a> {
@@ -80,18 +80,43 @@ impl<'a> Script<'a> {
 
 fn parse(text: &str, mode: Mode, position: impl Fn(TextRange) -> Option<Position>) -> Result<Parsed<ast::Mod>> {
     let parsed = parse_unchecked(text, ParseOptions::from(mode).with_max_recursion_depth(MAX_NESTING as u16));
-    let mut statements = parsed.tokens().split(|token| token.kind() == TokenKind::Newline);
-    if let Some(range) = statements.find(|tokens| tokens.len() > MAX_STATEMENT_TOKENS).map(|tokens| tokens[0].range()) {
-        std::mem::forget(parsed);
-        let message = format_args!("this statement is longer than the limit of {MAX_STATEMENT_TOKENS} tokens");
-        return Err(Diagnostic::error(message).at(position(range)));
-    }
-    match parsed.errors().first() {
-        Some(error) => {
-            Err(Diagnostic::error(format_args!("this is not Python: {}", error.error)).at(position(error.location)))
+    let statements = || parsed.tokens().split(|token| token.kind() == TokenKind::Newline);
+    let (message, range) = match (parsed.errors().first(), statements().find(|tokens| chain_length(tokens) > MAX_CHAIN))
+    {
+        (Some(error), _) => (format!("this is not Python: {}", error.error), error.location),
+        (_, Some(tokens)) => {
+            (format!("this chain of operators is longer than the limit of {MAX_CHAIN} tokens"), tokens[0].range())
         }
-        None => Ok(parsed),
+        _ => return Ok(parsed),
+    };
+    if statements().any(|tokens| tokens.len() > MAX_CHAIN) {
+        std::mem::forget(parsed);
     }
+    Err(Diagnostic::error(message).at(position(range)))
+}
+
+/// A bound on the depth of a statement's tree. What lies between commas, or in brackets side by side, does not add up.
+fn chain_length(tokens: &[Token]) -> usize {
+    /// Within some brackets: the tokens since the last comma, the deepest brackets among them, and the bound before it.
+    #[derive(Default)]
+    struct Level {
+        run: usize,
+        inner: usize,
+        earlier: usize,
+    }
+    let depth = |level: &Level| level.earlier.max(level.run + level.inner);
+    let (mut level, mut outer) = (Level::default(), Vec::new());
+    for token in tokens {
+        match token.kind() {
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => outer.push(std::mem::take(&mut level)),
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace if let Some(parent) = outer.pop() => {
+                level = Level { run: parent.run + 1, inner: parent.inner.max(depth(&level)), ..parent };
+            }
+            TokenKind::Comma => level = Level { earlier: depth(&level), ..Level::default() },
+            kind => level.run += usize::from(!kind.is_trivia()),
+        }
+    }
+    depth(&level)
 }
 
 /// A string. It may hold a language of its own, whose errors should point into the script.

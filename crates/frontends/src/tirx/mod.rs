@@ -9,6 +9,7 @@
 //! assert!(tirx::print_script(&module).text.contains("A[i] = A[i] * T.float32(2.0)"));
 //! ```
 
+mod expansions;
 mod fold;
 pub(crate) mod linear;
 mod lower;
@@ -28,8 +29,8 @@ use terrace_ir::{Context, Error, Position, Result};
 pub use self::lower::{OUTPUTS, SIZES, to_ir};
 pub use self::operators::Registry;
 pub use self::tools::{
-    Difference, JSON_VERSION, TreeOptions, first_difference, format_tree, load_json, print_expr, print_script,
-    save_json,
+    Difference, JSON_VERSION, TreeOptions, first_difference, format_tree, format_tree_with, load_json, print_expr,
+    print_script, save_json,
 };
 use self::tree::{Field, Module};
 pub use self::typing::reinfer_type;

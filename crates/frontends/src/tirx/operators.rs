@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use terrace_ir::{Diagnostic, HashMap, Result, counted, did_you_mean};
 
-use super::prim::{self, add, call, cast, constant, mul};
-use super::tree::{Any, BinaryOp, Dtype, Expr, ExprKind, Type};
+use super::prim;
+use super::tree::{Any, Dtype, Expr, ExprKind, Type};
+use super::typing::Masked;
 use crate::bail;
 
 /// An operator.
@@ -97,7 +98,7 @@ macro_rules! operators {
         $($(#[doc = concat!("`", $name, "`.")]
         pub static $constant: Operator = {
             #[allow(unused_imports, reason = "each entry uses a few")]
-            use {Meaning::*, Typing::*};
+            use {Meaning::*, Typing::*, super::expansions::*};
             Operator { name: $name, arity: operators!(@ $arity), typing: $typing, is_pure: $is_pure, meaning: $meaning }
         };)*)*
 
@@ -124,7 +125,7 @@ operators! {
         ERF = "prim.erf" 1 Floats, Math("erf");
         EXP = "prim.exp" 1 Floats, Math("exp");
         EXP2 = "prim.exp2" 1 Floats, Math("exp2");
-        EXP10 = "prim.exp10" 1 Floats, Expansion(|args| call(&POW, [constant(args[0].dtype(), 10.0)?, args[0].clone()]));
+        EXP10 = "prim.exp10" 1 Floats, Expansion(exp10);
         FABS = "prim.fabs" 1 Real, Math("absf");
         FLOOR = "prim.floor" 1 Number, Math("floor");
         FMA = "prim.fma" 3 Floats, Math("fma");
@@ -133,7 +134,7 @@ operators! {
         IF_THEN_ELSE = "prim.if_then_else" 3 Choice, Special;
         ISNAN = "prim.isnan" 1 Test, Special;
         LDEXP = "prim.ldexp" 2 Floats, Expansion(ldexp);
-        LIKELY = "prim.likely" 1 First, Expansion(|args| Ok(args[0].clone()));
+        LIKELY = "prim.likely" 1 First, Expansion(identity);
         LOG = "prim.log" 1 Floats, Math("log");
         LOG1P = "prim.log1p" 1 Floats, Math("log1p");
         LOG2 = "prim.log2" 1 Floats, Math("log2");
@@ -156,14 +157,19 @@ operators! {
 
         ADDRESS_OF = "tirx.address_of" 1 Address, Special;
         DECL_TENSOR = "tirx.decl_tensor" 1 Tensor, Special;
-        IGNORE_LOOP_PARTITION = "tirx.ignore_loop_partition" 1 First, Expansion(|args| Ok(args[0].clone()));
+        DP4A = "tirx.gpu_dp4a" 3 Fixed(Dtype::INT32), Expansion(dp4a);
+        HANDLE_ADD_BYTE_OFFSET = "tirx.handle_add_byte_offset" 2 First, Special;
+        IGNORE_LOOP_PARTITION = "tirx.ignore_loop_partition" 1 First, Expansion(identity);
+        // A host passes memory for every pointer.
+        ISNULLPTR = "tirx.isnullptr" 1 Fixed(Dtype::BOOL), Expansion(|_| Ok(prim::boolean(false)));
         PTR_BYTE_OFFSET = "tirx.ptr_byte_offset" 2 Given, Special;
         REINTERPRET = "tirx.reinterpret" 1 Given, Special;
         TENSOR_DATA_PTR = "tirx.tensor_data_ptr" 1 Address, Special;
         UNDEF = "tirx.undef" 0 Fixed(Dtype::INT32), Expansion(|_| Ok(prim::index(0)));
-        VECTOR_COMBINE = "tirx.vector_combine" 2 Given, Expansion(|args| prim::shuffle(args.into(), 0..2 * args[0].dtype().lanes));
-        VECTOR_HIGH = "tirx.vector_high" 1 Given, Expansion(|args| prim::shuffle(args.into(), args[0].dtype().lanes / 2..args[0].dtype().lanes));
-        VECTOR_LOW = "tirx.vector_low" 1 Given, Expansion(|args| prim::shuffle(args.into(), 0..args[0].dtype().lanes / 2));
+        THREAD_INVARIANT = "tirx.gpu_thread_invariant" 1 First, Expansion(identity);
+        VECTOR_COMBINE = "tirx.vector_combine" 2 Custom(|args| type_of(vector_combine(args))), Expansion(vector_combine);
+        VECTOR_HIGH = "tirx.vector_high" 1 Custom(|args| type_of(vector_high(args))), Expansion(vector_high);
+        VECTOR_LOW = "tirx.vector_low" 1 Custom(|args| type_of(vector_low(args))), Expansion(vector_low);
 
         CBRT = "terrace.cbrt" 1 Floats, Math("cbrt");
         COMPLEX = "terrace.complex" 2 Given, Special;
@@ -183,11 +189,15 @@ operators! {
         ALLOC_TENSOR = "tirx.alloc_tensor" 0 Tensor, Special;
         ASSUME = "prim.assume" 1 Fixed(Dtype::BOOL), Nothing;
         ASSUME_ALIGNED = "tirx.assume_aligned" _ Fixed(Dtype::VOID), Nothing;
+        ASSUME_ALWAYS = "tirx.assume_always" 1 Fixed(Dtype::VOID), Nothing;
         ATOMIC_ADD = "tirx.atomic_add" 2 Custom(|args| Ok(args[1].ty().clone())), Special;
         ATOMIC_UPDATE = "terrace.atomic_update" 2 Fixed(Dtype::VOID), Special;
         CPU_PARALLEL_BARRIER = "tirx.cpu_parallel_barrier" 0 Fixed(Dtype::VOID), Nothing;
+        MASKED_LOAD = "tirx.masked_load" _ Custom(|args| Ok(Masked::of(args, 1)?.dtype.into())), Expansion(masked_load);
+        MASKED_STORE = "tirx.masked_store" _ Custom(|args| Masked::of(args, 2).map(|_| Dtype::VOID.into())), Special;
         PREFETCH = "tirx.prefetch" _ Fixed(Dtype::VOID), Nothing;
         STORAGE_SYNC = "tirx.gpu_storage_sync" 1 Fixed(Dtype::VOID), Nothing;
+        THREAD_ALLREDUCE = "tirx.gpu_thread_allreduce" 6 Fixed(Dtype::VOID), Special;
 
         COMPUTE_SCOPE = "tirx.compute_scope" 1 Region(0), Nothing;
         DEVICE_CONTEXT = "tirx.device_context" 2 Region(0), Nothing;
@@ -198,47 +208,8 @@ operators! {
     }
 }
 
-fn sigmoid(args: &[Expr]) -> Result<Expr> {
-    let one = constant(args[0].dtype(), 1.0)?;
-    prim::binary(BinaryOp::Div, one.clone(), add(one, call(&EXP, [prim::negate(args[0].clone())?])?)?)
-}
-
-/// The larger side is factored out, so that no square overflows.
-fn hypot(args: &[Expr]) -> Result<Expr> {
-    let dtype = args[0].dtype();
-    let [x, y] = [prim::abs(args[0].clone())?, prim::abs(cast(args[1].clone(), dtype)?)?];
-    let is_less = prim::lt(x.clone(), y.clone())?;
-    let (long, short) =
-        (prim::select(is_less.clone(), y.clone(), x.clone())?, prim::select(is_less, x.clone(), y.clone())?);
-    let ratio = prim::binary(BinaryOp::Div, short.clone(), long.clone())?;
-    let length = mul(long.clone(), call(&SQRT, [add(constant(dtype, 1.0)?, mul(ratio.clone(), ratio)?)?])?)?;
-    let length = prim::select(prim::eq(short, constant(dtype, 0.0)?)?, long, length)?;
-    prim::select(prim::or(prim::isinf(x)?, prim::isinf(y)?)?, constant(dtype, f64::INFINITY)?, length)
-}
-
-/// The power is applied in thirds, each of which a `float64` holds wherever the result is neither zero nor infinite.
-fn ldexp(args: &[Expr]) -> Result<Expr> {
-    let (dtype, wide) = (args[0].dtype(), Dtype::FLOAT64.with_lanes(args[0].dtype().lanes));
-    let power = prim::max(prim::min(cast(args[1].clone(), wide)?, constant(wide, 2400.0)?)?, constant(wide, -2400.0)?)?;
-    let third = call(&TRUNC, [prim::binary(BinaryOp::Div, power.clone(), constant(wide, 3.0)?)?])?;
-    let rest = prim::sub(power, mul(third.clone(), constant(wide, 2.0)?)?)?;
-    let scale = |value, power| mul(value, call(&EXP2, [power])?);
-    cast([third.clone(), third, rest].into_iter().try_fold(cast(args[0].clone(), wide)?, scale)?, dtype)
-}
-
-/// Neighbouring floats of one sign have neighbouring bits.
-fn nextafter(args: &[Expr]) -> Result<Expr> {
-    let dtype = args[0].dtype();
-    let bits = Dtype { scalar: super::tree::Scalar::Int(dtype.bits()), ..dtype };
-    let reinterpret = |value, dtype: Dtype| prim::typed_call(REINTERPRET.expr(), [value], dtype.into());
-    let (from, to, zero) = (args[0].clone(), cast(args[1].clone(), dtype)?, constant(dtype, 0.0)?);
-    let is_outward = prim::eq(prim::lt(from.clone(), to.clone())?, prim::lt(zero.clone(), from.clone())?)?;
-    let step = prim::select(is_outward, constant(bits, 1.0)?, constant(bits, -1.0)?)?;
-    let next = reinterpret(add(reinterpret(from.clone(), bits)?, step)?, dtype)?;
-    let least = call(&COPYSIGN, [reinterpret(constant(bits, 1.0)?, dtype)?, to.clone()])?;
-    let next = prim::select(prim::eq(from.clone(), zero)?, least, next)?;
-    let next = prim::select(prim::eq(from.clone(), to.clone())?, to.clone(), next)?;
-    prim::select(prim::or(call(&ISNAN, [from])?, call(&ISNAN, [to])?)?, constant(dtype, f64::NAN)?, next)
+fn type_of(expansion: Result<Expr>) -> Result<Type> {
+    expansion.map(|expr| expr.ty().clone())
 }
 
 /// The operators that scripts and JSON may name, and attributes of them.

@@ -76,6 +76,11 @@ pub fn shuffle(vectors: Vec<Expr>, lanes: std::ops::Range<u32>) -> Result<Expr> 
     Expr::new(ExprKind::Shuffle { vectors, indices: lanes.map(|lane| index(lane.into())).collect() }, Type::Missing)
 }
 
+/// One lane of a vector, or a scalar itself.
+pub fn lane(value: &Expr, lane: u32) -> Result<Expr> {
+    if value.dtype().lanes == 1 { Ok(value.clone()) } else { shuffle(vec![value.clone()], lane..lane + 1) }
+}
+
 /// A value as another type. A scalar becomes a vector by repetition.
 pub fn cast(value: Expr, dtype: Dtype) -> Result<Expr> {
     let from = typing::number(&value)?;
@@ -133,12 +138,23 @@ shorthands!(add Add, sub Sub, mul Mul, floordiv FloorDiv, floormod FloorMod, min
 
 /// `a / b`, rounded up.
 pub fn ceildiv(a: Expr, b: Expr) -> Result<Expr> {
-    floordiv(sub(add(a, b.clone())?, index(1))?, b)
+    let sum = add(a, b.clone())?;
+    floordiv(sub(sum.clone(), constant(sum.dtype(), 1.0)?)?, b)
 }
 
 /// Whether every condition holds.
 pub fn all(conditions: impl IntoIterator<Item = Expr>) -> Result<Expr> {
     conditions.into_iter().try_fold(boolean(true), and)
+}
+
+/// Whether some condition holds.
+pub fn any(conditions: impl IntoIterator<Item = Expr>) -> Result<Expr> {
+    conditions.into_iter().try_fold(boolean(false), or)
+}
+
+/// `a` to the power of `b`.
+pub fn power(a: Expr, b: Expr) -> Result<Expr> {
+    call(&operators::POW, promote(a, b)?)
 }
 
 /// The product of some integers.
@@ -152,6 +168,11 @@ pub fn not(a: Expr) -> Result<Expr> {
         Some(value) if a.dtype().is_bool() => Ok(boolean(value == 0)),
         _ => Expr::new(ExprKind::Not { a }, Type::Missing),
     }
+}
+
+/// `~a`.
+pub fn bitwise_not(a: Expr) -> Result<Expr> {
+    Expr::new(ExprKind::BitwiseNot { a }, Type::Missing)
 }
 
 /// `-a`, which is a multiplication.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use terrace_ir::{Result, counted};
 
 use super::operators::Typing;
+use super::prim;
 use super::tree::{BinaryOp, Dtype, Expr, ExprKind, Scalar, StmtKind, Type, Var};
 use crate::bail;
 
@@ -205,6 +206,37 @@ pub(super) fn of_access(tensor: &Var, indices: &[Expr]) -> Result<Dtype> {
         needing("a subscript", index, "integers", |own| own.integers().is_some() && [1, lanes].contains(&own.lanes))?;
     }
     if lanes == 1 { Ok(ty.dtype) } else { widened(ty.dtype.element(), Some((lanes * ty.dtype.lanes).into())) }
+}
+
+/// The arguments of a masked load or store: a tensor, a value if it is a store, the indices and the mask.
+pub(super) struct Masked<'e> {
+    pub tensor: Var,
+    pub dtype: Dtype,
+    indices: &'e [Expr],
+    mask: &'e Expr,
+}
+
+impl<'e> Masked<'e> {
+    pub fn of(args: &'e [Expr], first_index: usize) -> Result<Self> {
+        let (Some(tensor), Some([indices @ .., mask])) = (args.first().and_then(Expr::as_var), args.get(first_index..))
+        else {
+            bail!("a masked access takes a tensor, its indices and a mask")
+        };
+        let dtype = of_access(&tensor, indices)?;
+        if tensor.tensor_type()?.dtype.lanes > 1 || mask.dtype() != Dtype::BOOL.with_lanes(dtype.lanes) {
+            bail!("a masked access takes a tensor of scalars, and a Boolean for each lane of its indices");
+        }
+        if let Some(value) = args[1..first_index].iter().find(|value| value.dtype() != dtype) {
+            bail!("this part of `{}` holds `{dtype}`, not {}", tensor.name(), value.ty());
+        }
+        Ok(Self { tensor, dtype, indices, mask })
+    }
+
+    /// Whether a lane is on, and its indices.
+    pub fn lane(&self, lane: u32) -> Result<(Expr, Vec<Expr>)> {
+        let indices = self.indices.iter().map(|index| prim::lane(index, lane)).collect::<Result<_>>()?;
+        Ok((prim::lane(self.mask, lane)?, indices))
+    }
 }
 
 fn of_call(op: &Expr, args: &[Expr], ty_args: &[Type], given: Type) -> Result<Type> {

@@ -29,6 +29,12 @@ pub fn offset(ty: &TensorType) -> Expr {
     ty.layout.as_ref().and_then(|layout| layout.offset.0.clone()).unwrap_or(prim::index(0))
 }
 
+/// A layout that begins some elements later.
+pub fn shifted(layout: &Layout, count: Expr) -> Result<Layout> {
+    let offset = layout.offset.0.clone().map_or(Ok(count.clone()), |offset| prim::add(offset, count))?;
+    Ok(Layout::strided(layout.shard.iter().map(|digit| (digit.extent.clone(), digit.stride.clone())), Some(offset)))
+}
+
 /// How many elements lie before the one with these indices.
 pub fn position(ty: &TensorType, indices: &[Expr]) -> Result<Expr> {
     let dot = |digits: &[Expr], strides: Vec<Expr>, start| {
@@ -38,10 +44,8 @@ pub fn position(ty: &TensorType, indices: &[Expr]) -> Result<Expr> {
             .try_fold(start, |sum, (digit, stride)| prim::add(sum, prim::mul(digit.clone(), stride)?))
     };
     let (Err(_), Some(layout)) = (strides(ty), &ty.layout) else { return dot(indices, strides(ty)?, offset(ty)) };
-    let (linear, extents) = (
-        dot(indices, row_major(&ty.shape)?, prim::index(0))?,
-        layout.shard.iter().map(|digit| digit.extent.clone()).collect::<Vec<_>>(),
-    );
+    let linear = dot(indices, row_major(&ty.shape)?, prim::index(0))?;
+    let extents: Vec<_> = layout.shard.iter().map(|digit| digit.extent.clone()).collect();
     let digit =
         |(weight, extent): (Expr, &Expr)| prim::floormod(prim::floordiv(linear.clone(), weight)?, extent.clone());
     let digits = row_major(&extents)?.into_iter().zip(&extents).map(digit).collect::<Result<Vec<_>>>()?;

@@ -12,8 +12,8 @@ use super::{Lowered, Lowering, ir_type, operation};
 use crate::bail;
 use crate::tirx::operators::{Meaning, Operator};
 use crate::tirx::prim;
-use crate::tirx::tree::{self, BinaryOp, Dtype, Expr, ExprKind, Var};
-use crate::tirx::typing::fits;
+use crate::tirx::tree::{self, BinaryOp, Dtype, Expr, ExprKind, Stmt, StmtKind, Var};
+use crate::tirx::typing::{Masked, fits};
 
 const NOTHING: Lowered = Lowered::Tuple(Vec::new());
 
@@ -53,9 +53,30 @@ impl Lowering<'_> {
         expansion: &dyn Fn(&[Expr]) -> Result<Expr>,
     ) -> Result<Lowered> {
         self.scoped(|this| {
-            let vars: Vec<_> = args.iter().map(|arg| Var::new("argument", arg.ty().clone())).collect();
-            vars.iter().zip(args).try_for_each(|(var, arg)| this.bind(b, var, arg))?;
-            this.expr(b, &expansion(&vars.iter().map(Var::expr).collect::<Vec<_>>())?)
+            let args = this.named(b, args)?;
+            this.expr(b, &expansion(&args)?)
+        })
+    }
+
+    /// A new variable for each argument.
+    fn named(&mut self, b: &mut Builder, args: &[Expr]) -> Result<Vec<Expr>> {
+        let name = |arg: &Expr| {
+            let var = Var::new("argument", arg.ty().clone());
+            self.bind(b, &var, arg).map(|()| var.expr())
+        };
+        args.iter().map(name).collect()
+    }
+
+    fn masked_store(&mut self, b: &mut Builder, args: &[Expr], call: &Expr) -> Result {
+        self.scoped(|this| {
+            let args = this.named(b, args)?;
+            let access = Masked::of(&args, 2)?;
+            for lane in 0..access.dtype.lanes {
+                let ((is_on, indices), value) = (access.lane(lane)?, prim::lane(&args[1], lane)?);
+                let store = Stmt::new(StmtKind::Store { dest: access.tensor.clone(), indices, value }, call.loc())?;
+                this.conditional(b, &is_on, &store, None)?;
+            }
+            Ok(())
         })
     }
 
@@ -99,7 +120,7 @@ impl Lowering<'_> {
             "tensor_data_ptr" | "address_of" => {
                 return self.address(b, &args[0], operator.short_name() == "address_of").map(Lowered::Pointer);
             }
-            "ptr_byte_offset" => {
+            "ptr_byte_offset" | "handle_add_byte_offset" => {
                 return self
                     .pointer(b, &args[0])
                     .and_then(|pointer| self.advance(b, pointer, &args[1]))
@@ -131,6 +152,7 @@ impl Lowering<'_> {
                 AtomicRMWOp::build(b, value, memref, &indices).with("kind", kind).value()
             }
             "atomic_update" => return self.atomic_update(b, &args[0], &args[1]).map(|()| NOTHING),
+            "masked_store" => return self.masked_store(b, args, call).map(|()| NOTHING),
             "alloc_tensor" => bail!("an allocation must be given a name"),
             _ => bail!("`{}` cannot be run", operator.name),
         };

@@ -89,12 +89,10 @@ impl Lowering<'_> {
                 let steps = b.muli(lanes, stride);
                 b.addi(base, steps)
             }
-            ExprKind::Shuffle { vectors, indices } => self.shuffle(
-                b,
-                vectors,
-                &indices.iter().filter_map(|index| index.as_int().map(|index| index as i64)).collect::<Vec<_>>(),
-                ty,
-            )?,
+            ExprKind::Shuffle { vectors, indices } => {
+                let indices: Vec<_> = indices.iter().filter_map(|index| index.as_int()?.try_into().ok()).collect();
+                self.shuffle(b, vectors, &indices, ty)?
+            }
             _ => return Ok(None),
         }))
     }
@@ -106,9 +104,10 @@ impl Lowering<'_> {
             let (yes, no) = (self.number(b, yes)?, self.number(b, no)?);
             return Ok(b.select(holds, yes, no));
         }
-        Ok(self
-            .branch(b, holds, &mut |this, b, is_then| Ok(smallvec![this.number(b, if is_then { yes } else { no })?]))?
-            [0])
+        let arm = &mut |this: &mut Self, b: &mut Builder, is_then| {
+            Ok(smallvec![this.number(b, if is_then { yes } else { no })?])
+        };
+        Ok(self.branch(b, holds, arm)?[0])
     }
 
     fn shuffle(&mut self, b: &mut Builder, vectors: &[Expr], indices: &[i64], ty: Type) -> Result<Value> {
@@ -197,32 +196,17 @@ impl Lowering<'_> {
                 let value = self.convert(b, value, from, wide);
                 return self.convert(b, value, wide, to);
             }
-            (Scalar::Float(_), Scalar::Float(_)) => {
-                if from.bits() < to.bits() {
-                    "arith.extf"
-                } else {
-                    "arith.truncf"
-                }
-            }
+            (Scalar::Float(_), Scalar::Float(_)) if from.bits() < to.bits() => "arith.extf",
+            (Scalar::Float(_), Scalar::Float(_)) => "arith.truncf",
             // Processors convert to 32 bits, of which a narrower integer keeps the last.
             (Scalar::Float(_), _) if to.bits() < 32 => {
                 let whole = operation(b, "arith.fptosi", &[value], ir_type(b, Dtype::INT32.with_lanes(to.lanes)));
                 return b.resize(whole, ty, true);
             }
-            (Scalar::Float(_), _) => {
-                if to.is_signed() {
-                    "arith.fptosi"
-                } else {
-                    "arith.fptoui"
-                }
-            }
-            (_, Scalar::Float(_)) => {
-                if from.is_signed() {
-                    "arith.sitofp"
-                } else {
-                    "arith.uitofp"
-                }
-            }
+            (Scalar::Float(_), Scalar::Int(_)) => "arith.fptosi",
+            (Scalar::Float(_), _) => "arith.fptoui",
+            (Scalar::Int(_), Scalar::Float(_)) => "arith.sitofp",
+            (_, Scalar::Float(_)) => "arith.uitofp",
             _ => return b.resize(value, ty, from.is_signed()),
         };
         operation(b, name, &[value], ty)

@@ -1,4 +1,4 @@
-//! A function's signature: its parameters, the sizes that they settle, and what a host is told about them.
+//! A function's signature: its parameters, and the sizes that they settle.
 
 use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::cf::AssertOp;
@@ -9,18 +9,12 @@ use terrace_ir::declare::Traits;
 use terrace_ir::prelude::*;
 
 use super::control::Results;
+use super::interface::describe;
 use super::tensors::{Pointer, Tensor, declared_type, pointer_type};
 use super::{Lowered, Lowering, ir_type};
-use crate::tirx::tree::{self, Any, BinaryOp, Child, Dtype, Expr, ExprKind, Function, Module, Scalar, Var};
+use crate::tirx::tree::{self, Child, Dtype, ExprKind, Function, Module, Scalar, Var};
 use crate::tirx::{operators, views};
 use crate::{Statement, bail};
-
-/// A function's attribute that gives, by name, the sizes to use when inputs are generated.
-pub const SIZES: &str = "terrace.sizes";
-/// A function's attribute that names the tensors which a host allocates if they are not given.
-pub const OUTPUTS: &str = "terrace.outputs";
-/// The value of a size that has no other.
-const USUAL_SIZE: i128 = 8;
 
 pub fn lower(b: &mut Builder, module: &Module, name: &str, function: &Function) -> Result<Vec<Statement>> {
     let (inputs, outputs) = signature(b, function)?;
@@ -125,24 +119,15 @@ impl Lowering<'_> {
         for (param, &argument) in function.params.iter().zip(arguments) {
             let value = match param.ty() {
                 tree::Type::Tensor(tensor) => {
-                    sizes.extend(
-                        tensor
-                            .shape
-                            .iter()
-                            .enumerate()
-                            .map(|(axis, size)| (param, "size", size.clone(), b.dim(argument, axis)))
-                            .collect::<Vec<_>>(),
-                    );
+                    for (axis, size) in tensor.shape.iter().enumerate() {
+                        sizes.push((param, "size", size.clone(), b.dim(argument, axis)));
+                    }
                     if tensor.layout.is_some() {
                         let metadata = ExtractStridedMetadataOp::build(b, argument).finish();
                         let given = metadata.strides(b).chain([metadata.offset(b)]);
                         let layout = views::strides(tensor)?.into_iter().chain([views::offset(tensor)]).zip(given);
-                        sizes.extend(
-                            layout
-                                .filter(|(own, _)| own.as_var().is_some())
-                                .map(|(own, given)| (param, "stride", own, given))
-                                .collect::<Vec<_>>(),
-                        );
+                        let open = layout.filter(|(own, _)| own.as_var().is_some());
+                        sizes.extend(open.map(|(own, given)| (param, "stride", own, given)));
                     }
                     Lowered::Tensor(Tensor::whole(argument, tensor))
                 }
@@ -173,95 +158,4 @@ impl Lowering<'_> {
         }
         Ok(())
     }
-}
-
-/// Records the names, the signs and the shapes that the IR's types do not show.
-fn describe(b: &mut Builder, op: FuncOp, function: &Function) {
-    let ctx = b.ir.ctx;
-    let unsigned = |dtype: Dtype| {
-        matches!(dtype.scalar, Scalar::UInt(_))
-            .then(|| ctx.named_attribute("terrace.unsigned", ctx.attribute(AttributeKind::Unit)))
-    };
-    let results: Vec<_> = numbers(&function.ret_type).unwrap_or_default().into_iter().map(unsigned).collect();
-    if results.iter().any(Option::is_some) {
-        b.set_attribute(
-            op,
-            "res_attrs",
-            ctx.array_attribute(results.into_iter().map(|entry| ctx.dictionary_attribute(entry))),
-        );
-    }
-    let is_public = function.symbol().is_some();
-    let is_size = |var: &&Var| is_public && var.dtype().is_integer();
-    let mut names: Vec<_> = function
-        .size_variables()
-        .iter()
-        .chain(&function.params)
-        .filter(is_size)
-        .map(|var| var.name().to_string())
-        .collect();
-    names.sort_unstable();
-    names.dedup();
-    let chosen = |name: &str| match function.attrs.get(SIZES) {
-        Some(sizes) => <tree::Attributes as tree::Field>::restore(sizes)
-            .ok()
-            .and_then(|sizes| <i128 as tree::Field>::restore(sizes.get(name)?).ok()),
-        None => None,
-    };
-    if !names.is_empty() && names.iter().all(|name| !name.is_empty()) {
-        let size = |name: &String| ctx.named_attribute(name, chosen(name).unwrap_or(USUAL_SIZE) as i64);
-        b.set_attribute(op, SIZES, ctx.dictionary_attribute(names.iter().map(size)));
-    } else {
-        names.clear();
-    }
-    let is_output = |name: &str| matches!(function.attrs.get(OUTPUTS), Some(Any::Array(all)) if all.iter().any(|own| matches!(own, Any::Text(own) if **own == *name)));
-    let parameter = |param: &Var| {
-        let tensor = param.tensor_type().ok();
-        let shape = tensor
-            .filter(|tensor| !names.is_empty() && tensor.shape.iter().any(|size| size.as_int().is_none()))
-            .map(|tensor| {
-                let sizes = tensor
-                    .shape
-                    .iter()
-                    .map(|size| formula(size, &names).unwrap_or(AffineExpr::dim(0)))
-                    .collect::<Vec<_>>();
-                let is_open = sizes.iter().any(|size| size.as_dim().is_some());
-                ctx.named_attribute("terrace.shape", AffineMap::new(is_open.into(), names.len(), sizes))
-            });
-        let dtype = if matches!(param.ty(), tree::Type::Pointer(..)) {
-            pointee(function, param)
-        } else {
-            tensor.map_or(param.dtype(), |tensor| tensor.dtype)
-        };
-        let optional =
-            is_output(param.name()).then(|| ctx.named_attribute("terrace.output", ctx.attribute(AttributeKind::Unit)));
-        ctx.dictionary_attribute(
-            [Some(ctx.named_attribute("terrace.name", param.name())), unsigned(dtype), shape, optional]
-                .into_iter()
-                .flatten(),
-        )
-    };
-    if !function.params.is_empty() {
-        b.set_attribute(op, "arg_attrs", ctx.array_attribute(function.params.iter().map(parameter)));
-    }
-}
-
-/// A size in terms of the symbols with these names.
-fn formula(size: &Expr, names: &[String]) -> Option<AffineExpr> {
-    Some(match size.kind() {
-        &ExprKind::Int { value } => AffineExpr::from(i64::try_from(value).ok()?),
-        ExprKind::Var { name } => AffineExpr::symbol(names.iter().position(|own| **own == **name)?),
-        ExprKind::Cast { value } => formula(value, names)?,
-        ExprKind::Binary { op, a, b } => {
-            let (a, b) = (formula(a, names)?, formula(b, names)?);
-            match op {
-                BinaryOp::Add => a + b,
-                BinaryOp::Sub => a - b,
-                BinaryOp::Mul => a * b,
-                BinaryOp::FloorDiv => a.floor_div(b),
-                BinaryOp::FloorMod => a % b,
-                _ => return None,
-            }
-        }
-        _ => return None,
-    })
 }

@@ -6,6 +6,7 @@ mod control;
 mod expressions;
 mod function;
 mod indices;
+mod interface;
 mod statements;
 mod tensors;
 
@@ -15,7 +16,7 @@ use terrace_ir::builtin::ModuleOp;
 use terrace_ir::prelude::*;
 use terrace_ir::{MAX_NESTING, verify};
 
-pub use self::function::{OUTPUTS, SIZES};
+pub use self::interface::{OUTPUTS, SIZES};
 use self::tensors::{Pointer, Tensor};
 use super::tree::{Dtype, Expr, Loc, Module, Scalar, Var};
 use crate::{Statement, Translation, bail};

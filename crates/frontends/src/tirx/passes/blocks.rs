@@ -11,6 +11,7 @@
 use terrace_ir::{HashMap, HashSet, Result};
 
 use super::buffers::{is_placeable, place_buffers};
+use super::reductions::Reduction;
 use super::{Launch, Pass};
 use crate::tirx::linear::alike;
 use crate::tirx::prim;
@@ -71,7 +72,11 @@ impl Facts {
             StmtKind::Block { .. } => return self.block(&stmt),
             StmtKind::Store { dest, indices, value } => {
                 let is_elsewhere = |own: &[_]| !own.iter().zip(indices).all(|(own, index)| alike(own, index));
-                if !self.has_axes || value.any(|part| matches!(part.kind(), ExprKind::Load { source, indices } if source == dest && is_elsewhere(indices))) {
+                let is_recurrence = value.any(|part| match part.kind() {
+                    ExprKind::Load { source, indices } => source == dest && is_elsewhere(indices),
+                    _ => false,
+                });
+                if !self.has_axes || is_recurrence {
                     self.opaque.insert(dest.clone());
                 }
                 self.carried.entry(dest.clone()).or_default().extend(self.reducing.iter().cloned());
@@ -79,8 +84,10 @@ impl Facts {
             _ => {}
         }
         let lowered = stmt.map_bodies(&mut |inner| self.lower(inner))?;
-        // Threads that share a reduction take turns.
-        match Launch::of(&lowered).filter(|launch| self.ordered.contains(launch.var)) {
+        // Threads that share a reduction take turns, unless they combine their parts themselves.
+        let cooperate =
+            |launch: &Launch| lowered.any(&mut |inner| Reduction::of(inner).is_some_and(|own| own.is_over(launch.var)));
+        match Launch::of(&lowered).filter(|launch| self.ordered.contains(launch.var) && !cooperate(launch)) {
             Some(Launch { var, extent, body, .. }) => Stmt::counting(
                 var.clone(),
                 [prim::int(var.dtype(), 0)?, extent.clone()],
@@ -94,8 +101,8 @@ impl Facts {
 
     fn block(&mut self, block: &Stmt) -> Result<Stmt> {
         let StmtKind::Block { axes, predicate, views, init, body, .. } = block.kind() else { return Ok(block.clone()) };
-        let (outer, had_axes, mut starts) =
-            (self.reducing.len(), std::mem::replace(&mut self.has_axes, !axes.is_empty()), Vec::new());
+        let had_axes = std::mem::replace(&mut self.has_axes, !axes.is_empty());
+        let (outer, mut starts) = (self.reducing.len(), Vec::new());
         for axis in axes {
             self.axes.0.0.insert(axis.var.clone(), axis.binding.clone());
             if axis.kind != AxisKind::Spatial {

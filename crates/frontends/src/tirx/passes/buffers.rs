@@ -20,32 +20,27 @@ use crate::tirx::{operators, prim};
 pub const PLACEABLE: &str = "s_tir.block_buffer";
 
 pub(super) fn is_placeable(stmt: &Stmt) -> bool {
-    matches!(stmt.kind(), StmtKind::Bind { value, .. } if matches!(value.kind(), ExprKind::Call { attrs: Some(attrs), .. } if attrs.get(PLACEABLE).is_some()))
+    let StmtKind::Bind { value, .. } = stmt.kind() else { return false };
+    matches!(value.kind(), ExprKind::Call { attrs: Some(attrs), .. } if attrs.get(PLACEABLE).is_some())
 }
 
 pub(super) fn place_buffers(stmt: &Stmt, facts: &Facts) -> Result<Stmt> {
     let stmt = stmt.map_bodies(&mut |inner| place_buffers(inner, facts))?;
-    let StmtKind::Seq { seq } = stmt.kind() else { return Ok(stmt) };
-    let buffers = || {
-        seq.iter()
-            .enumerate()
-            .filter(|(_, item)| is_placeable(item))
-            .filter_map(|(position, item)| Some((position, allocated(item)?)))
-    };
-    let mut users: HashMap<Var, Vec<usize>> = buffers().map(|(_, buffer)| (buffer.clone(), Vec::new())).collect();
-    for (position, item) in
-        seq.iter().enumerate().filter(|(_, item)| !users.is_empty() && !is_placeable(item)).collect::<Vec<_>>()
-    {
+    let (sites, others): (Vec<_>, Vec<_>) = stmt.items().iter().enumerate().partition(|(_, item)| is_placeable(item));
+    let buffers: Vec<_> = sites.into_iter().filter_map(|(position, site)| Some((position, allocated(site)?))).collect();
+    let (StmtKind::Seq { seq }, false) = (stmt.kind(), buffers.is_empty()) else { return Ok(stmt.clone()) };
+    let mut users: HashMap<Var, Vec<usize>> = buffers.iter().map(|&(_, buffer)| (buffer.clone(), Vec::new())).collect();
+    for (position, item) in others {
         Child::Stmt(item).for_each_expr(&mut |expr| {
-            expr.as_var()
-                .and_then(|var| users.get_mut(&var))
-                .into_iter()
-                .filter(|all| all.last() != Some(&position))
-                .for_each(|all| all.push(position));
+            if let Some(all) = expr.as_var().and_then(|var| users.get_mut(&var))
+                && all.last() != Some(&position)
+            {
+                all.push(position);
+            }
         });
     }
     let mut items = seq.clone();
-    for (position, buffer) in buffers() {
+    for (position, buffer) in buffers {
         items[position] = Stmt::allocation(buffer, seq[position].loc())?;
         if let ([user], false) = (&users[buffer][..], facts.opaque.contains(buffer))
             && let Some(changed) =
@@ -100,10 +95,8 @@ impl Buffer<'_> {
 
     /// A body that allocates only the part of the buffer that it touches, if that is less than the whole.
     fn compacted(&self, body: &Stmt) -> Result<Option<Stmt>> {
-        let (ty, mut reach) = (
-            self.var.tensor_type()?,
-            Reach { buffer: self.var, inner: HashMap::default(), accesses: Vec::new(), uses: 0 },
-        );
+        let ty = self.var.tensor_type()?;
+        let mut reach = Reach { buffer: self.var, inner: HashMap::default(), accesses: Vec::new(), uses: 0 };
         reach.visit(Child::Stmt(body));
         if reach.uses != reach.accesses.len() || ty.layout.is_some() {
             return Ok(None);

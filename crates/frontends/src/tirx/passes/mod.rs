@@ -3,21 +3,23 @@
 mod barriers;
 mod blocks;
 mod buffers;
+mod dependence;
+mod private;
+mod reductions;
 mod threads;
 mod unroll;
 mod vectorize;
 
-use terrace_ir::Result;
+use terrace_ir::{Diagnostic, Error, HashSet, Result, Severity};
 
-pub use self::barriers::SPLIT_AT_BARRIERS;
-pub use self::barriers::barrier;
+pub use self::barriers::{SPLIT_AT_BARRIERS, barrier};
 pub use self::blocks::LOWER_BLOCKS;
 pub(super) use self::buffers::PLACEABLE;
 pub use self::threads::BIND_THREADS;
 pub use self::unroll::UNROLL_LOOPS;
 pub use self::vectorize::VECTORIZE_LOOPS;
 use super::operators;
-use super::tree::{Expr, Function, Module, Stmt, StmtKind, Var};
+use super::tree::{Any, Expr, ForKind, Function, Module, Stmt, StmtKind, Var};
 
 /// A change to the body of each function.
 pub struct Pass {
@@ -64,6 +66,29 @@ impl Pass {
 /// The first that a pass gives.
 pub fn run_passes(module: &Module, passes: &[&Pass]) -> Result<Module> {
     passes.iter().try_fold(module.clone(), |module, pass| Ok(pass.apply(&module)?.unwrap_or(module)))
+}
+
+/// The annotation in which a pass says why it has left a loop alone.
+const DECLINED: &str = "terrace.declined";
+
+/// A remark on each loop of a lowered module that could not be vectorized or unrolled as it asked.
+pub fn remarks(module: &Module) -> Vec<Error> {
+    let (mut remarks, mut places) = (Vec::new(), HashSet::default());
+    let mut visit = |stmt: &Stmt| {
+        let StmtKind::For { kind, annotations, body, .. } = stmt.kind() else { return };
+        let message = match (kind, annotations.get(DECLINED)) {
+            (_, Some(Any::Text(reason))) => reason,
+            (ForKind::Unrolled, _) if body.leaves_loop() => "this loop is not unrolled, since it may be left early",
+            (ForKind::Unrolled, _) => "this loop is not unrolled, since its length is not a constant",
+            _ => return,
+        };
+        if places.insert(stmt.loc().range().cloned()) {
+            let remark = Diagnostic::error(message).at(stmt.loc().position());
+            remarks.push(Box::new(Diagnostic { severity: Severity::Remark, ..*remark }));
+        }
+    };
+    module.functions.iter().for_each(|(_, function)| function.body.for_each(&mut visit));
+    remarks
 }
 
 /// A region that runs its body once for each of some threads.

@@ -12,31 +12,36 @@
 use terrace_ir::{HashSet, Result};
 
 use super::barriers::{barrier, has_barrier};
+use super::private::{has_locals_outside, privatize};
+use super::reductions::{Reduction, expand_reductions};
 use super::{Launch, Pass, allocated};
 use crate::tirx::linear::Linear;
-use crate::tirx::tree::{Attributes, Child, Expr, ForKind, Mapper, Stmt, StmtKind, Substitution, Type, Var};
+use crate::tirx::tree::{Attributes, Child, Expr, ExprKind, ForKind, Mapper, Stmt, StmtKind, Substitution, Type, Var};
 
 /// The pass.
 pub static BIND_THREADS: Pass = Pass {
     name: "bind-threads",
-    summary: "Gives each block of threads its shared memory, and the barriers that using it needs.",
+    summary: "Gives each thread its local memory, and each block its shared memory and the barriers that using it needs.",
     is_needed: |stmt| {
-        let is_again = |launch: &Launch, inner: &Stmt| Launch::of(inner).is_some_and(|own| own.thread == launch.thread);
-        Launch::of(stmt).is_some_and(|launch| {
-            launch.is_in_block()
-                && (launch.body.any(&mut |inner| is_again(&launch, inner)) || launch.body.any_expr(is_shared))
-        })
+        let cooperates = |launch: Launch| {
+            let is_again = |inner: &Stmt| Launch::of(inner).is_some_and(|own| own.thread == launch.thread);
+            launch.body.any(&mut |inner| is_again(inner)) || launch.body.any_expr(is_shared)
+        };
+        Reduction::of(stmt).is_some()
+            || has_locals_outside(stmt)
+            || Launch::of(stmt).filter(Launch::is_in_block).is_some_and(cooperates)
     },
-    run,
+    run: |body| run(&privatize(body)?),
 };
 
 fn run(stmt: &Stmt) -> Result<Stmt> {
-    if !Launch::of(stmt).is_some_and(|launch| launch.is_in_block()) {
+    if !Launch::of(stmt).is_some_and(|launch| launch.is_in_block()) && Reduction::of(stmt).is_none() {
         return stmt.map_bodies(&mut run);
     }
     let mut block = Block::default();
     let bound = block.bind(stmt)?;
-    let bound = if has_barrier(&bound) { bound } else { synchronize(&bound)? };
+    let bound = if has_barrier(&bound) { bound } else { Synchronizer::default().stmt(&bound)? };
+    let bound = expand_reductions(&bound, &[], &mut block.shared)?;
     Stmt::sequence(block.shared.into_iter().chain([bound]))
 }
 
@@ -90,28 +95,60 @@ impl Block {
     }
 }
 
-/// Puts a barrier after each of several statements that use shared memory which one of them writes.
-fn synchronize(stmt: &Stmt) -> Result<Stmt> {
-    let stmt = match stmt.kind() {
-        // Threads can only meet in a loop that they all go round equally often.
-        StmtKind::For { begin, end, .. } if begin.as_int().and(end.as_int()).is_none() => return Ok(stmt.clone()),
-        StmtKind::If { .. } | StmtKind::While { .. } => return Ok(stmt.clone()),
-        _ => stmt.map_bodies(&mut synchronize)?,
-    };
-    let StmtKind::Seq { seq } = stmt.kind() else { return Ok(stmt) };
-    let mut written = HashSet::default();
-    stmt.any(&mut |inner| {
-        if let StmtKind::Store { dest, .. } = inner.kind() {
-            written.extend(is_shared(dest).then(|| dest.clone()));
-        }
-        false
-    });
-    let uses =
-        |item: &Stmt| Child::Stmt(item).any_expr(&mut |expr| expr.as_var().is_some_and(|var| written.contains(&var)));
-    if seq.iter().filter(|item| uses(item)).count() < 2 {
-        return Ok(stmt);
+/// Adds the barriers that a block of threads has left out.
+#[derive(Default)]
+struct Synchronizer {
+    /// The variables and the tensors that may differ between the threads.
+    divergent: HashSet<Var>,
+}
+
+impl Synchronizer {
+    fn diverges(&self, expr: &Expr) -> bool {
+        expr.any(|part| part.as_var().is_some_and(|var| self.divergent.contains(&var)))
     }
-    let with_barrier =
-        |item: &Stmt| if uses(item) { Stmt::sequence([item.clone(), barrier(item.loc())?]) } else { Ok(item.clone()) };
-    Stmt::sequence(seq.iter().map(with_barrier).collect::<Result<Vec<_>>>()?)
+
+    fn stmt(&mut self, stmt: &Stmt) -> Result<Stmt> {
+        let mut header = Vec::new();
+        Child::Stmt(stmt).children(&mut |child| header.extend(child.as_expr()));
+        let diverges = header.iter().any(|expr| self.diverges(expr));
+        match stmt.kind() {
+            StmtKind::Seq { .. } => self.body(stmt, false),
+            StmtKind::Bind { var, .. } if diverges || allocated(stmt).is_some() => {
+                self.divergent.insert(var.clone());
+                Ok(stmt.clone())
+            }
+            // Threads can only meet where all of them go, or where it can be worked out again which do.
+            StmtKind::If { condition, .. } if diverges && !condition.is_pure() => Ok(stmt.clone()),
+            StmtKind::For { body, .. } | StmtKind::While { body, .. } if diverges || body.leaves_loop() => {
+                Ok(stmt.clone())
+            }
+            StmtKind::For { .. } | StmtKind::While { .. } => stmt.map_bodies(&mut |body| self.body(body, true)),
+            _ => {
+                self.divergent.extend(Launch::of(stmt).map(|launch| launch.var.clone()));
+                stmt.map_bodies(&mut |body| self.body(body, false))
+            }
+        }
+    }
+
+    /// Puts a barrier after each statement that uses shared memory which is written here, if another use can follow.
+    fn body(&mut self, body: &Stmt, is_repeated: bool) -> Result<Stmt> {
+        let mut written = HashSet::default();
+        body.for_each(&mut |inner| {
+            if let StmtKind::Store { dest, .. } = inner.kind() {
+                written.extend(is_shared(dest).then(|| dest.clone()));
+            }
+        });
+        let uses = |item: &Stmt| item.any_expr(|expr| expr.as_var().is_some_and(|var| written.contains(&var)));
+        let reads_back =
+            || body.any_expr(|expr| matches!(expr.kind(), ExprKind::Load { source, .. } if written.contains(source)));
+        let must_wait = body.items().iter().filter(|item| uses(item)).count() > 1 || is_repeated && reads_back();
+        let mut items = Vec::new();
+        for item in body.items() {
+            items.push(self.stmt(item)?);
+            if must_wait && uses(item) {
+                items.push(barrier(item.loc())?);
+            }
+        }
+        Stmt::sequence(items)
+    }
 }

@@ -5,7 +5,7 @@ use terrace_ir::Result;
 use super::Pass;
 use crate::tirx::linear::Linear;
 use crate::tirx::prim;
-use crate::tirx::tree::{Child, ForKind, Mapper, Stmt, StmtKind, Substitution};
+use crate::tirx::tree::{ForKind, Mapper, Stmt, StmtKind, Substitution};
 use crate::{MAX_SIZE, bail};
 
 /// The pass.
@@ -26,7 +26,7 @@ fn run(stmt: &Stmt) -> Result<Stmt> {
     };
     let counted = Linear::difference(end, begin).zip(step.as_int().filter(|&step| step > 0));
     // The length may depend on an outer loop that is unrolled later; and copies cannot be left by `break`.
-    let Some((length, step)) = counted.filter(|_| begin.is_pure() && !leaves_loop(body)) else { return Ok(stmt) };
+    let Some((length, step)) = counted.filter(|_| begin.is_pure() && !body.leaves_loop()) else { return Ok(stmt) };
     let count = ((length + step - 1) / step).max(0);
     if count * body.bulk().size as i128 > MAX_UNROLLED as i128 {
         bail!("unrolling this loop would make more than the limit of {MAX_UNROLLED} nodes");
@@ -44,14 +44,4 @@ fn run(stmt: &Stmt) -> Result<Stmt> {
         copies.push(own);
     }
     Stmt::sequence(copies)
-}
-
-/// Whether a loop's body has a `break` or a `continue` of its own.
-fn leaves_loop(stmt: &Stmt) -> bool {
-    let mut found = matches!(stmt.kind(), StmtKind::Break {} | StmtKind::Continue {});
-    if !matches!(stmt.kind(), StmtKind::For { .. } | StmtKind::While { .. }) {
-        Child::Stmt(stmt)
-            .children(&mut |child| found = found || matches!(child, Child::Stmt(inner) if leaves_loop(inner)));
-    }
-    found
 }

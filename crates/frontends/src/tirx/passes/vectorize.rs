@@ -6,17 +6,18 @@
 //! ```
 //!
 //! A statement that has no form on vectors runs lane by lane. One under a condition such as `j < n` runs on vectors
-//! when every lane meets it.
+//! when every lane meets it. A loop whose results would change stays as it is, and says why.
 
 use terrace_ir::{HashMap, Result};
 
-use super::{Pass, allocated};
+use super::dependence::{Owners, are_independent};
+use super::{DECLINED, Pass, allocated};
 use crate::tirx::linear::Linear;
 use crate::tirx::operators::{self, Typing};
 use crate::tirx::prim;
 use crate::tirx::speculation::is_safe_after;
 use crate::tirx::tree::{
-    Attributes, BinaryOp, Child, Dtype, Expr, ExprKind, ForKind, Mapper, Stmt, StmtKind, Substitution, TensorType,
+    Any, Attributes, BinaryOp, Child, Dtype, Expr, ExprKind, ForKind, Mapper, Stmt, StmtKind, Substitution, TensorType,
     Type, Var,
 };
 
@@ -25,56 +26,58 @@ pub static VECTORIZE_LOOPS: Pass = Pass {
     name: "vectorize-loops",
     summary: "Turns each vectorized loop into operations on vectors.",
     is_needed: |stmt| matches!(stmt.kind(), StmtKind::For { kind: ForKind::Vectorized, .. }),
-    run,
+    run: |body| run(body, &Owners::of(body)),
 };
 
 /// A loop that is longer than the first, or whose length is not known, takes the second at a time.
 const MOST_LANES: i128 = 64;
 const CHUNK: u32 = 16;
 
-fn run(stmt: &Stmt) -> Result<Stmt> {
-    let stmt = stmt.map_bodies(&mut run)?;
+fn run(stmt: &Stmt, owners: &Owners) -> Result<Stmt> {
+    let stmt = stmt.map_bodies(&mut |inner| run(inner, owners))?;
     let StmtKind::For { var, begin, end, step, kind: ForKind::Vectorized, body, .. } = stmt.kind() else {
         return Ok(stmt);
     };
-    let serial = |var: &Var, begin, end, step, body| {
-        let body = Stmt::sequence([body])?;
-        stmt.with(StmtKind::For {
-            var: var.clone(),
-            begin,
-            end,
-            step,
-            kind: ForKind::Serial,
-            body,
-            annotations: Attributes::default(),
-        })
+    let serial = |var: &Var, bounds: [&Expr; 3], body: &Stmt, annotations| {
+        let ([begin, end, step], body) = (bounds.map(Expr::clone), Stmt::sequence([body.clone()])?);
+        stmt.with(StmtKind::For { var: var.clone(), begin, end, step, kind: ForKind::Serial, body, annotations })
     };
-    let from = |begin| serial(var, begin, end.clone(), step.clone(), body.clone());
-    let widened = |first: Expr, lanes| {
-        Widener { counter: var, first, step, lanes, site: &stmt, wide: HashMap::default() }.body(body)
+    let decline = |reason: &str| {
+        let remark = Any::Text(format!("this loop is not vectorized, since {reason}").into());
+        serial(var, [begin, end, step], body, Attributes(vec![(DECLINED.into(), remark)]))
     };
     if ![begin, end, step].into_iter().all(|bound| bound.is_pure() && bound.dtype() == var.dtype()) {
-        return from(begin.clone());
+        return decline("its bounds are read from memory");
     }
-    let count =
-        Linear::simplify(&prim::ceildiv(Linear::simplify(&prim::sub(end.clone(), begin.clone())?)?, step.clone())?)?;
-    let vectors = match count.as_int() {
-        Some(..=1) => None,
-        Some(lanes @ ..=MOST_LANES) => widened(begin.clone(), lanes as u32)?,
-        _ => {
-            let (chunk, lanes) = (Var::new(var.name(), var.dtype()), prim::index(CHUNK.into()));
-            let stride = prim::mul(step.clone(), lanes.clone())?;
-            let whole = prim::add(
-                begin.clone(),
-                prim::mul(prim::floordiv(prim::max(count, prim::index(0))?, lanes)?, stride.clone())?,
-            )?;
-            let split = |body| {
-                Stmt::sequence([serial(&chunk, begin.clone(), whole.clone(), stride, body)?, from(whole.clone())?])
-            };
-            widened(chunk.expr(), CHUNK)?.map(split).transpose()?
-        }
+    let length = Linear::simplify(&prim::sub(end.clone(), begin.clone())?)?;
+    let (count, chunk) = (Linear::simplify(&prim::ceildiv(length, step.clone())?)?, Var::new(var.name(), var.dtype()));
+    let (first, lanes) = match count.as_int() {
+        Some(..=1) => return serial(var, [begin, end, step], body, Attributes::default()),
+        Some(lanes @ ..=MOST_LANES) => (begin.clone(), lanes as u32),
+        _ => (chunk.expr(), CHUNK),
     };
-    vectors.map_or_else(|| from(begin.clone()), Ok)
+    if body.any(&mut |inner| matches!(inner.kind(), StmtKind::Return { .. })) || body.leaves_loop() {
+        return decline("it may be left early");
+    }
+    if !are_independent(var, step, lanes, body, owners)? {
+        return decline("its iterations may depend on each other");
+    }
+    let is_chunked = first.is(&chunk);
+    let widener = Widener { counter: var, first, step, lanes, site: &stmt, wide: HashMap::default() };
+    match widener.body(body)? {
+        None => decline("its body has no form on vectors"),
+        Some(vectors) if is_chunked => {
+            let lanes = prim::int(var.dtype(), CHUNK.into())?;
+            let chunks = prim::floordiv(prim::max(count, prim::int(var.dtype(), 0)?)?, lanes.clone())?;
+            let stride = prim::mul(step.clone(), lanes)?;
+            let rest = prim::add(begin.clone(), prim::mul(chunks, stride.clone())?)?;
+            Stmt::sequence([
+                serial(&chunk, [begin, &rest, &stride], &vectors, Attributes::default())?,
+                serial(var, [&rest, end, step], body, Attributes::default())?,
+            ])
+        }
+        Some(vectors) => Ok(vectors),
+    }
 }
 
 struct Widener<'w> {
@@ -88,13 +91,9 @@ struct Widener<'w> {
 }
 
 impl Widener<'_> {
-    /// The body on vectors, unless it already has vectors, or leaves the loop.
+    /// The body on vectors, unless it already has some.
     fn body(mut self, body: &Stmt) -> Result<Option<Stmt>> {
-        let is_odd =
-            |stmt: &Stmt| matches!(stmt.kind(), StmtKind::Break {} | StmtKind::Continue {} | StmtKind::Return { .. });
-        if body.any(&mut |stmt| is_odd(stmt))
-            || body.any_expr(|expr| expr.dtype().lanes > 1 || expr.dtype().is_complex())
-        {
+        if body.any_expr(|expr| expr.dtype().lanes > 1 || expr.dtype().is_complex()) {
             return Ok(None);
         }
         self.wide.insert(
@@ -178,9 +177,7 @@ impl Widener<'_> {
                 (ExprKind::Ramp { base, stride, .. }, _) => {
                     prim::add(base.clone(), prim::mul(prim::cast(lane.clone(), base.dtype())?, stride.clone())?)?
                 }
-                (_, Some(lane)) if wide.dtype().lanes > 1 => {
-                    prim::shuffle(vec![wide.clone()], lane as u32..lane as u32 + 1)?
-                }
+                (_, Some(lane)) if wide.dtype().lanes > 1 => prim::lane(wide, lane as u32)?,
                 _ => return Ok(None),
             };
             scalars.0.insert(var.clone(), scalar);
@@ -238,9 +235,6 @@ impl Widener<'_> {
             all.map(|all| all.into_iter().map(|own| prim::broadcast(own, self.lanes)).collect::<Result<Vec<_>>>())
                 .transpose()
         };
-        let mut parts = Vec::new();
-        Child::Expr(expr)
-            .children(&mut |child| parts.extend(if let Child::Expr(part) = child { Some(part.clone()) } else { None }));
         let wide = match expr.kind() {
             _ if !self.varies(Child::Expr(expr)) => Some(expr.clone()),
             ExprKind::Var { .. } => {
@@ -250,16 +244,17 @@ impl Widener<'_> {
                 self.access(source, indices)?.map(|(source, indices)| prim::load(&source, indices)).transpose()?
             }
             ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, a, b } if !is_safe_after(b, a) => None,
-            ExprKind::Binary { op, .. } => {
-                self.all(&parts)?.map(|both| binary(*op, &both[0], &both[1], self.lanes)).transpose()?
+            ExprKind::Binary { op, a, b } => {
+                self.expr(a)?.zip(self.expr(b)?).map(|(a, b)| binary(*op, &a, &b, self.lanes)).transpose()?
             }
-            ExprKind::Cast { .. } => {
-                self.all(&parts)?.map(|only| cast(&only[0], expr.dtype().with_lanes(self.lanes))).transpose()?
+            ExprKind::Cast { value } => {
+                self.expr(value)?.map(|value| cast(&value, expr.dtype().with_lanes(self.lanes))).transpose()?
             }
-            ExprKind::Not { .. } | ExprKind::BitwiseNot { .. } => {
-                spread(self.all(&parts)?)?.map(|parts| rebuilt(expr, parts, self.lanes)).transpose()?
+            ExprKind::Not { a } => self.expr(a)?.map(prim::not).transpose()?,
+            ExprKind::BitwiseNot { a } => self.expr(a)?.map(prim::bitwise_not).transpose()?,
+            ExprKind::Select { condition, true_value, false_value } => {
+                self.choice(&[condition, true_value, false_value].map(Expr::clone))?
             }
-            ExprKind::Select { .. } => self.choice(&parts)?,
             _ => match expr.as_intrinsic() {
                 Some((operator, args)) if matches!(operator.typing, Typing::Choice) => self.choice(args)?,
                 Some((operator, args))
@@ -345,12 +340,4 @@ fn cast(value: &Expr, dtype: Dtype) -> Result<Expr> {
         }
         _ => prim::cast(value.clone(), dtype),
     }
-}
-
-fn rebuilt(expr: &Expr, mut parts: Vec<Expr>, lanes: u32) -> Result<Expr> {
-    let a = parts.remove(0);
-    Expr::new(
-        if matches!(expr.kind(), ExprKind::Not { .. }) { ExprKind::Not { a } } else { ExprKind::BitwiseNot { a } },
-        expr.dtype().with_lanes(lanes),
-    )
 }

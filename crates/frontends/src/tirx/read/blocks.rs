@@ -5,7 +5,7 @@ use std::rc::Rc;
 use terrace_ir::{Diagnostic, Result, counted};
 
 use super::objects::expr;
-use super::{Arguments, Body, Reader, Value};
+use super::{Arguments, Body, Reader, Unfinished, Value};
 use crate::bail;
 use crate::python::Text;
 use crate::tirx::prim;
@@ -20,6 +20,13 @@ pub struct Header {
     writes: Vec<Expr>,
     annotations: Attributes,
     init: Option<Stmt>,
+}
+
+impl Unfinished {
+    /// The axis of an enclosing block that has this variable.
+    pub(super) fn axis(&self, var: &Var) -> Option<&Axis> {
+        self.bodies.iter().flat_map(|body| &body.block).flat_map(|header| &header.axes).find(|axis| axis.var == *var)
+    }
 }
 
 impl<'a, 'r> Reader<'a, 'r> {
@@ -65,17 +72,12 @@ impl<'a, 'r> Reader<'a, 'r> {
             }
             "where" => {
                 let predicate: Expr = arguments.required("predicate")?;
-                self.header()?.predicate = Some(if predicate.as_int().is_some() {
-                    prim::boolean(predicate.as_int() != Some(0))
-                } else {
-                    predicate
-                });
+                self.header()?.predicate =
+                    Some(predicate.as_int().map_or(predicate, |value| prim::boolean(value != 0)));
             }
             "axis.remap" => {
-                return self
-                    .remap(&arguments.required("kinds")?, arguments.required("bindings")?)
-                    .map(Some)
-                    .inspect(|_| arguments.ignore(&["dtype"]));
+                arguments.ignore(&["dtype"]);
+                return self.remap(&arguments.required("kinds")?, arguments.required("bindings")?).map(Some);
             }
             _ if let Some(kind) = name.strip_prefix("axis.") => {
                 let dom = match &arguments.required::<Vec<Expr>>("dom")?[..] {
@@ -98,9 +100,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         let mut axes = Vec::new();
         for (kind, var) in kinds.chars().zip(bindings) {
             let function = self.unfinished()?;
-            let mut outer = function.bodies.iter().flat_map(|body| &body.block).flat_map(|header| &header.axes);
-            let of_axis =
-                outer.find(|axis| axis.var == var).map(|axis| [axis.dom.begin.clone(), axis.dom.extent.clone()]);
+            let of_axis = function.axis(&var).map(|axis| [axis.dom.begin.clone(), axis.dom.extent.clone()]);
             let Some(dom) = function.ranges.get(&var).cloned().or(of_axis) else {
                 bail!("`{}` is not the variable of a loop or an axis", var.name())
             };

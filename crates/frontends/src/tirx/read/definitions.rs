@@ -119,9 +119,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         if syntax != Syntax::Tirx {
             attrs.set(Function::COMPARES, Any::Bool(true));
         }
-        let (params, ret_type, body, loc) =
-            (Vec::new(), Type::NOTHING, Stmt::sequence([])?, self.loc(definition.name.range));
-        let function = Function { params, ret_type, body, attrs, loc };
+        let loc = self.loc(definition.name.range);
+        let function = Function { params: Vec::new(), ret_type: Type::NOTHING, body: Stmt::sequence([])?, attrs, loc };
         let mut declared = Declared { definition, function, syntax, names: Vec::new(), body: Vec::new() };
         self.scoped(|this| this.signature(&mut declared)).map(|()| Some(declared))
     }
@@ -192,6 +191,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             ranges,
             open_sizes,
             is_in_loop_header: false,
+            reducer: None,
         });
         let body = self.scoped(|this| {
             names.into_iter().for_each(|(name, value)| this.define(&name, value));

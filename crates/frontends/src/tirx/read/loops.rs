@@ -5,7 +5,7 @@ use ruff_text_size::Ranged;
 use terrace_ir::{Result, counted};
 
 use super::objects::{Frame, Loop, Object, expr};
-use super::{Arguments, Body, Reader, Value};
+use super::{Arguments, Body, Reader, Value, is_constexpr};
 use crate::python::Text;
 use crate::tirx::operators::{self, Operator, Typing};
 use crate::tirx::prim;
@@ -21,23 +21,14 @@ pub(super) fn frame(name: &str, arguments: &mut Arguments) -> Result<Option<Fram
         "unroll" => ForKind::Unrolled,
         "grid" => {
             let dtype = arguments.keyword("dtype")?;
-            return arguments
-                .rest::<Vec<Expr>>()?
-                .into_iter()
-                .map(|extent| grid_loop(extent, dtype))
-                .collect::<Result<_>>()
-                .map(|loops| Some(Frame::Loops(loops)));
+            let loops = arguments.rest::<Vec<Expr>>()?.into_iter().map(|extent| grid_loop(extent, dtype));
+            return Ok(Some(Frame::Loops(loops.collect::<Result<_>>()?)));
         }
         "block" | "sblock" => {
             arguments.ignore(&["no_realize"]);
             return Ok(Some(Frame::Block(arguments.optional::<Text>("name")?.unwrap_or_default().text)));
         }
         "init" => return Ok(Some(Frame::Init)),
-        // Attributes are advice to TVM's own passes.
-        "attr" | "hint" => {
-            arguments.clear();
-            return Ok(Some(Frame::Plain));
-        }
         _ => return Ok(None),
     };
     let mut thread = arguments.keyword::<Text>("thread")?;
@@ -102,10 +93,11 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 
     pub(super) fn for_loop(&mut self, repeat: &'a ast::StmtFor) -> Result {
-        self.unfinished()?.is_in_loop_header = repeat
-            .iter
-            .as_call_expr()
-            .is_some_and(|call| call.func.as_name_expr().is_some_and(|name| name.id == "range"));
+        if is_constexpr(&repeat.iter) {
+            return self.repeat_body(repeat);
+        }
+        let callee = repeat.iter.as_call_expr().and_then(|call| call.func.as_name_expr());
+        self.unfinished()?.is_in_loop_header = callee.is_some_and(|name| name.id == "range");
         let range = self.evaluate(&repeat.iter);
         self.unfinished()?.is_in_loop_header = false;
         let loops = match range? {
@@ -140,6 +132,19 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(())
     }
 
+    /// A loop that Python runs, which gives a copy of its body for each item.
+    fn repeat_body(&mut self, repeat: &'a ast::StmtFor) -> Result {
+        let first = self.body()?.statements.len();
+        for item in self.evaluate(&repeat.iter)?.iterate()? {
+            self.assign(&repeat.target, item)?;
+            self.run_through(&repeat.body)?;
+        }
+        if self.body()?.statements.iter().skip(first).any(Stmt::leaves_loop) {
+            bail!("`break` and `continue` are not supported in a loop over `T.constexpr`");
+        }
+        Ok(())
+    }
+
     pub(super) fn with(&mut self, items: &'a [ast::WithItem], body: &'a [ast::Stmt]) -> Result {
         let Some((item, others)) = items.split_first() else { return self.run_through(body) };
         let inside = |this: &mut Self| this.within(item, |this| this.with(others, body));
@@ -170,8 +175,8 @@ impl<'a, 'r> Reader<'a, 'r> {
             Frame::Region { .. } => Vec::new(),
             _ => bail!("this needs a `for` or a `with`"),
         };
-        let (index, frame) =
-            (vars.first().map_or(Value::None, |var| expr(var.expr())), Some((frame, vars, self.loc(node))));
+        let index = vars.first().map_or(Value::None, |var| expr(var.expr()));
+        let frame = Some((frame, vars, self.loc(node)));
         let bodies = &mut self.unfinished()?.bodies;
         bodies.push(Body { frame, ..Body::default() });
         if bodies.len() > MAX_DEPTH { Err(crate::too_deep()) } else { Ok(index) }

@@ -3,10 +3,14 @@
 
 mod blocks;
 mod definitions;
+mod expressions;
 mod functions;
+mod intrinsics;
 mod loops;
+mod methods;
 mod objects;
 mod statements;
+mod subscripts;
 mod tensors;
 
 use std::rc::Rc;
@@ -37,8 +41,7 @@ const IMPORTS: [(&str, &str); 5] = [
 /// The module that a script defines last, and remarks on what was left aside.
 pub fn read_script(source: Source, operators: &Registry) -> Result<(Module, Vec<Error>)> {
     let script = Script::parse(source)?;
-    let is_tutorial =
-        ["import tir ", "import tir\n", "T.block(", "T.Buffer["].iter().any(|mark| source.text.contains(mark));
+    let is_tutorial = source.text.lines().any(is_older);
     let library = Tirx {
         operators,
         file: source.name.into(),
@@ -55,6 +58,19 @@ pub fn read_script(source: Source, operators: &Registry) -> Result<(Module, Vec<
         Diagnostic::error("this script defines no function with `@T.function` or `@T.prim_func`").at(Some(start))
     })?;
     Ok((module, reader.remarks))
+}
+
+/// Whether a line shows that a script is from before TVM 0.27. A comment counts, since that is how imports are printed.
+fn is_older(line: &str) -> bool {
+    let words: Vec<_> = line.split_whitespace().collect();
+    words.windows(2).any(|pair| pair == ["import", "tir"]) || line.contains("T.block(") || line.contains("T.Buffer[")
+}
+
+/// Whether a condition or a range is marked as Python's own.
+fn is_constexpr(expr: &ast::Expr) -> bool {
+    expr.as_call_expr()
+        .and_then(|call| call.func.as_attribute_expr())
+        .is_some_and(|callee| &*callee.attr == "constexpr")
 }
 
 /// What `x = e` and `x: T.int32 = e` mean.
@@ -96,6 +112,8 @@ struct Unfinished {
     open_sizes: HashSet<Var>,
     /// Whether `range` makes a loop, and not a list.
     is_in_loop_header: bool,
+    /// The function and the identities that the latest `T.attr` has given for a reduction across threads.
+    reducer: Option<Vec<Expr>>,
 }
 
 #[derive(Default)]

@@ -9,7 +9,7 @@ use super::{Tirx, Value};
 use crate::bail;
 use crate::python::{FromValue, Operator, Text};
 use crate::tirx::tree::{Any, Attributes, BinaryOp, Dtype, Expr, ExprKind, ForKind, Layout, Scope, Type, Var};
-use crate::tirx::{operators, prim};
+use crate::tirx::{operators, prim, views};
 
 /// `T.meta_var(x)` is held as this method of `x`. An assignment unwraps it, and emits no statement.
 pub const META: &str = "meta_var";
@@ -126,19 +126,13 @@ pub fn operate(operator: Operator, operands: &[Value]) -> Result<Object> {
     if let [Value::Object(Object::Layout(layout)), offset] = operands
         && operator == Operator::Binary(Binary::Add)
     {
-        let offset = prim::add(layout.offset.0.clone().unwrap_or(prim::index(0)), offset.to()?)?;
-        return Ok(Object::Layout(Layout::strided(
-            layout.shard.iter().map(|digit| (digit.extent.clone(), digit.stride.clone())),
-            Some(offset),
-        )));
+        return views::shifted(layout, offset.to()?).map(Object::Layout);
     }
     let op = match operator {
         Operator::Unary(UnaryOp::USub) => return prim::negate(operands[0].to()?).map(Object::Expr),
         Operator::Unary(UnaryOp::UAdd) => return operands[0].to().map(Object::Expr),
         Operator::Unary(UnaryOp::Not) => return prim::not(operands[0].to()?).map(Object::Expr),
-        Operator::Unary(UnaryOp::Invert) => {
-            return Expr::new(ExprKind::BitwiseNot { a: operands[0].to()? }, Type::Missing).map(Object::Expr);
-        }
+        Operator::Unary(UnaryOp::Invert) => return prim::bitwise_not(operands[0].to()?).map(Object::Expr),
         Operator::Choose => {
             return prim::if_then_else(operands[0].to()?, operands[1].to()?, operands[2].to()?).map(Object::Expr);
         }

@@ -1,10 +1,12 @@
 //! The statements of a function's body.
 
 use ruff_python_ast::{self as ast, Stmt as Statement};
+use ruff_text_size::{Ranged, TextRange};
 use terrace_ir::{Result, Severity};
 
 use super::objects::{Frame, META, Object, expr};
-use super::{Body, Reader, Syntax, Value};
+use super::subscripts::region_as_vector;
+use super::{Body, Reader, Syntax, Value, is_constexpr};
 use crate::bail;
 use crate::python::{Text, branches};
 use crate::tirx::tree::{Dtype, Expr, ExprKind, Loc, Stmt, StmtKind, TensorType, Type, Var};
@@ -32,6 +34,9 @@ impl<'a, 'r> Reader<'a, 'r> {
             Statement::AnnAssign(declaration) => self.annotated(declaration)?,
             Statement::If(choice) => self.choose(&branches(choice).collect::<Vec<_>>())?,
             Statement::For(repeat) if repeat.orelse.is_empty() => self.for_loop(repeat)?,
+            Statement::While(repeat) if is_constexpr(&repeat.test) => {
+                bail!("`T.constexpr` is supported in `if` and `for`, but not in `while`")
+            }
             Statement::While(repeat) if repeat.orelse.is_empty() => {
                 let (condition, body) = (self.read(&repeat.test)?, self.suite(&repeat.body)?);
                 self.emit(StmtKind::While { condition, body }, statement)?;
@@ -136,7 +141,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         };
         match own.ty() {
             &Type::Prim(dtype) if self.unfinished()?.syntax == Syntax::Tvm => {
-                self.cell(name, dtype, Some(&value), statement)
+                self.local_cell(name, dtype, Some(&value), statement.range())
             }
             Type::Region | Type::String => Ok(value),
             _ if own.as_var().is_some() => Ok(value),
@@ -147,20 +152,17 @@ impl<'a, 'r> Reader<'a, 'r> {
     /// Gives a name to a variable that was just made without one, in the statement or the axis that defines it too.
     fn christen(&mut self, nameless: &Var, name: &str) -> Result<Var> {
         let named = Var::new(name, nameless.ty().clone()).at(nameless.loc());
-        let rename = |var: &mut Var| _ = (var == nameless).then(|| *var = named.clone());
+        let rename = |var: &mut Var| {
+            if var == nameless {
+                *var = named.clone();
+            }
+        };
         let function = self.unfinished()?;
         function.params.iter_mut().for_each(rename);
         if let Some(thread) = function.threads.remove(nameless) {
             function.threads.insert(named.clone(), thread);
         }
-        if matches!(named.ty(), Type::Prim(_))
-            && !function
-                .bodies
-                .iter()
-                .flat_map(|body| &body.block)
-                .flat_map(|header| &header.axes)
-                .any(|axis| axis.var == *nameless)
-        {
+        if matches!(named.ty(), Type::Prim(_)) && function.axis(nameless).is_none() {
             function.open_sizes.insert(named.clone());
         }
         let Body { statements, block, .. } = self.body()?;
@@ -188,7 +190,9 @@ impl<'a, 'r> Reader<'a, 'r> {
             }
             annotation => match annotation.to()? {
                 Type::Prim(dtype) if self.unfinished()?.syntax != Syntax::Tutorial => {
-                    return self.cell(name, dtype, value.as_ref(), declaration).map(|cell| self.define(name, cell));
+                    return self
+                        .local_cell(name, dtype, value.as_ref(), declaration.range)
+                        .map(|cell| self.define(name, cell));
                 }
                 ty => Some(ty),
             },
@@ -203,32 +207,36 @@ impl<'a, 'r> Reader<'a, 'r> {
         self.emit(StmtKind::Bind { var, value }, declaration)
     }
 
-    pub(super) fn allocate(&mut self, name: &str, ty: TensorType, node: impl ruff_text_size::Ranged) -> Result<Var> {
+    pub(super) fn allocate(&mut self, name: &str, ty: TensorType, node: impl Ranged) -> Result<Var> {
         self.bind(name, prim::typed_call(operators::ALLOC_TENSOR.expr(), [], ty.into())?, node)
     }
 
-    pub(super) fn cell(
+    fn local_cell(
         &mut self,
         name: &str,
         dtype: Dtype,
         initial: Option<&Value<'a, 'r>>,
-        node: impl ruff_text_size::Ranged + Copy,
+        range: TextRange,
     ) -> Result<Value<'a, 'r>> {
-        let cell = self.allocate(name, TensorType::new(vec![prim::index(1)], dtype, "local"), node)?;
+        let cell = self.allocate(name, TensorType::new(vec![prim::index(1)], dtype, "local"), range)?;
+        self.cell(cell, initial, range)
+    }
+
+    /// A tensor of one element, as a variable.
+    pub(super) fn cell(
+        &mut self,
+        cell: Var,
+        initial: Option<&Value<'a, 'r>>,
+        node: TextRange,
+    ) -> Result<Value<'a, 'r>> {
         initial.map_or(Ok(()), |value| self.store(cell.clone(), vec![prim::index(0)], value, node))?;
         Ok(Value::Object(Object::Cell(cell)))
     }
 
-    pub(super) fn store(
-        &mut self,
-        dest: Var,
-        indices: Vec<Expr>,
-        value: &Value<'a, 'r>,
-        node: impl ruff_text_size::Ranged,
-    ) -> Result {
+    pub(super) fn store(&mut self, dest: Var, indices: Vec<Expr>, value: &Value<'a, 'r>, node: impl Ranged) -> Result {
         let (value, wanted): (Expr, _) = (value.to()?, prim::load(&dest, indices.clone())?.dtype());
         let value = if let ExprKind::Region { source, region } = value.kind() {
-            super::tensors::region_as_vector(source, region)?
+            region_as_vector(source, region)?
         } else {
             value
         };
@@ -242,15 +250,13 @@ impl<'a, 'r> Reader<'a, 'r> {
         self.emit(StmtKind::Store { dest, indices, value: convert(value, wanted)? }, node)
     }
 
-    /// TVM 0.27 settles a condition that Python can; TIRx keeps it.
+    /// TVM 0.27 settles a condition that Python can; TIRx keeps it, unless it is marked.
     fn choose(&mut self, branches: &[(Option<&'a ast::Expr>, &'a [Statement])]) -> Result {
         let Some((&(test, body), others)) = branches.split_first() else { return Ok(()) };
         let Some(test) = test else { return self.run_through(body) };
         let condition = self.evaluate(test)?;
-        match condition.truth().filter(|_| {
-            self.library.function.as_ref().is_some_and(|own| own.syntax != Syntax::Tirx)
-                || !self.library.callers.is_empty()
-        }) {
+        let is_settled = self.unfinished()?.syntax != Syntax::Tirx || !self.library.callers.is_empty();
+        match if is_constexpr(test) { Some(condition.to()?) } else { condition.truth().filter(|_| is_settled) } {
             Some(true) => self.run_through(body),
             Some(false) => self.choose(others),
             None => {
@@ -263,7 +269,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    pub(super) fn leave(&mut self, value: &Value<'a, 'r>, range: ruff_text_size::TextRange) -> Result {
+    pub(super) fn leave(&mut self, value: &Value<'a, 'r>, range: TextRange) -> Result {
         let function = self.unfinished()?;
         let value: Expr = if let Value::None = value { Value::tuple([])?.to()? } else { value.to()? };
         let value = if let Type::Prim(dtype) = function.result { convert(value, dtype)? } else { value };

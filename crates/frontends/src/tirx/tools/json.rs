@@ -14,7 +14,7 @@ pub const JSON_VERSION: &str = "0.1.0a4";
 
 /// The fields whose numbers stand for themselves.
 const NUMBERS: [&str; 7] = ["kind", "index", "data_alignment", "start_line", "start_column", "end_line", "end_column"];
-const NAMED: [&str; 3] = ["runtime.MemoryScope", "tirx.Axis", "ir.SourceName"];
+const NAMED: [&str; 4] = ["runtime.MemoryScope", "tirx.Axis", "ir.SourceName", "ir.EnvFunc"];
 /// How JSON would have to write the floats that it has no numbers for.
 const SPECIAL: [(&str, f64); 3] = [("-Infinity", f64::NEG_INFINITY), ("Infinity", f64::INFINITY), ("NaN", f64::NAN)];
 
@@ -155,13 +155,8 @@ impl Reader<'_> {
             bail!("`{position}` is not the position of an earlier node")
         };
         // An array is not a level of the tree.
-        self.bulk = self.bulk.with(Bulk {
-            depth: bulk.depth
-                - usize::from(
-                    matches!(any, Any::Array(items) if !items.iter().any(|item| matches!(item, Any::Array(_)))),
-                ),
-            ..*bulk
-        });
+        let is_list = matches!(any, Any::Array(items) if !items.iter().any(|item| matches!(item, Any::Array(_))));
+        self.bulk = self.bulk.with(Bulk { depth: bulk.depth - usize::from(is_list), ..*bulk });
         Ok(any.clone())
     }
 

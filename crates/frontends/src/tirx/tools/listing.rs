@@ -7,6 +7,7 @@
 //!     └── b: FloatImm(value=1.0)
 //! ```
 
+use super::print_expr;
 use crate::Traced;
 use crate::tirx::tree::{Any, Dtype, Field, Fields, Loc, TensorType, Type, Var};
 
@@ -45,6 +46,11 @@ impl TreeOptions {
     /// The fields that are hidden unless something else is asked.
     pub const DEFAULT_HIDE: [&str; 5] =
         ["loc", "Function.attrs", "Function.ret_type", "Expr.ty", "IRModule.global_var_map_"];
+    /// Writes a folded number, or arithmetic, as a script does.
+    pub const DEFAULT_FOLD_FORMATTER: fn(&Any) -> Option<String> = |any| match any {
+        Any::Expr(expr) if matches!(expr.ty(), Type::Prim(_)) && expr.as_var().is_none() => Some(print_expr(expr)),
+        _ => None,
+    };
 
     /// What to do with a field, if a selector says, and whether that selector was asked for.
     fn action(&self, classes: [&str; 3], field: &str) -> Option<(Action, bool)> {
@@ -74,7 +80,12 @@ const DEFINITIONS: [&str; 5] = ["var", "vars", "params", "body_params", "result_
 
 /// Draws a tree.
 pub fn format_tree(root: &Any, options: &TreeOptions) -> Traced {
-    let mut drawing = Drawing { options, text: Traced::default() };
+    format_tree_with(root, options, &TreeOptions::DEFAULT_FOLD_FORMATTER)
+}
+
+/// Draws a tree. A folded value is written as `formatter` says, or with its class and its fields if that gives nothing.
+pub fn format_tree_with(root: &Any, options: &TreeOptions, formatter: &dyn Fn(&Any) -> Option<String>) -> Traced {
+    let mut drawing = Drawing { options, formatter, text: Traced::default() };
     drawing.branch(&Edge { label: String::new(), value: root.clone(), opens_variable: true }, ["", ""], 0, None);
     drawing.text
 }
@@ -82,11 +93,12 @@ pub fn format_tree(root: &Any, options: &TreeOptions) -> Traced {
 /// A value in a few words.
 pub(super) fn summary(any: &Any) -> String {
     let options = TreeOptions { max_depth: Some(2), ..TreeOptions::default() };
-    Drawing { options: &options, text: Traced::default() }.folded(any, 0)
+    Drawing { options: &options, formatter: &|_| None, text: Traced::default() }.folded(any, 0)
 }
 
 struct Drawing<'o> {
     options: &'o TreeOptions,
+    formatter: &'o dyn Fn(&Any) -> Option<String>,
     text: Traced,
 }
 
@@ -160,6 +172,7 @@ impl Drawing<'_> {
     fn folded(&self, any: &Any, depth: usize) -> String {
         let list = |items: Vec<String>| items.join(", ");
         match any {
+            _ if let Some(text) = (self.formatter)(any) => text,
             Any::None => "None".into(),
             Any::Bool(value) => if *value { "True" } else { "False" }.into(),
             Any::Int(value) => value.to_string(),
@@ -173,15 +186,9 @@ impl Drawing<'_> {
             _ if self.options.max_depth.is_some_and(|most| depth > most) => "...".into(),
             Any::Array(items) => format!("[{}]", list(items.iter().map(|item| self.folded(item, depth)).collect())),
             Any::Map(entries) => {
-                format!(
-                    "{{{}}}",
-                    list(
-                        entries
-                            .iter()
-                            .map(|(key, value)| format!("{}: {}", self.folded(key, depth), self.folded(value, depth)))
-                            .collect()
-                    )
-                )
+                let entry =
+                    |(key, value): &(Any, Any)| format!("{}: {}", self.folded(key, depth), self.folded(value, depth));
+                format!("{{{}}}", list(entries.iter().map(entry).collect()))
             }
             _ => any.node().map_or(String::new(), |(key, fields)| self.header(any, key, &fields, depth, None)),
         }

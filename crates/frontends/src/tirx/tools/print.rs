@@ -9,7 +9,7 @@ use crate::tirx::tree::{
     Any, Attributes, AxisKind, Dtype, Expr, ExprKind, ForKind, Function, Module, NameSupply, Stmt, StmtKind, Type, Var,
 };
 
-const RESERVED: &str = "T Module range False None True and as assert async await break class continue def del elif else except finally for \
+const RESERVED: &str = "T I Module range False None True and as assert async await break class continue def del elif else except finally for \
                         from global if import in is lambda nonlocal not or pass raise return try while with yield";
 
 /// A script that reads back as the same tree. TIRx itself has no blocks, so it reads one only once they have been

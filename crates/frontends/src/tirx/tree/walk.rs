@@ -2,7 +2,7 @@
 
 use terrace_ir::{HashMap, Result};
 
-use super::{Expr, ExprKind, Field, Stmt, Type, Var};
+use super::{Expr, ExprKind, Field, Stmt, StmtKind, Type, Var};
 use crate::Bulk;
 
 /// A node that is directly inside another.
@@ -15,6 +15,11 @@ pub enum Child<'a> {
 }
 
 impl<'a> Child<'a> {
+    /// It, if it is an expression.
+    pub fn as_expr(self) -> Option<&'a Expr> {
+        if let Self::Expr(expr) = self { Some(expr) } else { None }
+    }
+
     /// Shows `visit` the nodes that are directly inside this one.
     pub fn children(self, visit: &mut dyn FnMut(Self)) {
         match self {
@@ -101,6 +106,26 @@ impl Stmt {
     pub fn any(&self, test: &mut dyn FnMut(&Self) -> bool) -> bool {
         let mut found = test(self);
         self.kind().children(&mut |child| found = found || matches!(child, Child::Stmt(inner) if inner.any(test)));
+        found
+    }
+
+    /// Shows `visit` it and every statement in it, each before those that it holds.
+    pub fn for_each<'s>(&'s self, visit: &mut dyn FnMut(&'s Self)) {
+        visit(self);
+        self.kind().children(&mut |child| {
+            if let Child::Stmt(inner) = child {
+                inner.for_each(visit);
+            }
+        });
+    }
+
+    /// Whether it has a `break` or a `continue` for a loop around it.
+    pub fn leaves_loop(&self) -> bool {
+        let mut found = matches!(self.kind(), StmtKind::Break {} | StmtKind::Continue {});
+        if !matches!(self.kind(), StmtKind::For { .. } | StmtKind::While { .. }) {
+            self.kind()
+                .children(&mut |child| found = found || matches!(child, Child::Stmt(inner) if inner.leaves_loop()));
+        }
         found
     }
 
