@@ -16,9 +16,11 @@ fn every_file_passes() {
 #[test]
 fn programs_run_natively() {
     passes("run", "native");
+    passes("tirx", "native");
 }
 
 #[test]
 fn programs_run_on_the_interpreter() {
     passes("run", "interp");
+    passes("tirx", "interp");
 }

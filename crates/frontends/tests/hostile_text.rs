@@ -1,5 +1,7 @@
 //! The jaxpr front end, on text that is mangled, reformatted or very long.
 
+mod mangle;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -36,31 +38,6 @@ fn all_samples() -> Vec<String> {
     samples(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/jaxpr"))
 }
 
-/// Words, and the single characters between them.
-fn pieces(text: &str) -> Vec<&str> {
-    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    let runs = text.as_bytes().chunk_by(|left, right| is_in_word(left) && is_in_word(right));
-    runs.map(|run| str::from_utf8(run).unwrap()).collect()
-}
-
-fn mangled(random: &mut fastrand::Rng, sample: &str) -> String {
-    let (mut pieces, words) = (pieces(sample), Vec::from_iter(WORDS.split_whitespace()));
-    for _ in 0..random.usize(1..3) {
-        let own = Vec::from_iter((0..pieces.len()).filter(|&at| pieces[at].starts_with(char::is_alphanumeric)));
-        let (Some(&at), Some(&other)) = (random.choice(&own), random.choice(&own)) else { break };
-        let (old, new) = (pieces[at], if random.bool() { pieces[other] } else { words[random.usize(..words.len())] });
-        match random.u8(..12) {
-            0 => pieces.truncate(at),
-            1 => _ = pieces.drain(at..pieces.len().min(at + random.usize(1..5))),
-            2 => _ = pieces.splice(at..at, [new, if random.bool() { "," } else { " " }]),
-            // The same change everywhere keeps the types consistent, and so gets further into the rules.
-            3..7 => pieces.iter_mut().filter(|piece| **piece == old).for_each(|piece| *piece = new),
-            _ => pieces[at] = new,
-        }
-    }
-    pieces.concat()
-}
-
 #[test]
 fn mangled_text_never_panics() {
     let (ctx, rules, mut random) = (terrace_dialects::context(), Registry::standard(), fastrand::Rng::with_seed(1));
@@ -68,7 +45,7 @@ fn mangled_text_never_panics() {
     let (mut accepted, mut ill_typed) = (0, 0);
     for sample in all_samples() {
         for _ in 0..effort * sample.len() / 10 {
-            let text = mangled(&mut random, &sample);
+            let text = mangle::mangled(&mut random, &sample, WORDS);
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| lower(&ctx, &rules, &text)));
             match outcome.unwrap_or_else(|_| panic!("the text was\n{text}")) {
                 Ok(_) => accepted += 1,

@@ -18,7 +18,7 @@ use terrace_ir::{MAX_NESTING, verify};
 
 pub use self::interface::{OUTPUTS, SIZES};
 use self::tensors::{Pointer, Tensor};
-use super::tree::{Dtype, Expr, Loc, Module, Scalar, Var};
+use super::tree::{Any, Dtype, Expr, Function, Loc, Module, Scalar, Var};
 use crate::{Statement, Translation, bail};
 
 /// Translates a module that the [lowering passes](super::passes::LOWERING) have been run on.
@@ -28,6 +28,7 @@ use crate::{Statement, Translation, bail};
 pub fn to_ir<'c>(ctx: &'c Context, file: &str, module: &Module) -> Result<Translation<'c>> {
     let (mut ir, start) = (Ir::new(ctx), ctx.file_location(ctx.identifier(file), 1, 1));
     let (root, mut statements) = (ModuleOp::create(&mut ir, start), Vec::new());
+    let module = &with_entry_points(module);
     for (name, function) in &module.functions {
         let (end, location) = (InsertionPoint::at_end(root.body(&ir)), function.loc.translate(ctx).unwrap_or(start));
         let lowered = function::lower(&mut Builder::new(&mut ir, end, location), module, name, function);
@@ -35,6 +36,17 @@ pub fn to_ir<'c>(ctx: &'c Context, file: &str, module: &Module) -> Result<Transl
     }
     verify(&ir, *root).map_err(|mut errors| errors.swap_remove(0))?;
     Ok(Translation { ir, root: *root, statements, remarks: Vec::new() })
+}
+
+/// The functions that Relax calls are all private. Without it they are there to be run, so they are made public.
+fn with_entry_points(module: &Module) -> Module {
+    let mut module = module.clone();
+    if module.functions.iter().all(|(_, function)| function.symbol().is_none()) {
+        for (name, function) in &mut module.functions {
+            function.attrs.set(Function::SYMBOL, Any::Text(name.clone()));
+        }
+    }
+    module
 }
 
 /// What an expression has become.

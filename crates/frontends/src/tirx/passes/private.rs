@@ -4,7 +4,7 @@ use terrace_ir::Result;
 
 use super::buffers::Redirection;
 use super::{Launch, allocated, mentions};
-use crate::tirx::tree::{Child, Expr, ExprKind, Mapper, Stmt, StmtKind, TensorType, Var};
+use crate::tirx::tree::{Child, Dtype, Expr, ExprKind, Mapper, Stmt, StmtKind, TensorType, Var};
 
 /// The `local` tensor that a statement allocates.
 fn local(stmt: &Stmt) -> Option<&Var> {
@@ -26,14 +26,10 @@ pub(super) fn privatize(stmt: &Stmt) -> Result<Stmt> {
     for position in (0..items.len()).rev() {
         let (site, later) = items[position..].split_first_mut().expect("the position is of an item");
         let Some(mut tensor) = local(site).cloned() else { continue };
-        let mut users: Vec<_> = later.iter_mut().filter(|item| mentions(item, &tensor)).collect();
-        if let [user] = &mut users[..]
-            && Launch::of(user).is_some_and(|launch| !launch.extent.any(|part| part.is(&tensor)))
-        {
-            **user = user.map_bodies(&mut |body| Stmt::sequence([site.clone(), body.clone()]))?;
-            *site = Stmt::sequence([])?;
+        if sink(site, later)? {
             continue;
         }
+        let mut users: Vec<_> = later.iter_mut().filter(|item| mentions(item, &tensor)).collect();
         for thread in ["threadIdx.x", "threadIdx.y", "threadIdx.z"] {
             let mut uses = Uses { tensor: &tensor, thread, extent: None, collide: false, are_inside: true };
             users.iter().for_each(|user| uses.visit(user));
@@ -48,6 +44,29 @@ pub(super) fn privatize(stmt: &Stmt) -> Result<Stmt> {
         }
     }
     Stmt::sequence(items)?.map_bodies(&mut privatize)
+}
+
+/// Moves an allocation, with the pointers and the views that are made of it, into the launch that alone uses them.
+fn sink(site: &mut Stmt, later: &mut [Stmt]) -> Result<bool> {
+    let (mut names, mut moved, mut users) = (site.definitions(), vec![site], Vec::new());
+    for item in later {
+        match item.kind() {
+            _ if !names.iter().any(|name| mentions(item, name)) => {}
+            StmtKind::Bind { var, value } if users.is_empty() && value.is_pure() && var.dtype() == Dtype::VOID => {
+                names.push(var.clone());
+                moved.push(item);
+            }
+            _ => users.push(item),
+        }
+    }
+    let [user] = &mut users[..] else { return Ok(false) };
+    if !Launch::of(user).is_some_and(|launch| launch.extent.is_pure()) {
+        return Ok(false);
+    }
+    let nothing = Stmt::sequence([])?;
+    let moved: Vec<_> = moved.into_iter().map(|item| std::mem::replace(item, nothing.clone())).collect();
+    **user = user.map_bodies(&mut |body| Stmt::sequence(moved.iter().chain([body]).cloned()))?;
+    Ok(true)
 }
 
 /// How the threads along one axis use a tensor.

@@ -130,18 +130,18 @@ impl Synchronizer {
         }
     }
 
-    /// Puts a barrier after each statement that uses shared memory which is written here, if another use can follow.
+    /// Puts a barrier after each statement that uses shared memory, if some is written here and another use can follow.
     fn body(&mut self, body: &Stmt, is_repeated: bool) -> Result<Stmt> {
-        let mut written = HashSet::default();
-        body.for_each(&mut |inner| {
-            if let StmtKind::Store { dest, .. } = inner.kind() {
-                written.extend(is_shared(dest).then(|| dest.clone()));
-            }
-        });
-        let uses = |item: &Stmt| item.any_expr(|expr| expr.as_var().is_some_and(|var| written.contains(&var)));
-        let reads_back =
-            || body.any_expr(|expr| matches!(expr.kind(), ExprKind::Load { source, .. } if written.contains(source)));
-        let must_wait = body.items().iter().filter(|item| uses(item)).count() > 1 || is_repeated && reads_back();
+        // Any two shared tensors may be views of one memory.
+        let writes = |item: &Stmt| {
+            item.any(&mut |inner| matches!(inner.kind(), StmtKind::Store { dest, .. } if is_shared(dest)))
+        };
+        let reads = |item: &Stmt| {
+            item.any_expr(|expr| matches!(expr.kind(), ExprKind::Load { source, .. } if is_shared(source)))
+        };
+        let uses = |item: &Stmt| writes(item) || reads(item);
+        let is_reused = body.items().iter().filter(|item| uses(item)).count() > 1 || is_repeated && reads(body);
+        let must_wait = is_reused && writes(body);
         let mut items = Vec::new();
         for item in body.items() {
             items.push(self.stmt(item)?);

@@ -10,7 +10,7 @@ use super::{Arguments, Reader, Syntax, Value, loops, member};
 use crate::bail;
 use crate::python::{Function, Text};
 use crate::tirx::prim;
-use crate::tirx::tree::{Attributes, Dtype, Expr, ExprKind, Scope, StmtKind, Type, Var};
+use crate::tirx::tree::{Attributes, Dtype, Expr, ExprKind, Scope, StmtKind, Target, Type, Var};
 
 impl<'a, 'r> Reader<'a, 'r> {
     pub(super) fn call_library(
@@ -76,6 +76,8 @@ impl<'a, 'r> Reader<'a, 'r> {
                 added.0.into_iter().for_each(|(name, value)| function.attrs.set(&name, value));
             }
             "module_attrs" => self.library.module.get_or_insert_default().attrs = arguments.required("attrs")?,
+            // These only tell Relax of its devices, and TVM of the shape that a flat buffer once had.
+            "module_global_infos" | "vdevice" | "preflattened_buffer" => arguments.clear(),
             "evaluate" => match arguments.required::<Value>("value")? {
                 Value::None | Value::Int(_) => {}
                 value => self.emit(StmtKind::Evaluate { value: value.to()? }, call)?,
@@ -87,12 +89,17 @@ impl<'a, 'r> Reader<'a, 'r> {
             "static_assert" => {
                 bail!("this assertion fails: {}", &*arguments.optional::<Text>("message")?.unwrap_or_default())
             }
-            "target" => return arguments.required("target_config").inspect(|_| arguments.clear()).map(Some),
+            "target" => {
+                let target = Target::from_config(&arguments.required("target_config")?, arguments.optional("host")?)?;
+                return Ok(Some(Value::Object(Object::Target(target))));
+            }
             "meta_var" => return Ok(Some(Value::Method(Rc::new(arguments.required("value")?), objects::META.into()))),
             "constexpr" => return arguments.required("value").map(Some),
             "Bind" | "bind" if arguments.positional.len() == 2 && self.unfinished()?.syntax == Syntax::Tirx => self
                 .emit(StmtKind::Bind { var: arguments.required("var")?, value: arguments.required("value")? }, call)?,
-            "Bind" | "bind" => return Ok(Some(expr(self.bind("", arguments.required("value")?, call)?.expr()))),
+            "Bind" | "bind" | "LetStmt" => {
+                return Ok(Some(expr(self.bind("", arguments.required("value")?, call)?.expr())));
+            }
             "assign" => match arguments.required::<Expr>("dst")?.kind() {
                 ExprKind::Load { source, indices } => {
                     self.store(source.clone(), indices.clone(), &arguments.required("value")?, call)?

@@ -93,11 +93,9 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 
     pub(super) fn for_loop(&mut self, repeat: &'a ast::StmtFor) -> Result {
-        if is_constexpr(&repeat.iter) {
-            return self.repeat_body(repeat);
-        }
         let callee = repeat.iter.as_call_expr().and_then(|call| call.func.as_name_expr());
-        self.unfinished()?.is_in_loop_header = callee.is_some_and(|name| name.id == "range");
+        self.unfinished()?.is_in_loop_header =
+            callee.is_some_and(|name| name.id == "range") || is_constexpr(&repeat.iter);
         let range = self.evaluate(&repeat.iter);
         self.unfinished()?.is_in_loop_header = false;
         let loops = match range? {
@@ -132,29 +130,25 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(())
     }
 
-    /// A loop that Python runs, which gives a copy of its body for each item.
-    fn repeat_body(&mut self, repeat: &'a ast::StmtFor) -> Result {
-        let first = self.body()?.statements.len();
-        for item in self.evaluate(&repeat.iter)?.iterate()? {
-            self.assign(&repeat.target, item)?;
-            self.run_through(&repeat.body)?;
-        }
-        if self.body()?.statements.iter().skip(first).any(Stmt::leaves_loop) {
-            bail!("`break` and `continue` are not supported in a loop over `T.constexpr`");
-        }
-        Ok(())
-    }
-
     pub(super) fn with(&mut self, items: &'a [ast::WithItem], body: &'a [ast::Stmt]) -> Result {
         let Some((item, others)) = items.split_first() else { return self.run_through(body) };
         let inside = |this: &mut Self| this.within(item, |this| this.with(others, body));
+        let name = item.optional_vars.as_deref().map_or("", |target| self.script.text(target));
         let stmt = match self.evaluate(&item.context_expr)? {
             Value::Object(Object::Frame(Frame::Block(name))) => self.block(name, self.loc(item), inside)?,
             Value::Object(Object::Frame(Frame::Init)) => {
                 return self.nested(inside).and_then(|init| self.set_init(init));
             }
+            // Before TVM 0.27, a binding or an allocation could have a body.
+            Value::Object(Object::Expr(value)) if !name.is_empty() => {
+                let nameless = value.as_var().filter(|var| var.name().is_empty());
+                let value = nameless.map_or(Ok(value), |var| self.christen(&var, name).map(|var| var.expr()))?;
+                self.nested(|this| {
+                    this.define(name, expr(value));
+                    inside(this)
+                })?
+            }
             Value::Object(Object::Frame(frame)) => self.nested(|this| {
-                let name = item.optional_vars.as_deref().map_or("", |target| this.script.text(target));
                 this.open(frame, name, item).map(|index| this.define(name, index))?;
                 inside(this)
             })?,
@@ -199,13 +193,11 @@ impl<'a, 'r> Reader<'a, 'r> {
                     Some(_) if begin.as_int() != Some(0) || step.as_int() != Some(1) => {
                         bail!("threads are counted from 0, in steps of 1")
                     }
-                    Some(thread) => region(
-                        &operators::LAUNCH_THREAD,
-                        vec![prim::string(&thread), end],
-                        annotations,
-                        vec![var],
-                        body,
-                    ),
+                    // TIRx takes no annotations on a launch.
+                    Some(thread) => {
+                        let args = vec![prim::string(&thread), end];
+                        region(&operators::LAUNCH_THREAD, args, Attributes::default(), vec![var], body)
+                    }
                     None => Stmt::new(
                         StmtKind::For { var, begin, end, step, kind, body: Stmt::sequence([body])?, annotations },
                         loc.clone(),

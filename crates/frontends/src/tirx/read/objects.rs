@@ -8,7 +8,9 @@ use terrace_ir::{Diagnostic, Result, did_you_mean};
 use super::{Tirx, Value};
 use crate::bail;
 use crate::python::{FromValue, Operator, Text};
-use crate::tirx::tree::{Any, Attributes, BinaryOp, Dtype, Expr, ExprKind, ForKind, Layout, Scope, Type, Var};
+use crate::tirx::tree::{
+    Any, Attributes, BinaryOp, Dtype, Expr, ExprKind, Field, ForKind, Layout, Scope, Target, Type, Var,
+};
 use crate::tirx::{operators, prim, views};
 
 /// `T.meta_var(x)` is held as this method of `x`. An assignment unwraps it, and emits no statement.
@@ -27,6 +29,7 @@ pub enum Object {
     /// `A.sub`, which gives views when it is subscripted.
     Views(Var),
     Layout(Layout),
+    Target(Target),
     Frame(Frame),
     /// The functions of a module, by name.
     Module(Rc<[(Rc<str>, Expr)]>),
@@ -65,6 +68,7 @@ impl Object {
             Self::Type(_) | Self::Let(_) | Self::Array(..) => "a type",
             Self::Views(_) => "a tensor's views",
             Self::Layout(_) => "a layout",
+            Self::Target(_) => "a target",
             Self::Frame(Frame::Loops(_)) => "the range of a loop",
             Self::Frame(_) => "something for `with`",
             Self::Module(_) => "a module",
@@ -244,6 +248,7 @@ impl<'a, 'r> FromValue<'a, Tirx<'r>> for Any {
             Value::Dict(items) => {
                 Self::Map(items.pairs().map(|(key, value)| Ok((key.to()?, value.to()?))).collect::<Result<_>>()?)
             }
+            Value::Object(Object::Target(target)) => target.reflect(),
             _ => Self::Expr(value.to()?),
         })
     }

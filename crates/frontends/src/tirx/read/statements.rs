@@ -35,7 +35,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             Statement::If(choice) => self.choose(&branches(choice).collect::<Vec<_>>())?,
             Statement::For(repeat) if repeat.orelse.is_empty() => self.for_loop(repeat)?,
             Statement::While(repeat) if is_constexpr(&repeat.test) => {
-                bail!("`T.constexpr` is supported in `if` and `for`, but not in `while`")
+                bail!("`T.constexpr` is supported in `if`, but not in `while`")
             }
             Statement::While(repeat) if repeat.orelse.is_empty() => {
                 let (condition, body) = (self.read(&repeat.test)?, self.suite(&repeat.body)?);
@@ -150,7 +150,7 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 
     /// Gives a name to a variable that was just made without one, in the statement or the axis that defines it too.
-    fn christen(&mut self, nameless: &Var, name: &str) -> Result<Var> {
+    pub(super) fn christen(&mut self, nameless: &Var, name: &str) -> Result<Var> {
         let named = Var::new(name, nameless.ty().clone()).at(nameless.loc());
         let rename = |var: &mut Var| {
             if var == nameless {

@@ -158,7 +158,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                 let Some(param) = params.iter_mut().find(|param| param.is(source)) else {
                     bail!("expected a parameter, or a region of a tensor")
                 };
-                *param = Var::new("", ty).at(param.loc());
+                *param = Var::new("", ty);
                 return Ok(param.clone());
             }
         };

@@ -6,7 +6,7 @@ use terrace_ir::{Diagnostic, HashMap, Position, Result};
 
 use crate::python::quote;
 use crate::tirx::Registry;
-use crate::tirx::tree::{Any, Expr, Field, Fields, Var, make_node};
+use crate::tirx::tree::{Any, Expr, Field, Fields, Target, Var, make_node};
 use crate::{Bulk, bail};
 
 /// The release of TIRx whose nodes these are. Their fields change from one to the next.
@@ -14,7 +14,7 @@ pub const JSON_VERSION: &str = "0.1.0a4";
 
 /// The fields whose numbers stand for themselves.
 const NUMBERS: [&str; 7] = ["kind", "index", "data_alignment", "start_line", "start_column", "end_line", "end_column"];
-const NAMED: [&str; 4] = ["runtime.MemoryScope", "tirx.Axis", "ir.SourceName", "ir.EnvFunc"];
+const NAMED: [&str; 5] = ["runtime.MemoryScope", "tirx.Axis", "ir.SourceName", "ir.EnvFunc", Target::KIND];
 /// How JSON would have to write the floats that it has no numbers for.
 const SPECIAL: [(&str, f64); 3] = [("-Infinity", f64::NEG_INFINITY), ("Infinity", f64::INFINITY), ("NaN", f64::NAN)];
 
@@ -201,7 +201,9 @@ impl Reader<'_> {
             _ if key == "ir.FloatImm" && name == "value" => float(value),
             Value::String(text) => Ok(Any::Text(text.as_str().into())),
             &Value::Bool(value) => Ok(Any::Bool(value)),
-            _ if NUMBERS.contains(&name) => Ok(value.as_i64().map_or(Any::None, |value| Any::Int(value.into()))),
+            _ if NUMBERS.contains(&name) && key != Target::KEY => {
+                Ok(value.as_i64().map_or(Any::None, |value| Any::Int(value.into())))
+            }
             _ => self.earlier(value),
         };
         let fields =

@@ -6,7 +6,8 @@ use super::print_expr::list;
 use crate::Traced;
 use crate::python::quote;
 use crate::tirx::tree::{
-    Any, Attributes, AxisKind, Dtype, Expr, ExprKind, ForKind, Function, Module, NameSupply, Stmt, StmtKind, Type, Var,
+    Any, Attributes, AxisKind, Dtype, Expr, ExprKind, Field, ForKind, Function, Module, NameSupply, Stmt, StmtKind,
+    Target, Type, Var,
 };
 
 const RESERVED: &str = "T I Module range False None True and as assert async await break class continue def del elif else except finally for \
@@ -230,6 +231,7 @@ impl Printer {
                 format!("T.int32({value})")
             }
             Any::Expr(expr) => self.expr(expr),
+            _ if let Ok(target) = Target::restore(value) => format!("T.target({})", self.attributes(&target.config())),
             _ => super::listing::summary(value),
         }
     }

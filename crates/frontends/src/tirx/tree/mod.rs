@@ -7,6 +7,7 @@ mod module;
 mod names;
 mod reflect;
 mod stmt;
+mod target;
 mod types;
 mod walk;
 
@@ -17,5 +18,6 @@ pub use self::module::{Function, Module};
 pub use self::names::NameSupply;
 pub use self::reflect::{Any, Attributes, Field, Fields, make_node};
 pub use self::stmt::{Axis, AxisKind, ForKind, Stmt, StmtKind};
+pub use self::target::Target;
 pub use self::types::{Iter, Layout, Scope, TensorType, Type};
 pub use self::walk::{Child, Mapper, Substitution};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use terrace_ir::{Diagnostic, Result};
 
-use super::{Axis, Child, Dtype, Expr, Function, Iter, Layout, Loc, Mapper, Module, Range, Stmt, Type};
+use super::{Axis, Child, Dtype, Expr, Function, Iter, Layout, Loc, Mapper, Module, Range, Stmt, Target, Type};
 use crate::bail;
 
 /// Whatever a field or an attribute can hold.
@@ -116,6 +116,7 @@ pub fn make_node(key: &str, fields: &Fields) -> Result<Any> {
         .or_else(|| checked::<Iter>(&[Iter::KEY], key, fields))
         .or_else(|| checked::<Layout>(&[Layout::KEY], key, fields))
         .or_else(|| checked::<Axis>(&[Axis::KEY], key, fields))
+        .or_else(|| checked::<Target>(&[Target::KEY], key, fields))
         .or_else(|| checked::<Function>(&[Function::KEY], key, fields))
         .or_else(|| checked::<Module>(&[Module::KEY], key, fields));
     made.unwrap_or_else(|| bail!("nodes of the type `{key}` are not supported"))
