@@ -71,6 +71,23 @@ def dependent(A: T.Tensor((5,), "int32"), B: T.Tensor((4,), "int32")):
     A[1] = 3
 
 
+# The lanes meet only through the inner loop: in the first nest, but not in the second.
+# RUN: terrace run %s --entry overlapping --arg '[0, 0, 0, 0]' | FileCheck %s --check-prefix OVERLAP
+# OVERLAP: A: 4xi32 = [2, 13, 3, 1]
+# CHECK-LABEL: @overlapping
+# CHECK: memref.store
+# CHECK: vector.store
+@T.function
+def overlapping(A: T.Tensor((4,), "int32")):
+    # REMARK: loops.tir.py:[[@LINE+1]]:5: remark: this loop is not vectorized, since its iterations may depend on each other
+    for i in T.vectorized(2):
+        for k in range(2):
+            A[i + k] = A[i + k] * 10 + i + 1
+    for i in T.vectorized(2):
+        for k in range(2):
+            A[k * 2 + i] += 1
+
+
 # RUN: terrace run %s --entry open_ended --arg '[1, 2, 0, 4]' | FileCheck %s --check-prefix OPEN
 # OPEN: A: 4xi32 = [11, 21, 1, 5]
 @T.function

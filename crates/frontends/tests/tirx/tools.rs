@@ -67,9 +67,12 @@ fn fields_are_folded_expanded_and_hidden() {
         let [fold, expand, hide] = [fold, expand, hide].map(|list| list.split_whitespace().map(String::from).collect());
         format_tree(&store, &TreeOptions { fold, expand, hide, ..TreeOptions::default() }).text
     };
-    let usual = "TensorStore(dest=A, indices=[n + 1])\n└── value: Mul\n    ├── a: TensorLoad(source=A, indices=[0])\n    └── b: FloatImm(value=2.0)\n";
+    let usual = "TensorStore(dest=A, indices=[Add(a=n, b=1)])\n└── value: Mul\n    ├── a: TensorLoad(source=A, indices=[0])\n    └── b: FloatImm(value=2.0)\n";
     assert_eq!(draw("", "", ""), usual);
-    assert_eq!(draw("TensorStore.value", "", "dest"), "TensorStore(indices=[n + 1], value=A[0] * T.float32(2.0))\n");
+    assert_eq!(
+        draw("TensorStore.value", "", "dest indices"),
+        "TensorStore(value=Mul(a=TensorLoad(source=A), b=T.float32(2.0)))\n"
+    );
     assert_eq!(
         draw("", "TensorStore.indices", "TensorStore.value b"),
         "TensorStore(dest=A)\n└── indices[0]: Add\n    └── a: n\n"

@@ -46,9 +46,9 @@ impl TreeOptions {
     /// The fields that are hidden unless something else is asked.
     pub const DEFAULT_HIDE: [&str; 5] =
         ["loc", "Function.attrs", "Function.ret_type", "Expr.ty", "IRModule.global_var_map_"];
-    /// Writes a folded number, or arithmetic, as a script does.
+    /// Writes a folded number as a script does.
     pub const DEFAULT_FOLD_FORMATTER: fn(&Any) -> Option<String> = |any| match any {
-        Any::Expr(expr) if matches!(expr.ty(), Type::Prim(_)) && expr.as_var().is_none() => Some(print_expr(expr)),
+        Any::Expr(expr) if expr.as_int().is_some() || expr.as_float().is_some() => Some(print_expr(expr)),
         _ => None,
     };
 
