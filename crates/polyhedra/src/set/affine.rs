@@ -29,6 +29,11 @@ pub enum Term {
 }
 
 impl Term {
+    /// Whether the term is a floor with a name under it.
+    pub(super) fn buries(&self, name: &str) -> bool {
+        matches!(self, Self::Floor(dividend, _) if dividend.uses(name))
+    }
+
     /// Whether the term mentions a name that passes a test.
     pub(super) fn mentions(&self, test: &dyn Fn(&str) -> bool) -> bool {
         match self {

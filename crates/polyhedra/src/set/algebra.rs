@@ -1,6 +1,6 @@
 //! Intersection, union and difference, and the tests of emptiness and inclusion.
 
-use super::condition::conjoin;
+use super::condition::{conjoin, extend};
 use super::solver::Solver;
 use super::{Answer, Condition, Piece, Set};
 
@@ -11,8 +11,8 @@ impl Set {
         let mut pieces = Vec::new();
         for own in &self.pieces {
             for other in &other.pieces {
-                solver.budget.spend(own.len() + other.len(), own.len() + other.len())?;
-                pieces.extend(conjoin(own.iter().chain(other).cloned()));
+                solver.budget.spend(own.len() + other.len(), other.len())?;
+                pieces.extend(extend(own.clone(), other.iter().cloned()));
             }
         }
         Ok(Set { pieces: if pieces.len() > 1 { solver.inhabited(&pieces)? } else { pieces } })

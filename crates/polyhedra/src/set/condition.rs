@@ -1,6 +1,6 @@
 //! Comparisons with zero, and the tidying of a conjunction that needs no solver.
 
-use super::{Affine, Piece};
+use super::{Affine, Piece, Term};
 use num_integer::Integer;
 
 /// A constraint on named variables.
@@ -70,12 +70,15 @@ impl Condition {
         if self.is_equality() { value == 0 } else { value >= 0 }
     }
 
-    /// Divides by the content, and gives an equality a positive first coefficient.
+    /// Divides by the content, multiplies out a lone floor, and gives an equality a positive first coefficient.
     fn normalised(self) -> Self {
         let content = self.affine().content().max(1);
         match self {
-            Self::NonNegative(affine) if content == 1 => Self::NonNegative(affine),
-            Self::NonNegative(affine) => Self::NonNegative(affine.divided(content)),
+            Self::NonNegative(affine) if content > 1 => Self::NonNegative(affine.divided(content)).normalised(),
+            Self::NonNegative(affine) => match without_floor(&affine) {
+                Some(simpler) => Self::NonNegative(simpler).normalised(),
+                None => Self::NonNegative(affine),
+            },
             Self::Zero(affine) if affine.constant_term() % content != 0 => Self::Zero(Affine::constant(1)),
             Self::Zero(affine) => {
                 let sign = affine.terms().first().map_or(1, |term| term.1.signum());
@@ -88,7 +91,11 @@ impl Condition {
 /// Normalises conditions and keeps the tightest in each direction, in their order. Two opposite ones
 /// that meet become an equality. Gives `None` for a plain contradiction.
 pub(super) fn conjoin(conditions: impl IntoIterator<Item = Condition>) -> Option<Piece> {
-    let mut piece = Piece::new();
+    extend(Piece::new(), conditions)
+}
+
+/// Conjoins more conditions with a piece that is already tidy.
+pub(super) fn extend(mut piece: Piece, conditions: impl IntoIterator<Item = Condition>) -> Option<Piece> {
     for condition in conditions {
         admit(&mut piece, condition.normalised())?;
     }
@@ -121,6 +128,19 @@ fn admit(piece: &mut Piece, new: Condition) -> Option<()> {
     }
     piece.insert(place, new);
     Some(())
+}
+
+/// An expression with the same sign and without the only floor, if its coefficient is a unit:
+/// `i <= floor(n/8)` is `8i <= n`.
+fn without_floor(affine: &Affine) -> Option<Affine> {
+    let ([] | [.., (Term::Variable(_), _)], [(Term::Floor(dividend, divisor), sign @ (1 | -1))]) =
+        affine.terms().split_at(affine.terms().len().checked_sub(1)?)
+    else {
+        return None;
+    };
+    let rest = affine.map(affine.constant_term(), |term, own| if let Term::Variable(_) = term { own } else { 0 });
+    let product = rest * *divisor + dividend.clone() * *sign + if *sign < 0 { divisor - 1 } else { 0 };
+    (!product.is_poisoned()).then_some(product)
 }
 
 /// An expression congruent to `affine * factor`, with the smallest coefficients.

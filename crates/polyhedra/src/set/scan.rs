@@ -4,7 +4,7 @@ use super::condition::{conjoin, inverse, residue};
 use super::intervals::Intervals;
 use super::simplify::tighten;
 use super::solver::Solver;
-use super::{Affine, Answer, Condition, Piece, Set, Term};
+use super::{Affine, Answer, Condition, Piece, Set};
 use crate::Undecided;
 use num_integer::Integer;
 
@@ -66,11 +66,10 @@ impl Set {
             return Ok(None);
         }
         let lower = solver.align(lower, 1, &stride, &context.pieces)?;
-        // Within the context the bounds say what the limits do, but `covered` is exact outside it too.
         let variable = || Affine::variable(name);
         let from = lower.iter().map(|end| Condition::at_most(end.clone(), variable()));
         let to = upper.iter().map(|end| Condition::at_most(variable(), end.clone()));
-        let covered = Set::of(from.chain(to).map(without_floor).chain([stride.condition(name)]));
+        let covered = Set::of(from.chain(to).chain([stride.condition(name)]));
         Ok(Some(Scan { lower, upper: checked(upper)?, step: stride.step, covered }))
     }
 
@@ -108,13 +107,12 @@ impl Set {
 impl Solver {
     /// Inequalities that follow from a piece and mention a name, but not under a floor.
     fn limits(&mut self, piece: &[Condition], name: &str) -> Answer<Piece> {
-        let buries = |term: &Term| matches!(term, Term::Floor(dividend, _) if dividend.uses(name));
-        let is_plain = |condition: &Condition| !condition.affine().terms().iter().any(|term| buries(&term.0));
+        let is_plain = |condition: &Condition| !condition.affine().terms().iter().any(|term| term.0.buries(name));
         let mut plain: Piece = piece.iter().filter(|condition| is_plain(condition)).cloned().collect();
         if plain.len() < piece.len() {
             let involved: Piece = piece.iter().filter(|condition| condition.affine().uses(name)).cloned().collect();
             let rows = self.rows(&involved)?;
-            let keep = self.select(&|term| !buries(term));
+            let keep = self.select(&|term| !term.buries(name));
             let shadow = self.polyhedron(rows, &keep).shadow(&keep, &mut self.budget)?;
             plain.extend(self.conditions(&shadow, &keep)?);
         }
@@ -143,14 +141,13 @@ impl Stride {
     /// What the equalities of a piece that have a name under a floor say of its remainder.
     fn of(piece: &[Condition], name: &str) -> Answer<Self> {
         let (mut step, mut offset) = (1_i64, Affine::default());
-        let buries = |term: &Term| matches!(term, Term::Floor(dividend, _) if dividend.uses(name));
         for affine in piece.iter().filter(|condition| condition.is_equality()).map(Condition::affine) {
-            let modulus = affine.map(0, |term, coefficient| if buries(term) { coefficient } else { 0 }).content();
+            let modulus = affine.map(0, |term, coefficient| if term.buries(name) { coefficient } else { 0 }).content();
             if modulus < 2 {
                 continue;
             }
             // With the stride so far in place of the name, `modulus` divides `slope * k + rest`.
-            let multiple = affine.map(affine.constant_term(), |term, own| if buries(term) { 0 } else { own });
+            let multiple = affine.map(affine.constant_term(), |term, own| if term.buries(name) { 0 } else { own });
             let slope = multiple.coefficient(name).checked_mul(step).ok_or(Undecided)? % modulus;
             let common = slope.gcd(&modulus);
             let (rest, period) = (multiple.substitute(name, &offset).floor_div(common), modulus / common);
@@ -179,16 +176,6 @@ fn ends(limits: &[Condition], name: &str, intervals: &Intervals) -> [Vec<Affine>
         ends.sort_by_key(Affine::size);
         ends
     })
-}
-
-/// Multiplies out a last floor whose coefficient is a unit: `i <= floor(n/8)` is `8i <= n`.
-fn without_floor(condition: Condition) -> Condition {
-    let affine = condition.affine();
-    let Some((floor @ Term::Floor(dividend, divisor), sign @ (1 | -1))) = affine.terms().last() else {
-        return condition;
-    };
-    let rest = affine.map(affine.constant_term(), |term, own| if term == floor { 0 } else { own });
-    condition.with(rest * *divisor + dividend.clone() * *sign + if *sign < 0 { divisor - 1 } else { 0 })
 }
 
 fn checked(ends: Vec<Affine>) -> Answer<Vec<Affine>> {

@@ -39,12 +39,14 @@ impl Parser<'_> {
     /// As in isl, a leading sign or number applies to all that follows: `2i mod 3` is `2 * (i mod 3)`.
     fn product(&mut self) -> Parsed<Value> {
         let start = self.offset();
-        if let sign @ ("+" | "-") = self.peek() {
-            self.next += 1;
-            return Ok(self.nested(Self::product)?.times(if sign == "-" { -1 } else { 1 }, 1));
+        // A minus sign that touches a number is part of it.
+        let rest = &self.text[start..];
+        let is_number = rest.strip_prefix('-').unwrap_or(rest).starts_with(|first: char| first.is_ascii_digit());
+        let sign = if self.eat("-") { -1 } else { 1 };
+        if !is_number && (sign < 0 || self.eat("+")) {
+            return Ok(self.nested(Self::product)?.times(sign, 1));
         }
-        let is_number = self.peek().starts_with(|first: char| first.is_ascii_digit());
-        let mut value = self.atom()?;
+        let mut value = self.atom()?.times(sign, 1);
         if is_number && (self.eat("*") || self.is_at_name() || matches!(self.peek(), "(" | "floor" | "ceil")) {
             let rest = self.nested(Self::product)?;
             return self.multiply(start, &value, &rest);

@@ -6,9 +6,10 @@ use crate::{Affine, Answer, Set};
 use std::rc::Rc;
 
 const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "=", "!="];
+const MOST_COMPARISONS: usize = 512;
 const MOST_PIECES: usize = 256;
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub fn domain(mut self) -> Parsed<Domain> {
         if self.eat("[") {
             while !self.eat("]") {
@@ -161,7 +162,11 @@ impl Parser<'_> {
     }
 
     /// The part of a set where a difference compares so with zero.
-    fn compare(&self, start: usize, set: &Set, operator: &str, difference: Value) -> Parsed<Set> {
+    fn compare(&mut self, start: usize, set: &Set, operator: &str, difference: Value) -> Parsed<Set> {
+        self.comparisons += 1;
+        if self.comparisons > MOST_COMPARISONS {
+            return fault(start, format!("a set may have at most {MOST_COMPARISONS} comparisons"));
+        }
         let difference = self.checked(start, difference)?;
         let side = |sign, is_strict| solved(start, difference.times(sign, 1).above_zero(is_strict));
         let part = match operator {
@@ -171,9 +176,7 @@ impl Parser<'_> {
         };
         solved(start, set.intersect(&part))
     }
-}
 
-impl<'a> Parser<'a> {
     /// Brings a name into scope, and narrows a set by its definition if one follows.
     fn bind(&mut self, name: &'a str, variable: Rc<str>, set: &Set) -> Parsed<Set> {
         let (start, value) = (self.offset(), Value::whole(Affine::variable(&variable)));

@@ -66,6 +66,7 @@ struct Parser<'a> {
     tokens: Vec<(usize, &'a str)>,
     next: usize,
     depth: usize,
+    comparisons: usize,
     /// The dimensions and quantified names in scope, each with the variable that it stands for.
     bound: Vec<(&'a str, Rc<str>)>,
     parameters: Vec<Rc<str>>,

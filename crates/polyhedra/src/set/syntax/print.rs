@@ -2,6 +2,7 @@
 
 use super::Domain;
 use crate::{Affine, Condition, Set, Term};
+use std::cmp::Reverse;
 use std::fmt::{self, Display, Formatter};
 
 impl Display for Affine {
@@ -60,30 +61,34 @@ fn clauses(piece: &[Condition]) -> Vec<String> {
     let mut rest: Vec<_> = piece.iter().rev().map(|condition| (condition, Sum::new(condition.affine()))).collect();
     let mut clauses = Vec::new();
     while let Some((condition, sum)) = rest.pop() {
-        // One of the two must have nothing but the shared terms, unless they share a single one.
-        let fit = |(other, opposite): &(&Condition, Sum)| {
-            let shared = sum.terms.iter().filter(|term| opposite.opposes(term)).count();
-            let wholes = [&sum, opposite].iter().filter(|sum| sum.terms.len() == shared).count();
-            (!condition.is_equality() && !other.is_equality() && shared > 0 && wholes > 0).then_some((wholes, shared))
-        };
-        let partner = (0..rest.len()).filter_map(|index| Some((fit(&rest[index])?, index))).max();
-        clauses.push(match partner {
-            Some((_, index)) => chain(&sum, &rest.remove(index).1),
+        let chains = rest.iter().enumerate().filter(|(_, other)| !condition.is_equality() && !other.0.is_equality());
+        let chains = chains.filter_map(|(index, (_, other))| {
+            // The best partner is the opposite inequality, and then the shortest and the earliest.
+            let shared = sum.terms.iter().filter(|term| other.opposes(term)).count();
+            let text = (shared > 0).then(|| chain(&sum, other).or_else(|| chain(other, &sum)))??;
+            Some((shared, Reverse(other.terms.len()), index, text))
+        });
+        clauses.push(match chains.max() {
+            Some((.., index, text)) => {
+                rest.remove(index);
+                text
+            }
             None => condition.to_string(),
         });
     }
     clauses
 }
 
-fn chain(lower: &Sum, upper: &Sum) -> String {
-    let (subject, least) = lower.split(&|term| upper.opposes(term));
-    if subject.terms.iter().map(|term| term.coefficient.signum()).sum::<i64>() < 0 {
-        return chain(upper, lower);
-    }
-    let (mut least, most) = (least.negated(), upper.split(&|term| lower.opposes(term)).1);
+/// `least <= subject <= most`, if the terms that one inequality adds are those that the other subtracts.
+fn chain(lower: &Sum, upper: &Sum) -> Option<String> {
+    let (subject, least) = lower.split(&|term| term.coefficient > 0);
+    let (opposite, most) = upper.split(&|term| term.coefficient < 0);
+    let is_shared = subject.terms.len() == opposite.terms.len() && subject.terms.iter().all(|own| opposite.opposes(own));
+    let mut least = least.negated();
     let is_strict = least.constant == 1 && !least.terms.is_empty();
     least.constant -= i64::from(is_strict);
-    format!("{least} {} {subject} {}", if is_strict { "<" } else { "<=" }, most.as_upper_bound())
+    (is_shared && !subject.terms.is_empty())
+        .then(|| format!("{least} {} {subject} {}", if is_strict { "<" } else { "<=" }, most.as_upper_bound()))
 }
 
 /// An expression whose terms are already text.
@@ -108,16 +113,23 @@ impl Sum {
             remainders.push(remainder);
             rest = without;
         }
+        let mut constant = rest.constant_term();
         let plain = rest.terms().iter().map(|(term, coefficient)| {
             let (text, product) = match term {
                 Term::Variable(name) => (name.to_string(), ["", ""]),
-                Term::Floor(dividend, divisor) => (format!("floor({}/{divisor})", operand(dividend)), ["*", ""]),
+                Term::Floor(dividend, divisor) => {
+                    // `floor((n - 1)/8)` reads better than `floor((n + 7)/8) - 1`.
+                    let absorbs = constant == -coefficient && dividend.constant_term() > 0;
+                    constant *= i64::from(!absorbs);
+                    let dividend = dividend.clone() - divisor * i64::from(absorbs);
+                    (format!("floor({}/{divisor})", operand(&dividend)), ["*", ""])
+                }
             };
             Summand { text, coefficient: *coefficient, product }
         });
         let overflow =
             rest.is_poisoned().then(|| Summand { text: "<overflow>".into(), coefficient: 1, product: [""; 2] });
-        Self { terms: remainders.into_iter().chain(plain).chain(overflow).collect(), constant: rest.constant_term() }
+        Self { terms: remainders.into_iter().chain(plain).chain(overflow).collect(), constant }
     }
 
     fn negated(mut self) -> Self {

@@ -33,7 +33,7 @@ impl<'a> Parser<'a> {
             rest = rest[token.len()..].trim_start();
         }
         tokens.push((text.len(), ""));
-        Ok(Self { text, tokens, next: 0, depth: 0, bound: Vec::new(), parameters: Vec::new() })
+        Ok(Self { text, tokens, next: 0, depth: 0, comparisons: 0, bound: Vec::new(), parameters: Vec::new() })
     }
 
     pub fn peek(&self) -> &'a str {
