@@ -4,7 +4,7 @@ use terrace_ir::{Context, Error, Result};
 
 use crate::tirx::passes::LOWERING;
 use crate::tirx::tree::Module;
-use crate::{Traced, Translation, tirx};
+use crate::{Traced, Translation, loopy, tirx};
 
 /// How far a script got.
 #[derive(Default)]
@@ -36,6 +36,8 @@ pub struct Step {
 pub enum Form {
     /// A TIRx tree.
     Tree(Module),
+    /// A Loopy kernel, with those that it may call.
+    Kernel(loopy::Program),
 }
 
 impl Form {
@@ -43,6 +45,7 @@ impl Form {
     pub fn tree(&self) -> Option<&Module> {
         match self {
             Self::Tree(module) => Some(module),
+            Self::Kernel(_) => None,
         }
     }
 
@@ -50,6 +53,7 @@ impl Form {
     pub fn listing(&self) -> Traced {
         match self {
             Self::Tree(module) => tirx::print_script(module),
+            Self::Kernel(program) => program.listing(),
         }
     }
 
@@ -60,6 +64,7 @@ impl Form {
     pub fn translate<'c>(&self, ctx: &'c Context, file: &str) -> Result<Translation<'c>> {
         match self {
             Self::Tree(module) => tirx::translate(ctx, file, module),
+            Self::Kernel(program) => program.translate(ctx, file),
         }
     }
 }

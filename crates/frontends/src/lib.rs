@@ -3,6 +3,7 @@
 mod history;
 pub mod jaxpr;
 mod limits;
+pub mod loopy;
 mod python;
 pub mod tirx;
 

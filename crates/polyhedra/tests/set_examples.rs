@@ -11,7 +11,10 @@ fn domains_read_and_print() {
         ("{ : }", "{ : }"),
         ("{ S[i', j_1] }", "{ [i', j_1] }"),
         ("[m] -> {[i,j]: 0<=i<n and 0<=j<=i}", "[m, n] -> { [i, j] : 0 <= i < n and 0 <= j <= i }"),
-        ("{[i,j]: 0 <= i,j < 4 && exists k: i+j = 2k}", "{ [i, j] : 0 <= i <= 3 and 0 <= j <= 3 and (i + j) mod 2 = 0 }"),
+        (
+            "{[i,j]: 0 <= i,j < 4 && exists k: i+j = 2k}",
+            "{ [i, j] : 0 <= i <= 3 and 0 <= j <= 3 and (i + j) mod 2 = 0 }",
+        ),
         ("{[i]: exists (a = floor(i/3), b: i == 3a+1 and 0<=b<i)}", "{ [i] : i mod 3 = 1 and i >= 0 }"),
         ("{[i,j]: max(0, i-2) <= j <= min(9, i+2)}", "{ [i, j] : 0 <= j <= 9 and i - 2 <= j <= i + 2 }"),
         ("{[i]: m <= i < n/2; [j]: j = 2^3}", "[m, n] -> { [i] : (m <= i and 2i < n) or i = 8 }"),

@@ -2,7 +2,7 @@
 
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::memref::GlobalOp;
-use terrace_frontends::{History, Translation, jaxpr, tirx};
+use terrace_frontends::{History, Translation, jaxpr, loopy, tirx};
 use terrace_host::{Element, Manifest, Place, Signature, Trap, choose_entry};
 use terrace_ir::parse::{Source, parse_module};
 use terrace_ir::pass::{Observer, PassManager, Pipeline, Registry, Step};
@@ -57,10 +57,25 @@ pub fn history(source: Source, options: &ReadOptions) -> History {
     let failure = match (within_limit(source), options.language_of(source)) {
         (Err(error), _) => error,
         (_, Language::Tirx) => return tirx::history(source, &tirx::Registry::standard()),
-        (_, Language::Loopy) => refusal("Loopy scripts are not supported yet"),
+        (_, Language::Loopy) => {
+            let types = options.types.iter().filter_map(|(name, element)| Some((name.clone(), dtype(*element)?)));
+            return loopy::history(source, &loopy::Options { types: types.collect() });
+        }
         (_, other) => refusal(&format!("this is {}, not a TVM or Loopy script", other.name())),
     };
     History { failure: Some(failure), ..History::default() }
+}
+
+fn dtype(element: Element) -> Option<tirx::tree::Dtype> {
+    let kind = match element {
+        Element::Bool => return Some(tirx::tree::Dtype::BOOL),
+        Element::BF16 => "bfloat",
+        Element::Complex64 | Element::Complex128 => "complex",
+        _ if element.is_float() => "float",
+        _ if element.is_signed() => "int",
+        _ => "uint",
+    };
+    tirx::tree::Dtype::parse(&format!("{kind}{}", 8 * element.size()))
 }
 
 /// A verified module. Cloning one is cheap.

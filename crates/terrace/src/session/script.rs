@@ -76,6 +76,7 @@ impl Script {
         let draft = |step: terrace_frontends::Step| {
             let kind = match step.form {
                 Form::Tree(_) => StageKind::Tree,
+                Form::Kernel(_) => StageKind::Kernel,
             };
             let (name, summary, counts) = (step.name, step.summary, Vec::new());
             Draft {

@@ -83,7 +83,8 @@ fn clauses(piece: &[Condition]) -> Vec<String> {
 fn chain(lower: &Sum, upper: &Sum) -> Option<String> {
     let (subject, least) = lower.split(&|term| term.coefficient > 0);
     let (opposite, most) = upper.split(&|term| term.coefficient < 0);
-    let is_shared = subject.terms.len() == opposite.terms.len() && subject.terms.iter().all(|own| opposite.opposes(own));
+    let is_shared =
+        subject.terms.len() == opposite.terms.len() && subject.terms.iter().all(|own| opposite.opposes(own));
     let mut least = least.negated();
     let is_strict = least.constant == 1 && !least.terms.is_empty();
     least.constant -= i64::from(is_strict);

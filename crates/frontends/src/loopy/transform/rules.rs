@@ -1,0 +1,302 @@
+//! Makes substitution rules of expressions and of assignments, and expands them again.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use terrace_ir::{Result, counted};
+
+use crate::loopy::expr::{Expr, Head, Name};
+use crate::loopy::kernel::{Kernel, Rule};
+use crate::loopy::order::Order;
+use crate::loopy::variable::Role;
+use crate::tirx::tree::{BinaryOp, Loc};
+use crate::{MAX_DEPTH, MAX_SIZE, bail};
+
+/// The rule that an expression would invoke, if there is one of that name.
+pub fn invoked(expr: &Expr) -> Option<&Name> {
+    if let Head::Call(name) = expr.head() { Some(name) } else { expr.as_name() }
+}
+
+/// Replaces invocations by the bodies of their rules.
+struct Expansion<'k> {
+    rules: &'k BTreeMap<Name, Rule>,
+    is_expanded: &'k dyn Fn(&Name) -> bool,
+    /// The body of each rule that has been met, expanded. It is `None` while that is being done.
+    bodies: BTreeMap<Name, Option<Expr>>,
+    /// The nodes that have been made, and the depth of the expressions that wait for a body.
+    size: usize,
+    depth: usize,
+}
+
+impl Expansion<'_> {
+    fn expand(&mut self, expr: &Expr, hidden: &[Name]) -> Result<Expr> {
+        self.depth += expr.bulk().depth;
+        if self.depth > MAX_DEPTH {
+            return Err(crate::too_deep());
+        }
+        let expanded = expr.rewrite(&mut |part| {
+            let wanted = invoked(&part).filter(|name| !hidden.contains(name) && (self.is_expanded)(name));
+            let Some((name, rule)) = wanted.and_then(|name| self.rules.get_key_value(name)) else { return Ok(part) };
+            if rule.parameters.len() != part.parts().len() {
+                bail!(
+                    "the rule `{name}` takes {}, not {}",
+                    counted(rule.parameters.len(), "argument"),
+                    part.parts().len()
+                );
+            }
+            let body = self.body(name, rule)?;
+            self.size += body.bulk().size;
+            if self.size > MAX_SIZE {
+                bail!("these rules expand to more than the limit of {MAX_SIZE} nodes");
+            }
+            body.substitute(&rule.parameters.iter().cloned().zip(part.parts().iter().cloned()).collect::<Vec<_>>())
+        });
+        self.depth -= expr.bulk().depth;
+        expanded
+    }
+
+    fn body(&mut self, name: &Name, rule: &Rule) -> Result<Expr> {
+        if let Some(known) = self.bodies.get(name) {
+            return known.clone().map_or_else(|| bail!("the rule `{name}` is defined in terms of itself"), Ok);
+        }
+        self.bodies.insert(name.clone(), None);
+        let body =
+            self.expand(&rule.body, &rule.parameters).map_err(|error| crate::locate(error, || rule.loc.position()))?;
+        self.bodies.insert(name.clone(), Some(body.clone()));
+        Ok(body)
+    }
+}
+
+impl Kernel {
+    /// The kernel without rules or tagged variables.
+    pub(in crate::loopy) fn expanded(&self) -> Result<Self> {
+        let mut kernel = self.clone();
+        kernel.expand_rules_in(
+            &(0..self.instructions.len()).collect::<Vec<_>>(),
+            &self.rules.keys().cloned().collect(),
+        )?;
+        kernel.rules.clear();
+        kernel.rewrite_everywhere(&mut |expr| {
+            Ok(if let Head::Tagged(_) = expr.head() { expr.parts()[0].clone() } else { expr })
+        })?;
+        Ok(kernel)
+    }
+
+    pub(in crate::loopy) fn expand_rules_in(&mut self, chosen: &[usize], names: &BTreeSet<Name>) -> Result {
+        let (rules, is_expanded) = (&self.rules, &|name: &Name| names.contains(name));
+        let mut expansion = Expansion { rules, is_expanded, bodies: BTreeMap::new(), size: 0, depth: 0 };
+        let chosen = if names.is_empty() { &[] } else { chosen };
+        chosen.iter().try_for_each(|&own| self.instructions[own].change_reads(&mut |expr| expansion.expand(expr, &[])))
+    }
+
+    /// Some rules, and those that invoke them, directly or not.
+    pub(super) fn rules_that_reach(&self, names: &[Name]) -> BTreeSet<Name> {
+        let (mut found, mut pending) = (BTreeSet::new(), names.to_vec());
+        while let Some(name) = pending.pop() {
+            if found.insert(name.clone()) {
+                let users = self.rules.iter().filter(|(_, rule)| rule.body.any(&|part| invoked(part) == Some(&name)));
+                pending.extend(users.map(|(user, _)| user.clone()));
+            }
+        }
+        found
+    }
+
+    pub(in crate::loopy) fn remove_unused_rules(&mut self) {
+        let (mut used, mut pending) =
+            (BTreeSet::new(), self.instructions.iter().flat_map(|own| own.expressions()).collect::<Vec<_>>());
+        while let Some(expr) = pending.pop() {
+            expr.visit(&mut |part| {
+                let rule = invoked(part).and_then(|name| self.rules.get_key_value(name));
+                pending.extend(rule.filter(|(name, _)| used.insert((*name).clone())).map(|(_, rule)| &rule.body));
+            });
+        }
+        self.rules.retain(|name, _| used.contains(name));
+    }
+
+    /// Changes each part of each instruction and rule.
+    pub(in crate::loopy) fn rewrite_everywhere(&mut self, change: &mut dyn FnMut(Expr) -> Result<Expr>) -> Result {
+        self.instructions.iter_mut().try_for_each(|own| own.change(&mut |expr| expr.rewrite(change)))?;
+        self.rules.values_mut().try_for_each(|rule| rule.body.rewrite(change).map(|body| rule.body = body))
+    }
+
+    pub(in crate::loopy) fn substitute_everywhere(&mut self, values: &[(Name, Expr)]) -> Result {
+        for rule in self.rules.values_mut() {
+            let free: Vec<_> = values.iter().filter(|(name, _)| !rule.parameters.contains(name)).cloned().collect();
+            rule.body = rule.body.substitute(&free)?;
+        }
+        self.instructions.iter_mut().try_for_each(|own| own.change(&mut |expr| expr.substitute(values)))
+    }
+
+    /// Makes a rule of a template, and invokes it wherever the template fits.
+    pub(in crate::loopy) fn extract_rule(&mut self, name: &Name, rule: Rule, chosen: &[usize]) -> Result {
+        self.new_name(Some(name.clone()), "")?;
+        if let Some(unused) = rule.parameters.iter().find(|own| !rule.body.mentions(own)) {
+            bail!("the parameter `{unused}` is not in the template");
+        }
+        let mut unifier = Unifier { name, rule: &rule, steps: MAX_SIZE };
+        for &position in chosen {
+            self.instructions[position].change_reads(&mut |expr| unifier.extract(expr))?;
+        }
+        for other in self.rules.values_mut().filter(|other| {
+            other.parameters.iter().all(|own| rule.parameters.contains(own) || !rule.body.mentions(own))
+        }) {
+            other.body = unifier.extract(&other.body)?;
+        }
+        self.rules.insert(name.clone(), rule);
+        Ok(())
+    }
+
+    /// Computes a variable's elements where they are read, in place of storing them.
+    pub(in crate::loopy) fn assignment_to_rule(
+        &mut self,
+        name: &Name,
+        extra: &[Name],
+        keeps_argument: bool,
+        chosen: &[usize],
+    ) -> Result {
+        let role = self.variable(name)?.role;
+        let reading: Vec<_> =
+            self.rules.iter().filter(|(_, rule)| rule.body.mentions(name)).map(|(own, _)| own.clone()).collect();
+        self.expand_rules_in(chosen, &self.rules_that_reach(&reading))?;
+        let order = Order::of(&self.instructions)?;
+        let writers: Vec<_> = (0..self.instructions.len()).filter(|&own| self.instructions[own].writes(name)).collect();
+        let mut rules = BTreeMap::new();
+        for &reader in chosen.iter().filter(|&&own| self.instructions[own].read().contains(name)).collect::<Vec<_>>() {
+            let before = || writers.iter().copied().filter(|&writer| order.depends(reader, writer));
+            let latest: Vec<_> =
+                before().filter(|&writer| !before().any(|other| order.depends(other, writer))).collect();
+            let [writer] = latest[..] else {
+                let message =
+                    format_args!("this must follow just one assignment to `{name}` for that to become a rule");
+                return self.instructions[reader].error(message);
+            };
+            if !rules.contains_key(&writer) {
+                rules.insert(writer, self.rule_of(writer, name, extra)?);
+            }
+            let (rule, inherited) = (&rules[&writer], self.instructions[writer].dependencies.clone());
+            let invoke = |part: &Expr| {
+                Expr::new(Head::Call(rule.clone()), part.parts().iter().cloned().chain(extra.iter().map(Expr::name)))
+            };
+            let mut replace =
+                |part: Expr| Ok(if *part.head() == Head::Variable(name.clone()) { invoke(&part) } else { part });
+            self.instructions[reader].change_reads(&mut |expr| expr.rewrite(&mut replace))?;
+            self.instructions[reader].dependencies.extend(inherited);
+        }
+        if rules.is_empty() {
+            bail!("no instruction reads `{name}` after it is assigned");
+        }
+        if keeps_argument && role == Role::Array
+            || self.expanded()?.instructions.iter().any(|own| own.read().contains(name))
+        {
+            return Ok(());
+        }
+        let inames: Vec<_> = rules.keys().flat_map(|&writer| self.instructions[writer].inames.clone()).collect();
+        self.remove_instructions(&rules.into_keys().collect::<Vec<_>>());
+        if self.writers(name).next().is_none() {
+            self.variables.remove(name);
+            self.arguments.retain(|own| own != name);
+        }
+        self.remove_unused_inames(&inames)
+    }
+
+    fn rule_of(&mut self, writer: usize, name: &Name, extra: &[Name]) -> Result<Name> {
+        let own = &self.instructions[writer];
+        let subscripts: Option<Vec<_>> = own.assignees[0].parts().iter().map(|part| part.as_name().cloned()).collect();
+        let Some(subscripts) = subscripts.filter(|_| own.assignees.len() == 1 && own.predicates.is_empty()) else {
+            return own.error("only one plain assignment, whose subscripts are inames, can become a rule");
+        };
+        let rule = Rule { parameters: [&subscripts, extra].concat(), body: own.value.clone(), loc: own.loc.clone() };
+        let rule_name = self.new_name(None, &format!("{name}_subst"))?;
+        self.rules.insert(rule_name.clone(), rule);
+        Ok(rule_name)
+    }
+}
+
+/// The rule that reads an element of an array, or of its uses with some tag.
+pub fn fetch_rule(array: &Name, tag: Option<&Name>, parameters: Vec<Name>, loc: &Loc) -> Rule {
+    let element = Expr::element(array, parameters.iter().map(Expr::name));
+    Rule {
+        parameters,
+        body: tag.map_or(element.clone(), |tag| Expr::new(Head::Tagged(tag.clone()), [element])),
+        loc: loc.clone(),
+    }
+}
+
+/// Finds a rule's body in expressions. The terms of a sum and the factors of a product may be in any order, and among others.
+struct Unifier<'r> {
+    name: &'r Name,
+    rule: &'r Rule,
+    steps: usize,
+}
+
+type Bindings = Vec<(Name, Expr)>;
+
+impl Unifier<'_> {
+    fn extract(&mut self, expr: &Expr) -> Result<Expr> {
+        let (template, mut bindings) = (&self.rule.body, Bindings::new());
+        let (wanted, mut terms) = match commuting(template).filter(|_| template.head() == expr.head()) {
+            Some(op) => (operands(template, op), operands(expr, op)),
+            None => (vec![template], vec![expr]),
+        };
+        if !self.place(&wanted, &mut terms, &mut bindings)? {
+            return match expr.head() {
+                Head::Tagged(_) => expr.with_parts(|own| own.with_parts(|part| self.extract(part))),
+                _ => expr.with_parts(|part| self.extract(part)),
+            };
+        }
+        let argument =
+            |name| bindings.iter().find(|(own, _)| own == name).map_or(Expr::name(name), |(_, value)| value.clone());
+        let call = Expr::new(Head::Call(self.name.clone()), self.rule.parameters.iter().map(argument));
+        terms.into_iter().try_fold(call, |all, term| Ok(Expr::new(expr.head().clone(), [all, self.extract(term)?])))
+    }
+
+    /// Takes from some terms one that fits each template.
+    fn place(&mut self, templates: &[&Expr], terms: &mut Vec<&Expr>, bindings: &mut Bindings) -> Result<bool> {
+        let Some((first, others)) = templates.split_first() else { return Ok(true) };
+        for position in 0..terms.len() {
+            let (term, known) = (terms.remove(position), bindings.len());
+            if self.fits(first, term, bindings)? && self.place(others, terms, bindings)? {
+                return Ok(true);
+            }
+            terms.insert(position, term);
+            bindings.truncate(known);
+        }
+        Ok(false)
+    }
+
+    fn fits(&mut self, template: &Expr, expr: &Expr, bindings: &mut Bindings) -> Result<bool> {
+        let Some(steps) = self.steps.checked_sub(1) else {
+            bail!("this template takes more than the limit of {MAX_SIZE} steps to match")
+        };
+        self.steps = steps;
+        if let Some(name) = template.as_name().filter(|name| self.rule.parameters.contains(name)) {
+            bindings.push((name.clone(), expr.clone()));
+            return Ok(bindings.iter().all(|(own, value)| own != name || value == expr));
+        }
+        if template.head() != expr.head() || template.parts().len() != expr.parts().len() {
+            return Ok(false);
+        }
+        if let Some(op) = commuting(template) {
+            let (wanted, mut terms) = (operands(template, op), operands(expr, op));
+            if wanted.len() == terms.len() {
+                return self.place(&wanted, &mut terms, bindings);
+            }
+        }
+        template
+            .parts()
+            .iter()
+            .zip(expr.parts())
+            .try_fold(true, |so_far, (own, part)| Ok(so_far && self.fits(own, part, bindings)?))
+    }
+}
+
+fn commuting(expr: &Expr) -> Option<BinaryOp> {
+    if let &Head::Binary(op @ (BinaryOp::Add | BinaryOp::Mul)) = expr.head() { Some(op) } else { None }
+}
+
+fn operands(expr: &Expr, op: BinaryOp) -> Vec<&Expr> {
+    if *expr.head() == Head::Binary(op) {
+        expr.parts().iter().flat_map(|part| operands(part, op)).collect()
+    } else {
+        vec![expr]
+    }
+}
