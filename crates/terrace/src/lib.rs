@@ -28,7 +28,7 @@ mod module;
 pub mod session;
 
 pub use terrace_dialects::{self as dialects, context};
-pub use terrace_frontends::{self as frontends, jaxpr, tirx};
+pub use terrace_frontends::{self as frontends, jaxpr, loopy, tirx};
 pub use terrace_host::{self as host, arrays};
 pub use terrace_interpreter as interpreter;
 pub use terrace_ir::parse::Source;

@@ -297,6 +297,11 @@ impl Kernel {
         self.instructions.iter().filter(move |instruction| instruction.writes(name))
     }
 
+    /// Puts some arguments first, in some order.
+    pub(super) fn order_arguments(&mut self, names: &[Name]) {
+        self.arguments.sort_by_key(|name| names.iter().position(|own| own == name).unwrap_or(names.len()));
+    }
+
     pub(super) fn has_name(&self, name: &str) -> bool {
         self.variables.contains_key(name) || self.rules.contains_key(name) || self.home(name).is_some()
     }

@@ -4,7 +4,7 @@ use terrace_ir::Result;
 use terrace_polyhedra::Set;
 
 use super::arguments::{Call, Names, Step, Words, expression, is_auto};
-use super::{Object, Value, record, transforms};
+use super::{Object, Value, programs, record};
 use crate::bail;
 use crate::loopy::create::Defaults;
 use crate::loopy::expr::Name;
@@ -140,7 +140,7 @@ fn kernel(is_entry: bool, call: &mut Call) -> Result<Kernel> {
     };
     let listed = declare(&mut kernel, &declared, &mut defaults)?;
     let mut kernel = kernel.create(statements, &defaults)?;
-    kernel.arguments.sort_by_key(|name| listed.iter().position(|own| own == name).unwrap_or(listed.len()));
+    kernel.order_arguments(&listed);
     if let Some(Value::Dict(fixed)) = call.arguments.keyword("fixed_parameters")? {
         fixed
             .pairs()
@@ -150,7 +150,7 @@ fn kernel(is_entry: bool, call: &mut Call) -> Result<Kernel> {
         kernel.prioritize_loops(order)?;
     }
     if let Some(options) = call.arguments.keyword::<Value>("options")? {
-        transforms::set_options(&mut kernel.settings, &options)?;
+        programs::set_options(&mut kernel.settings, &options)?;
     }
     call.arguments.ignore(&["lang_version", "target"]);
     Ok(kernel)

@@ -1,9 +1,11 @@
 //! What `loopy`, and the libraries that scripts use beside it, mean to the Python evaluator.
 
+mod apply;
 mod arguments;
 mod host;
 mod make;
 mod objects;
+mod programs;
 mod transforms;
 
 use std::collections::BTreeSet;
@@ -170,10 +172,10 @@ impl Library for Loopy {
                 let name = path.rsplit('.').next().unwrap_or_default();
                 let made =
                     make::call(name, &mut call).transpose().or_else(|| objects::call(name, &mut call).transpose());
-                made.unwrap_or_else(|| transforms::call(name, &mut call))
+                made.unwrap_or_else(|| programs::call(name, &mut call))
             }
             Value::Method(receiver, name) if let Value::Object(Object::Program(step)) = **receiver => {
-                transforms::method(step, name, &mut call)
+                programs::method(step, name, &mut call)
             }
             _ => host::call(callee, &mut call),
         }

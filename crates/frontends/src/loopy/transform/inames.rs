@@ -118,7 +118,8 @@ impl Kernel {
             let domain = &mut self.domains[home];
             domain.set = domain.set.intersect(&renamed(&domain.set, old, new)).decided()?;
         }
-        Ok(homes.into_iter().zip(new).for_each(|(home, iname)| self.domains[home].inames.push(iname.clone())))
+        homes.into_iter().zip(new).for_each(|(home, iname)| self.domains[home].inames.push(iname.clone()));
+        Ok(())
     }
 
     /// Gives each instruction its own copies of the inames that an earlier one also reduces over.

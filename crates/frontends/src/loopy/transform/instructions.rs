@@ -49,7 +49,7 @@ impl Kernel {
     }
 
     /// Puts some instructions within an iname of each hardware axis that they do not use.
-    pub(in crate::loopy) fn fill_hardware_axes(&mut self, chosen: &[usize]) {
+    pub(in crate::loopy) fn fill_hardware_axes(&mut self, chosen: &[usize]) -> Result {
         for (iname, &tag) in self.tags.iter().filter(|(_, tag)| tag.is_hardware()) {
             for &position in chosen {
                 let own = &mut self.instructions[position];
@@ -62,6 +62,7 @@ impl Kernel {
                 }
             }
         }
+        Ok(())
     }
 
     /// What depended on one that is removed gets its dependencies.

@@ -1,14 +1,16 @@
 //! Makes substitution rules of expressions and of assignments, and expands them again.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use terrace_ir::{Result, counted};
 
+use super::unify::Unifier;
 use crate::loopy::expr::{Expr, Head, Name};
 use crate::loopy::kernel::{Kernel, Rule};
 use crate::loopy::order::Order;
 use crate::loopy::variable::Role;
-use crate::tirx::tree::{BinaryOp, Loc};
+use crate::tirx::tree::Loc;
 use crate::{MAX_DEPTH, MAX_SIZE, bail};
 
 /// The rule that an expression would invoke, if there is one of that name.
@@ -132,7 +134,7 @@ impl Kernel {
         if let Some(unused) = rule.parameters.iter().find(|own| !rule.body.mentions(own)) {
             bail!("the parameter `{unused}` is not in the template");
         }
-        let mut unifier = Unifier { name, rule: &rule, steps: MAX_SIZE };
+        let mut unifier = Unifier::new(name, &rule);
         for &position in chosen {
             self.instructions[position].change_reads(&mut |expr| unifier.extract(expr))?;
         }
@@ -169,8 +171,8 @@ impl Kernel {
                     format_args!("this must follow just one assignment to `{name}` for that to become a rule");
                 return self.instructions[reader].error(message);
             };
-            if !rules.contains_key(&writer) {
-                rules.insert(writer, self.rule_of(writer, name, extra)?);
+            if let Entry::Vacant(entry) = rules.entry(writer) {
+                entry.insert(self.rule_of(writer, name, extra)?);
             }
             let (rule, inherited) = (&rules[&writer], self.instructions[writer].dependencies.clone());
             let invoke = |part: &Expr| {
@@ -218,85 +220,5 @@ pub fn fetch_rule(array: &Name, tag: Option<&Name>, parameters: Vec<Name>, loc: 
         parameters,
         body: tag.map_or(element.clone(), |tag| Expr::new(Head::Tagged(tag.clone()), [element])),
         loc: loc.clone(),
-    }
-}
-
-/// Finds a rule's body in expressions. The terms of a sum and the factors of a product may be in any order, and among others.
-struct Unifier<'r> {
-    name: &'r Name,
-    rule: &'r Rule,
-    steps: usize,
-}
-
-type Bindings = Vec<(Name, Expr)>;
-
-impl Unifier<'_> {
-    fn extract(&mut self, expr: &Expr) -> Result<Expr> {
-        let (template, mut bindings) = (&self.rule.body, Bindings::new());
-        let (wanted, mut terms) = match commuting(template).filter(|_| template.head() == expr.head()) {
-            Some(op) => (operands(template, op), operands(expr, op)),
-            None => (vec![template], vec![expr]),
-        };
-        if !self.place(&wanted, &mut terms, &mut bindings)? {
-            return match expr.head() {
-                Head::Tagged(_) => expr.with_parts(|own| own.with_parts(|part| self.extract(part))),
-                _ => expr.with_parts(|part| self.extract(part)),
-            };
-        }
-        let argument =
-            |name| bindings.iter().find(|(own, _)| own == name).map_or(Expr::name(name), |(_, value)| value.clone());
-        let call = Expr::new(Head::Call(self.name.clone()), self.rule.parameters.iter().map(argument));
-        terms.into_iter().try_fold(call, |all, term| Ok(Expr::new(expr.head().clone(), [all, self.extract(term)?])))
-    }
-
-    /// Takes from some terms one that fits each template.
-    fn place(&mut self, templates: &[&Expr], terms: &mut Vec<&Expr>, bindings: &mut Bindings) -> Result<bool> {
-        let Some((first, others)) = templates.split_first() else { return Ok(true) };
-        for position in 0..terms.len() {
-            let (term, known) = (terms.remove(position), bindings.len());
-            if self.fits(first, term, bindings)? && self.place(others, terms, bindings)? {
-                return Ok(true);
-            }
-            terms.insert(position, term);
-            bindings.truncate(known);
-        }
-        Ok(false)
-    }
-
-    fn fits(&mut self, template: &Expr, expr: &Expr, bindings: &mut Bindings) -> Result<bool> {
-        let Some(steps) = self.steps.checked_sub(1) else {
-            bail!("this template takes more than the limit of {MAX_SIZE} steps to match")
-        };
-        self.steps = steps;
-        if let Some(name) = template.as_name().filter(|name| self.rule.parameters.contains(name)) {
-            bindings.push((name.clone(), expr.clone()));
-            return Ok(bindings.iter().all(|(own, value)| own != name || value == expr));
-        }
-        if template.head() != expr.head() || template.parts().len() != expr.parts().len() {
-            return Ok(false);
-        }
-        if let Some(op) = commuting(template) {
-            let (wanted, mut terms) = (operands(template, op), operands(expr, op));
-            if wanted.len() == terms.len() {
-                return self.place(&wanted, &mut terms, bindings);
-            }
-        }
-        template
-            .parts()
-            .iter()
-            .zip(expr.parts())
-            .try_fold(true, |so_far, (own, part)| Ok(so_far && self.fits(own, part, bindings)?))
-    }
-}
-
-fn commuting(expr: &Expr) -> Option<BinaryOp> {
-    if let &Head::Binary(op @ (BinaryOp::Add | BinaryOp::Mul)) = expr.head() { Some(op) } else { None }
-}
-
-fn operands(expr: &Expr, op: BinaryOp) -> Vec<&Expr> {
-    if *expr.head() == Head::Binary(op) {
-        expr.parts().iter().flat_map(|part| operands(part, op)).collect()
-    } else {
-        vec![expr]
     }
 }

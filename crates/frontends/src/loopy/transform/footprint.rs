@@ -1,0 +1,175 @@
+//! Finds the indices that some inames sweep over, and declares a temporary that holds them and the inames that fill it.
+
+use std::collections::BTreeSet;
+
+use terrace_ir::Result;
+use terrace_polyhedra::{Affine, Condition, Set};
+
+use crate::bail;
+use crate::loopy::access::Site;
+use crate::loopy::domains::{Decided, span};
+use crate::loopy::expr::{Expr, Name};
+use crate::loopy::kernel::{Domain, Instruction, Kernel, Space, Tag};
+use crate::loopy::variable::Variable;
+use crate::tirx::tree::{BinaryOp, Dtype, Loc};
+
+/// What is to be kept, and how.
+#[derive(Clone, Default)]
+pub struct Staging {
+    pub sweep: Vec<Name>,
+    /// The inames within which the temporary is filled, if not just those that its contents depend on.
+    pub outer: Option<Vec<Name>>,
+    /// Names for the inames that fill it, one for each axis, and their tag.
+    pub inames: Vec<Name>,
+    pub tag: Option<Tag>,
+    /// Whether the box around what is used is filled, and not only that.
+    pub fills_box: bool,
+    pub temporary: Option<Name>,
+    pub dtype: Option<Dtype>,
+    pub space: Option<Space>,
+    /// The id of the instruction that fills it.
+    pub id: Option<Name>,
+    pub loc: Loc,
+}
+
+/// The part of an index space that a temporary holds.
+pub struct Footprint {
+    temporary: Name,
+    /// For each axis, the least index. Unless that is the only one, also the iname that counts from it.
+    axes: Vec<(Expr, Option<Name>)>,
+    /// The inames within which it is held, and those that count through it.
+    inames: BTreeSet<Name>,
+    /// When it is used, if it has one element, and so no domain to say that.
+    condition: Option<Expr>,
+}
+
+impl Footprint {
+    /// The indices that its inames stand for.
+    pub fn indices(&self) -> Vec<Expr> {
+        let index = |(start, iname): &(Expr, Option<Name>)| {
+            start.clone().index(BinaryOp::Add, iname.as_ref().map_or(Expr::int(0), Expr::name))
+        };
+        self.axes.iter().map(index).collect()
+    }
+
+    /// The element that holds some indices.
+    pub fn element(&self, indices: &[Expr]) -> Expr {
+        let kept = self.axes.iter().zip(indices).filter(|((_, iname), _)| iname.is_some());
+        Expr::element(
+            &self.temporary,
+            kept.map(|((start, _), index)| index.clone().index(BinaryOp::Sub, start.clone())),
+        )
+    }
+
+    pub fn instruction(&self, id: Name, assignee: Expr, value: Expr, loc: &Loc) -> Instruction {
+        Instruction {
+            inames: self.inames.clone(),
+            predicates: self.condition.iter().cloned().collect(),
+            ..Instruction::new(id, vec![assignee], value, loc)
+        }
+    }
+}
+
+impl Kernel {
+    /// Declares a temporary for the indices of some uses, and a domain for filling it. `within` has more inames that
+    /// its contents depend on.
+    pub(super) fn add_footprint(
+        &mut self,
+        temporary: Name,
+        uses: &[(Vec<Expr>, Site)],
+        stems: &[Name],
+        within: BTreeSet<Name>,
+        staging: &Staging,
+    ) -> Result<Footprint> {
+        staging
+            .sweep
+            .iter()
+            .chain(staging.outer.iter().flatten())
+            .try_for_each(|iname| self.check_iname(iname).map(drop))?;
+        let mut outer: BTreeSet<_> =
+            uses.iter().flat_map(|(indices, _)| indices).flat_map(Expr::names).chain(within).collect();
+        outer.extend(staging.sweep.iter().flat_map(|iname| self.parents(iname)).flat_map(|parent| {
+            self.writers(&parent).flat_map(|writer| writer.inames.clone()).chain([parent.clone()]).collect::<Vec<_>>()
+        }));
+        outer.retain(|name| self.home(name).is_some() && !staging.sweep.contains(name));
+        outer.extend(staging.outer.iter().flatten().cloned());
+        let places: Vec<Name> = (0..stems.len()).map(|axis| format!("axis {axis}").into()).collect();
+        let (mut used, kept) = (Set::empty(), &outer | &places.iter().cloned().collect());
+        let mut opaque = vec![None; stems.len()];
+        for (indices, site) in uses {
+            let mut equal = Vec::new();
+            for (axis, index) in indices.iter().enumerate() {
+                let is_fixed = uses.iter().all(|(own, _)| own[axis] == *index)
+                    && !staging.sweep.iter().any(|iname| index.mentions(iname));
+                match self.affine(index) {
+                    Some(index) => equal.push(Condition::equal(Affine::variable(&places[axis]), index)),
+                    None if is_fixed => opaque[axis] = Some(index.clone()),
+                    None => {
+                        return self.instructions[site.instruction]
+                            .error(format_args!("`{index}` is not affine, so the values that it takes are not known"));
+                    }
+                }
+            }
+            used = used.union(&self.project(&site.points(self)?.intersect(&Set::of(equal)).decided()?, &kept)?);
+        }
+        let (mut set, mut axes, mut shape, mut bounds) = (used.clone(), Vec::new(), Vec::new(), Vec::new());
+        for (axis, place) in places.iter().enumerate() {
+            if let Some(index) = opaque[axis].take() {
+                axes.push((index, None));
+                continue;
+            }
+            let (index, is_outer) = (Affine::variable(place), |name: &str| !places.iter().any(|own| **own == *name));
+            let Some(found) = span(&used, &index, &is_outer)? else {
+                bail!("the part of `{temporary}` that is used has no bound")
+            };
+            let offset = index.clone() - found.start.clone();
+            let size = used
+                .extent(&offset, &|name| self.is_parameter(name))
+                .decided()?
+                .map_or(Some(Affine::default()), |own| own.upper.into_iter().next());
+            let Some(size) = size.map(|last| last + 1) else {
+                bail!("the size of `{temporary}` must follow from the kernel's parameters")
+            };
+            let iname =
+                (size.as_constant() != Some(1)).then(|| staging.inames.get(axis).unwrap_or(&stems[axis]).clone());
+            let value = found.start.clone() + iname.as_ref().map_or(Affine::default(), |iname| Affine::variable(iname));
+            if let Some(extent) = used.extent(&index, &is_outer).decided()?.filter(|_| staging.fills_box) {
+                bounds.extend(extent.lower.into_iter().map(|least| Condition::at_most(least, value.clone())));
+                bounds.extend(extent.upper.into_iter().map(|last| Condition::at_most(value.clone(), last)));
+            }
+            set = set.substitute(place, &value);
+            shape.extend(iname.is_some().then(|| Expr::from(&size)));
+            axes.push((Expr::from(&found.start), iname));
+        }
+        let inames: Vec<_> = axes.iter().filter_map(|(_, iname)| iname.clone()).collect();
+        if staging.fills_box {
+            set = set
+                .project_out(&|name| inames.iter().any(|own| **own == *name))
+                .and_then(|rest| rest.intersect(&Set::of(bounds)))
+                .decided()?;
+        }
+        let known = self.points(&outer)?;
+        let set = set.simplify().and_then(|set| set.gist(&known)).decided()?;
+        self.variables.insert(temporary.clone(), Variable::temporary(staging.dtype, shape, staging.space));
+        self.add_domain(Domain { inames: inames.clone(), set: set.clone() }, &outer, staging.tag)?;
+        let condition = (inames.is_empty() && !set.is_plainly_universe()).then(|| Expr::from(&set));
+        Ok(Footprint { temporary, axes, inames: outer.into_iter().chain(inames).collect(), condition })
+    }
+
+    /// Adds a domain, unless its inames exist already and take those values.
+    fn add_domain(&mut self, domain: Domain, outer: &BTreeSet<Name>, tag: Option<Tag>) -> Result {
+        let Some(first) = domain.inames.first() else { return Ok(()) };
+        if domain.inames.iter().all(|iname| self.home(iname).is_some()) {
+            let wanted = domain.set.intersect(&self.points(outer)?).decided()?;
+            let existing = self.points(&outer.iter().chain(&domain.inames).cloned().collect())?;
+            if !wanted.is_subset(&existing).decided()? || !existing.is_subset(&wanted).decided()? {
+                bail!("`{first}` exists already, with other values than are needed here");
+            }
+            return Ok(());
+        }
+        domain.inames.iter().try_for_each(|iname| self.new_name(Some(iname.clone()), "").map(drop))?;
+        self.tags.extend(domain.inames.iter().filter_map(|iname| Some((iname.clone(), tag?))));
+        self.domains.push(domain);
+        Ok(())
+    }
+}
