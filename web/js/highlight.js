@@ -44,7 +44,7 @@ const RULES = {
   loopy: {
     ...PYTHON,
     string: /"\w[\w.:,]*"|'\w[\w.:,]*'|["']+/,
-    symbol: new RegExp(`${PYTHON.symbol.source}|(?:end|exists|mod)\\b|<[\\w.]*>|^[A-Z][A-Z ]+:`),
+    symbol: new RegExp(`${PYTHON.symbol.source}|(?:end|exists|mod)\\b|<[\\w.]*>|^kernel(?= )|(?<=^  )[a-z ]+:$`),
   },
   tree: {
     comment: /^[│├└─ ]+/,

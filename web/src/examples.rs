@@ -100,6 +100,12 @@ pub const GROUPS: &[Group] = groups! {
         "schedule.tir.py": "A scheduled matmul",
         "shared.tir.py": "Threads and shared memory",
     }
+    "Loopy" {
+        "split.loopy.py": "A domain in tiles",
+        "triangle.loopy.py": "A triangular domain",
+        "instructions.loopy.py": "Instructions that wait",
+        "prefetch.loopy.py": "Prefetching a stencil",
+    }
     "Down to the machine" {
         "widening.mlir": "From scalars to vectors",
         "vectors.mlir": "A dot product in vectors",

@@ -40,6 +40,12 @@ const VIEWS = {
     await playground.select("unroll-loops");
     await playground.press("Equality");
   },
+  async "a graph of instructions"(playground) {
+    await playground.open("Instructions that wait");
+  },
+  async "a table of arguments"(playground) {
+    await playground.press("Arguments");
+  },
   async "a trap and a notice"(playground) {
     await playground.open("An index out of bounds");
     await playground.drop({ "noise.npy": "noise" });

@@ -1,5 +1,6 @@
 //! Sessions: stages, their text, provenance, rewrites and offers.
 
+use terrace::host::Element;
 use terrace::session::{Counterpart, Focus, Listing, Selectors, Settings};
 use terrace::{Session, Source, StageKind};
 
@@ -178,6 +179,41 @@ fn a_tree_is_drawn_saved_and_compared() {
     let loaded = Session::new(Source::new("f.tir.json", &json), "");
     assert_eq!(loaded.listing(2).unwrap().text, session.listing(2).unwrap().text);
     assert_eq!(loaded.family(Focus::Line(6)).line, None);
+}
+
+const KERNEL: &str = "import loopy as lp
+knl = lp.make_kernel('{ [i]: 0 <= i < 4 }', '''
+    <> twice = 2 * x[i]
+    y[i] = twice + 1
+    ''')
+knl = lp.split_iname(knl, 'i', 2)
+print(knl)
+knl = lp.tag_inames(knl, {'i_inner': 'unr'})
+";
+
+#[test]
+fn each_line_that_transforms_a_kernel_is_a_stage() {
+    let session = session(KERNEL, "");
+    let kernels = session.stages.iter().filter(|stage| stage.kind == StageKind::Kernel).map(|stage| &stage.name);
+    assert_eq!(kernels.collect::<Vec<_>>(), ["make_kernel", "split_iname", "tag_inames", "preprocess"]);
+    assert_eq!((session.opening_stage(), &session.family(Focus::Line(8)).counts[..4]), (1, &[0, 0, 1, 0][..]));
+    assert_eq!([0, 1].map(|stage| session.listing(stage).unwrap().text.contains("i_outer")), [false, true]);
+
+    let ir = session.listing(session.first_ir_stage()).unwrap();
+    assert_eq!(lit(&session, Focus::Line(4), &ir).iter().filter(|line| line.starts_with("memref.store")).count(), 2);
+    let last = session.dependency_picture(0).unwrap().shapes.pop().unwrap();
+    assert_eq!(session.family(Focus::Operation(last.operation.unwrap())).line, Some(4));
+    assert!(session.dependency_picture(4).is_err() && session.json_listing(0).is_err());
+}
+
+#[test]
+fn an_input_settles_a_type_that_a_kernel_leaves_open() {
+    let elements = |types: &[_]| {
+        let session = Session::with(Settings::full(), Source::new("source", KERNEL), types, "");
+        session.wasm.unwrap().1.entries[0].parameters.iter().map(|own| own.element).collect::<Vec<_>>()
+    };
+    assert_eq!(elements(&[]), [Element::F64; 2]);
+    assert_eq!(elements(&[("arr_0".into(), Element::F32)]), [Element::F32; 2]);
 }
 
 /// The page asks these of whatever is pasted, so none may panic, and the rewrites must add up to the pass.

@@ -29,4 +29,5 @@ course! {
     "wasm": "Down to WebAssembly",
     "jax": "From JAX to loops",
     "schedules": "Scheduling in TVM",
+    "loopy": "Transforming in Loopy",
 }

@@ -1,13 +1,15 @@
 //! The ways to see a script's stage that the IR has no counterpart of.
 
 use serde::{Deserialize, Serialize};
-use terrace_frontends::Form;
+use terrace_frontends::{Form, loopy};
 use terrace_frontends::tirx::passes::{LOWER_BLOCKS, run_passes};
 use terrace_frontends::tirx::tree::{Field, Loc, Module};
 use terrace_frontends::tirx::{self, Difference, Registry, TreeOptions};
 use terrace_ir::parse::Source;
 use terrace_ir::{Diagnostic, Result};
+use terrace_pictures::{Instruction, Picture, draw_instructions};
 
+use super::script::line_operation;
 use super::{Listing, Session};
 
 /// Which fields of a tree are shown, and how. Each has selectors, with commas or spaces between them.
@@ -79,19 +81,28 @@ impl Session {
     }
 
     /// The graph of a stage's instructions.
-    pub fn dependency_picture(&self, stage: usize) -> Result<terrace_pictures::Picture> {
-        Err(Diagnostic::error(format_args!("stage {stage} is not a Loopy kernel")))
+    pub fn dependency_picture(&self, stage: usize) -> Result<Picture> {
+        let instruction = |loopy::Node { id, text, line, dependencies }| {
+            Instruction { id, text, operation: line.map(line_operation), dependencies }
+        };
+        draw_instructions(&self.kernel(stage)?.dependency_graph().into_iter().map(instruction).collect::<Vec<_>>())
     }
 
     /// The arguments of a stage's kernel.
     pub fn argument_table(&self, stage: usize) -> Result<Table> {
-        Err(Diagnostic::error(format_args!("stage {stage} is not a Loopy kernel")))
+        let caption = "What the script does not declare is inferred. Types that are still open are settled by `preprocess`.".into();
+        Ok(Table { caption, rows: self.kernel(stage)?.argument_table() })
+    }
+
+    fn kernel(&self, stage: usize) -> Result<&loopy::Kernel> {
+        match self.form(stage) {
+            Ok(Form::Kernel(program)) => Ok(program.entry()),
+            _ => Err(Diagnostic::error(format_args!("stage {stage} is not a Loopy kernel"))),
+        }
     }
 
     fn tree(&self, stage: usize) -> Result<&Module> {
-        match self.form(stage) {
-            Ok(Form::Tree(module)) => Ok(module),
-            _ => Err(Diagnostic::error(format_args!("stage {stage} is not a TIRx tree"))),
-        }
+        let tree = self.form(stage).ok().and_then(Form::tree);
+        tree.ok_or_else(|| Diagnostic::error(format_args!("stage {stage} is not a TIRx tree")))
     }
 }

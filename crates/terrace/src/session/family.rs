@@ -83,7 +83,8 @@ impl Session {
         let (mut operations, mut counts) = (Vec::new(), Vec::new());
         operations.extend((0..).zip(&is_member).filter_map(|(index, is_member)| is_member.then_some(index)));
         for draft in &self.script.drafts {
-            counts.push(draft.listing().operations.iter().flatten().filter(|op| is_kin(op)).count());
+            let is_made_here = draft.line.is_some_and(|line| is_kin(&line_operation(line)));
+            counts.push(draft.listing().operations.iter().flatten().filter(|op| is_kin(op)).count().max(is_made_here.into()));
         }
         if statement.is_none() && first.is_none() && counts.iter().all(|&count| count == 0) {
             return Family::default();

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use terrace_frontends::{Form, Statement, Traced, Translation};
 use terrace_ir::parse::Source;
-use terrace_ir::{Context, Diagnostic, Error, HashSet, Result};
+use terrace_ir::{Context, Diagnostic, Error, HashSet, Operation, Result};
 
 use super::{Listing, Modules, Session, Stage, StageKind};
 use crate::{Language, Module, ReadOptions, history};
@@ -39,6 +39,8 @@ pub struct Script {
 /// One of its forms.
 pub(super) struct Draft {
     pub stage: Stage,
+    /// The line of the script that made it.
+    pub line: Option<u32>,
     form: Box<dyn Translatable>,
     listing: OnceCell<Listing>,
     /// Its module, and what stands for each operation in that.
@@ -78,9 +80,11 @@ impl Script {
                 Form::Tree(_) => StageKind::Tree,
                 Form::Kernel(_) => StageKind::Kernel,
             };
-            let (name, summary, counts) = (step.name, step.summary, Vec::new());
+            let summary = step.line.map_or(String::new(), |line| format!("Line {line}: ")) + &step.summary;
+            let (name, counts) = (step.name, Vec::new());
             Draft {
                 stage: Stage { name, summary, kind, is_changed: true, milliseconds: 0.0, counts },
+                line: step.line,
                 form: Box::new(step.form),
                 listing: OnceCell::new(),
                 translation: OnceCell::new(),
@@ -125,10 +129,12 @@ impl Draft {
 
     fn translate<'c>(&self, ctx: &'c Context, file: &str) -> Result<Translation<'c>> {
         let mut translation = self.form.translate(ctx, file)?;
-        // A function's other lines belong to what is in it, even if that leaves no operation.
-        let ir = &translation.ir;
-        let functions: HashSet<_> = translation.root.children(ir).map(|function| function.index()).collect();
-        for own in translation.statements.iter_mut().filter(|own| functions.contains(&own.operations.start)) {
+        // A function's other lines belong to what is in it, even if that leaves no operation. What has no place but
+        // the function's, as a Loopy temporary does, goes with it.
+        let functions: HashSet<_> = translation.root.children(&translation.ir).map(Operation::index).collect();
+        let headers = translation.statements.iter().filter(|own| functions.contains(&own.operations.start));
+        let wholes: HashSet<_> = headers.map(|own| own.lines.clone()).collect();
+        for own in translation.statements.iter_mut().filter(|own| wholes.contains(&own.lines)) {
             own.lines.end = own.lines.start.saturating_add(1);
         }
         Ok(translation)
