@@ -1,10 +1,10 @@
 //! The ways to see a script's stage that the IR has no counterpart of.
 
 use serde::{Deserialize, Serialize};
-use terrace_frontends::{Form, loopy};
 use terrace_frontends::tirx::passes::{LOWER_BLOCKS, run_passes};
 use terrace_frontends::tirx::tree::{Field, Loc, Module};
 use terrace_frontends::tirx::{self, Difference, Registry, TreeOptions};
+use terrace_frontends::{Form, loopy};
 use terrace_ir::parse::Source;
 use terrace_ir::{Diagnostic, Result};
 use terrace_pictures::{Instruction, Picture, draw_instructions};
@@ -82,15 +82,20 @@ impl Session {
 
     /// The graph of a stage's instructions.
     pub fn dependency_picture(&self, stage: usize) -> Result<Picture> {
-        let instruction = |loopy::Node { id, text, line, dependencies }| {
-            Instruction { id, text, operation: line.map(line_operation), dependencies }
+        let instruction = |loopy::Node { id, text, line, dependencies }| Instruction {
+            id,
+            text,
+            operation: line.map(line_operation),
+            dependencies,
         };
         draw_instructions(&self.kernel(stage)?.dependency_graph().into_iter().map(instruction).collect::<Vec<_>>())
     }
 
     /// The arguments of a stage's kernel.
     pub fn argument_table(&self, stage: usize) -> Result<Table> {
-        let caption = "What the script does not declare is inferred. Types that are still open are settled by `preprocess`.".into();
+        let caption =
+            "What the script does not declare is inferred. Types that are still open are settled by `preprocess`."
+                .into();
         Ok(Table { caption, rows: self.kernel(stage)?.argument_table() })
     }
 

@@ -84,7 +84,9 @@ impl Session {
         operations.extend((0..).zip(&is_member).filter_map(|(index, is_member)| is_member.then_some(index)));
         for draft in &self.script.drafts {
             let is_made_here = draft.line.is_some_and(|line| is_kin(&line_operation(line)));
-            counts.push(draft.listing().operations.iter().flatten().filter(|op| is_kin(op)).count().max(is_made_here.into()));
+            counts.push(
+                draft.listing().operations.iter().flatten().filter(|op| is_kin(op)).count().max(is_made_here.into()),
+            );
         }
         if statement.is_none() && first.is_none() && counts.iter().all(|&count| count == 0) {
             return Family::default();
