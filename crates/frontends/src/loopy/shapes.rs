@@ -44,7 +44,9 @@ impl Kernel {
                 None => return self.unknown_size(name, sites),
             }
         }
-        let Some(last) = self.greatest(&ranges)? else { return self.unknown_size(name, sites) };
+        // A host cannot work out the greater of two sizes.
+        let last = self.greatest(&ranges)?.filter(|last| is_temporary || last.affine().is_some());
+        let Some(last) = last else { return self.unknown_size(name, sites) };
         let written = sites.iter().filter(|site| is_temporary && site.is_write);
         let negated = written.filter_map(|site| Some((&site.inames, -self.affine(&site.subscripts()[axis])?)));
         let mut negated =

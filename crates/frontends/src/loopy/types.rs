@@ -141,15 +141,10 @@ impl Kernel {
         self.gather_integers(&sizes, &mut integers);
         // What is only updated from itself and from constants has nothing else to take a type from.
         let is_derived = |name: &Name| {
-            let (writers, read) = (
-                self.writers(name).count(),
-                self.writers(name).flat_map(|own| valued(&own.value)).collect::<BTreeSet<_>>(),
-            );
-            writers > 0
-                && (!read.contains(name)
-                    || read
-                        .iter()
-                        .any(|other| other != name && self.variables.contains_key(other) && !sizes.contains(other)))
+            let is_other = |other: &Name| other != name && self.variables.contains_key(other) && !sizes.contains(other);
+            self.writers(name)
+                .map(|own| valued(&own.value))
+                .any(|read| !read.contains(name) || read.iter().any(is_other))
         };
         let sources: Vec<_> = self.arguments.iter().filter(|name| !is_derived(name)).cloned().collect();
         for names in [sources, self.variables.keys().cloned().collect()] {

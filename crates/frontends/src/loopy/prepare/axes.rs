@@ -28,6 +28,13 @@ impl Kernel {
         for iname in automatic.into_iter().rev() {
             self.tags.remove(&iname);
             let users = self.instructions.iter().filter(|own| own.uses_iname(&iname));
+            // No other work item would see what one puts in private memory.
+            let is_private = |name: Name| {
+                self.variables.get(&name).is_some_and(|own| own.rank() > 0 && own.space == Some(Space::Private))
+            };
+            if users.clone().flat_map(Instruction::expressions).flat_map(Expr::names).any(is_private) {
+                continue;
+            }
             let taken: BTreeSet<_> = users.flat_map(|own| &own.inames).filter_map(|other| self.tag(other)).collect();
             let length = self.span(&iname).ok().and_then(|span| span.length.as_constant());
             match sizes.iter().find(|(tag, _)| !taken.contains(tag)).zip(length) {

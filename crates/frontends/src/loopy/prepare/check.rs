@@ -10,6 +10,7 @@ use crate::loopy::access::{Site, Witness, primed, unequal};
 use crate::loopy::domains::Decided;
 use crate::loopy::expr::{Expr, Head, Name};
 use crate::loopy::functions::Function;
+use crate::loopy::grid::Grid;
 use crate::loopy::kernel::{Action, Instruction, Kernel, Program, Space, Tag};
 use crate::loopy::order::Order;
 use crate::loopy::types::is_inexact;
@@ -25,6 +26,7 @@ impl Kernel {
                 let blame = |error| self.instructions[site.instruction].blame(error);
                 self.check_race(name, site).and_then(|()| self.check_bounds(name, site)).map_err(blame)?;
             }
+            self.check_reach(name, sites)?;
         }
         self.linearize(&order)?;
         accesses
@@ -114,6 +116,42 @@ impl Kernel {
                     "there is a write race: `{iname}` = {one} and `{iname}` = {other} both write `{}`, and run at once since `{iname}` is tagged `{tag}`",
                     point.element(self, site)
                 );
+            }
+        }
+        Ok(())
+    }
+
+    /// A work item must not read an element of its own copy of a temporary that only another writes in theirs.
+    fn check_reach(&self, name: &Name, sites: &[Site]) -> Result {
+        let writes = || sites.iter().filter(|site| site.is_write);
+        let is_apart = |(iname, tag): &(&Name, &Tag)| {
+            tag.is_hardware() && !self.is_shared(name, **tag) && writes().any(|site| site.expr.mentions(iname))
+        };
+        for (iname, &tag) in self.tags.iter().filter(is_apart) {
+            let grid = Grid::of(self, &self.instructions)?;
+            // The pairs of a place on the axis and an element. What is not known of a write may be anything.
+            let reached = |site: &Site| {
+                let place = grid.place(self, &self.instructions[site.instruction], tag);
+                let values = [place].into_iter().chain(site.subscripts().iter().map(|own| self.affine(own)));
+                let coordinate = |(axis, value): (usize, Option<Affine>)| {
+                    let value = value.or((!site.is_write).then(Affine::default))?;
+                    Some(Condition::equal(Affine::variable(&axis.to_string()), value))
+                };
+                let graph = Set::of(values.enumerate().filter_map(coordinate));
+                self.project(&site.points(self)?.intersect(&graph).decided()?, &BTreeSet::new())
+            };
+            let own = writes().try_fold(Set::empty(), |all, site| reached(site).map(|set| all.union(&set)))?;
+            let elsewhere = own.project_out(&|name| name == "0").and_then(|any| any.subtract(&own)).decided()?;
+            for site in sites
+                .iter()
+                .filter(|site| !site.is_write && site.subscripts().iter().all(|own| self.affine(own).is_some()))
+            {
+                if !reached(site)?.intersect(&elsewhere).and_then(|lost| lost.is_empty()).decided()? {
+                    return self.instructions[site.instruction].error(format_args!(
+                        "`{}` reads what another value of `{iname}` wrote, but each has its own `{name}`: give that a wider address space",
+                        site.expr
+                    ));
+                }
             }
         }
         Ok(())

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use terrace_ir::Result;
 use terrace_polyhedra::{Affine, Condition, Set};
 
+use super::rules::invoked;
 use crate::bail;
 use crate::loopy::access::Site;
 use crate::loopy::domains::{Decided, span};
-use crate::loopy::expr::{Expr, Name};
+use crate::loopy::expr::{Expr, Head, Name};
 use crate::loopy::kernel::{Domain, Instruction, Kernel, Space, Tag};
 use crate::loopy::variable::Variable;
 use crate::tirx::tree::{BinaryOp, Dtype, Loc};
@@ -39,8 +40,8 @@ pub struct Footprint {
     axes: Vec<(Expr, Option<Name>)>,
     /// The inames within which it is held, and those that count through it.
     inames: BTreeSet<Name>,
-    /// When it is used, if it has one element, and so no domain to say that.
-    condition: Option<Expr>,
+    /// When it is used, as far as its domain does not say that.
+    predicates: Vec<Expr>,
 }
 
 impl Footprint {
@@ -64,7 +65,7 @@ impl Footprint {
     pub fn instruction(&self, id: Name, assignee: Expr, value: Expr, loc: &Loc) -> Instruction {
         Instruction {
             inames: self.inames.clone(),
-            predicates: self.condition.iter().cloned().collect(),
+            predicates: self.predicates.clone(),
             ..Instruction::new(id, vec![assignee], value, loc)
         }
     }
@@ -152,8 +153,30 @@ impl Kernel {
         let set = set.simplify().and_then(|set| set.gist(&known)).decided()?;
         self.variables.insert(temporary.clone(), Variable::temporary(staging.dtype, shape, staging.space));
         self.add_domain(Domain { inames: inames.clone(), set: set.clone() }, &outer, staging.tag)?;
-        let condition = (inames.is_empty() && !set.is_plainly_universe()).then(|| Expr::from(&set));
-        Ok(Footprint { temporary, axes, inames: outer.into_iter().chain(inames).collect(), condition })
+        let is_used = (inames.is_empty() && !set.is_plainly_universe()).then(|| Expr::from(&set));
+        let predicates = is_used.into_iter().chain(self.shared_conditions(uses, &outer)).collect();
+        Ok(Footprint { temporary, axes, inames: outer.into_iter().chain(inames).collect(), predicates })
+    }
+
+    /// The conditions around all of some uses that are not affine, and that can be tested within some inames.
+    fn shared_conditions(&self, uses: &[(Vec<Expr>, Site)], outer: &BTreeSet<Name>) -> Vec<Expr> {
+        let is_fixed = |name: &Name| {
+            outer.contains(name) || self.variables.contains_key(name) && self.writers(name).next().is_none()
+        };
+        let is_plain =
+            |part: &Expr| part.bound().is_empty() && invoked(part).is_none_or(|name| !self.rules.contains_key(name));
+        let first = &uses[0].1.conditions;
+        let shared = first.iter().enumerate().take_while(|&(position, own)| {
+            uses.iter().all(|(_, site)| site.conditions.get(position) == Some(own))
+                && own.0.names().iter().all(is_fixed)
+                && !own.0.any(&|part| !is_plain(part))
+        });
+        let is_affine = |condition: &Expr| {
+            let sides = [true, false].map(|holds| self.outcome(condition, holds).unwrap_or(Set::universe()));
+            sides[0].intersect(&sides[1]).and_then(|both| both.is_empty()) == Ok(true)
+        };
+        let opaque = shared.map(|(_, own)| own.clone()).filter(|(condition, _)| !is_affine(condition));
+        opaque.map(|(condition, holds)| if holds { condition } else { Expr::new(Head::Not, [condition]) }).collect()
     }
 
     /// Adds a domain, unless its inames exist already and take those values.

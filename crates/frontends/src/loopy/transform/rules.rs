@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use terrace_ir::{Result, counted};
 
 use super::unify::Unifier;
+use crate::loopy::access::sites;
 use crate::loopy::expr::{Expr, Head, Name};
 use crate::loopy::kernel::{Kernel, Rule};
 use crate::loopy::order::Order;
@@ -159,7 +160,7 @@ impl Kernel {
         let reading: Vec<_> =
             self.rules.iter().filter(|(_, rule)| rule.body.mentions(name)).map(|(own, _)| own.clone()).collect();
         self.expand_rules_in(chosen, &self.rules_that_reach(&reading))?;
-        let order = Order::of(&self.instructions)?;
+        let (order, expanded) = (Order::of(&self.instructions)?, self.expanded()?);
         let writers: Vec<_> = (0..self.instructions.len()).filter(|&own| self.instructions[own].writes(name)).collect();
         let mut rules = BTreeMap::new();
         for &reader in chosen.iter().filter(|&&own| self.instructions[own].read().contains(name)).collect::<Vec<_>>() {
@@ -171,6 +172,7 @@ impl Kernel {
                     format_args!("this must follow just one assignment to `{name}` for that to become a rule");
                 return self.instructions[reader].error(message);
             };
+            expanded.check_movable(name, writer, reader, &order)?;
             if let Entry::Vacant(entry) = rules.entry(writer) {
                 entry.insert(self.rule_of(writer, name, extra)?);
             }
@@ -198,6 +200,28 @@ impl Kernel {
             self.arguments.retain(|own| own != name);
         }
         self.remove_unused_inames(&inames)
+    }
+
+    /// What an assignment reads must still have those values where it is to be computed instead.
+    fn check_movable(&self, name: &Name, writer: usize, reader: usize, order: &Order) -> Result {
+        let (definition, user) = (&self.instructions[writer], &self.instructions[reader]);
+        let uses = sites(reader, user, &|expr| *expr.head() == Head::Variable(name.clone()));
+        let is_kept = |iname: &Name| {
+            let is_same = |(defined, used): (&Expr, &Expr)| !defined.mentions(iname) || defined == used;
+            let defined = || definition.assignees[0].parts().iter();
+            user.inames.contains(iname)
+                && uses.iter().all(|site| site.is_write || defined().zip(site.subscripts()).all(is_same))
+        };
+        for source in definition.value.names().into_iter().filter(|source| source != name) {
+            let is_between = |other: usize| order.depends(other, writer) && order.depends(reader, other);
+            let is_overwritten =
+                (0..self.instructions.len()).any(|other| is_between(other) && self.instructions[other].writes(&source));
+            if is_overwritten || !self.implied_inames(&[source.clone()].into()).iter().all(is_kept) {
+                return user
+                    .error(format_args!("`{name}` cannot be computed here, since `{source}` has changed by now"));
+            }
+        }
+        Ok(())
     }
 
     fn rule_of(&mut self, writer: usize, name: &Name, extra: &[Name]) -> Result<Name> {
