@@ -86,6 +86,12 @@ impl Kernel {
         accesses
     }
 
+    /// A set with all its names [`primed`] but for the parameters.
+    pub(super) fn again(&self, set: Set) -> Set {
+        let names = set.variables().into_iter().filter(|name| !self.is_parameter(name));
+        names.fold(set, |set, name| set.rename(&name, &primed(&name)))
+    }
+
     /// The pairs of points at which two accesses may reach one element, whatever their conditions. The inames of the
     /// second are [`primed`].
     pub(super) fn meetings(&self, first: &Site, second: &Site) -> Result<Set> {
@@ -93,10 +99,7 @@ impl Kernel {
         if pairs().any(|(one, other)| one.as_int().zip(other.as_int()).is_some_and(|(one, other)| one != other)) {
             return Ok(Set::empty());
         }
-        let mut other = self.constraints(&second.inames)?;
-        for iname in other.variables().iter().filter(|name| !self.is_parameter(name)) {
-            other = other.rename(iname, &primed(iname));
-        }
+        let other = self.again(self.constraints(&second.inames)?);
         let equal = pairs().filter_map(|(one, other)| {
             let prime = |affine: Affine, iname: &Name| affine.substitute(iname, &Affine::variable(&primed(iname)));
             Some(Condition::equal(self.affine(one)?, second.inames.iter().fold(self.affine(other)?, prime)))

@@ -57,6 +57,8 @@ fn write_races() {
         [PLANE, "b[j] = a[i, j]", &tagged("i:vec"), "2:1: there is a write race"],
         [PLANE, "<> t[j] = a[i, j]\nb[i, j] = t[3 - j]", &tagged("i:l.1, j:l.0"), "2:1: there is a write race"],
         [PLANE, "<> t[j] = a[i, j]\nb[i, j] = t[3 - j]", &tagged("i:g.0, j:l.0"), ""],
+        ["[i, j]: 0 <= i, j < 4 and (i + j) mod 4 = 0", "b[0] = i", &tagged("i:g.0"), "2:1: there is a write race"],
+        [PLANE, "b[j] = a[i, j] {if=i == j}", &tagged("i:g.0"), ""],
         [PLANE, "b[j] = b[j] + a[i, j] {atomic}", &tagged("i:g.0"), ""],
         [PLANE, "b[j] = a[i, j] {id=any}", &format!("silenced_warnings='write_race(a*)'{}", tagged("i:g.0")), ""],
     ]);

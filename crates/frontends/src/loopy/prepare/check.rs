@@ -102,12 +102,10 @@ impl Kernel {
             _ => tag.is_lane() && self.variables[name].space == Some(Space::Global),
         };
         for iname in self.tagged(instruction, is_racing).iter().filter(|iname| !site.expr.mentions(iname)) {
-            let again = |iname: &Name| Affine::variable(&primed(iname));
-            let others = site.inames.iter().filter(|other| *other != iname);
-            let mut pairs = Set::of(others.map(|other| Condition::equal(Affine::variable(other), again(other))));
-            let mut second = site.points(self)?;
-            second = site.inames.iter().fold(second, |set, own| set.rename(own, &primed(own)));
-            for part in [site.points(self)?, second, unequal(Affine::variable(iname), again(iname))] {
+            let (points, mut pairs) = (site.points(self)?, self.meetings(site, site)?);
+            for part in
+                [self.again(points.clone()), points, unequal(Affine::variable(iname), Affine::variable(&primed(iname)))]
+            {
                 pairs = pairs.intersect(&part).decided()?;
             }
             if let Some(point) = Witness::of(&pairs)? {
