@@ -3,7 +3,7 @@
 //! The last dimension runs across, and all the others run down.
 
 use serde::{Deserialize, Serialize};
-use terrace::host::Array;
+use terrace::host::{Array, format_float};
 
 /// The most rows, and the most columns, of a table.
 const TABLE: usize = 24;
@@ -38,8 +38,19 @@ pub struct Sheet {
 pub struct Row {
     /// Its leading indices, or the index that it starts at.
     pub label: String,
-    /// Each element exactly, and how high it is among all, in percent.
-    pub cells: Vec<(String, u8)>,
+    /// Its elements.
+    pub cells: Vec<Cell>,
+}
+
+/// An element in a table.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cell {
+    /// Its exact value.
+    pub text: String,
+    /// That in fewer digits, if it is a long float.
+    pub short: Option<String>,
+    /// How high it is among all, in percent.
+    pub height: u8,
 }
 
 /// A picture with a pixel for each element.
@@ -76,12 +87,17 @@ impl Sheet {
             })
         };
 
+        let cell = |position| {
+            let text = array.text(position);
+            let short = text.parse().ok().filter(|_| array.element.is_float() && text.len() > 7).map(format_float);
+            Cell { text, short, height: (100.0 * height(position).unwrap_or(0.0)) as u8 }
+        };
         let across = if leading.is_empty() { WRAP } else { columns };
         let row = |start: usize| Row {
             label: if leading.is_empty() { start.to_string() } else { subscripts(leading, start / across) },
             cells: (start..count)
                 .take(across.min(TABLE))
-                .map(|position| (array.text(position), (100.0 * height(position).unwrap_or(0.0)) as u8))
+                .map(cell)
                 .collect(),
         };
         let rows = (0..count).step_by(across).take(TABLE).map(row).collect();
@@ -145,7 +161,7 @@ mod tests {
     fn leading_dimensions_run_down() {
         let sheet = sheet("[[[-4, 0]], [[2, 4]]]", Element::I8);
         let rows: Vec<_> =
-            sheet.rows.iter().map(|row| (row.label.as_str(), row.cells[0].0.as_str(), row.cells[0].1)).collect();
+            sheet.rows.iter().map(|row| (row.label.as_str(), row.cells[0].text.as_str(), row.cells[0].height)).collect();
         assert_eq!(rows, [("0, 0", "-4", 0), ("1, 0", "2", 75)]);
         let heat = sheet.heat.unwrap();
         assert_eq!(

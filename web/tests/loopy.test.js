@@ -68,8 +68,18 @@ test("a type that is left open comes from an argument's file, and a size from it
   await shows(playground.cells, ["6", "12", "18"]);
 });
 
-test("a kernel that is refused says so at its line, and can still be seen", async (t) => {
-  const playground = await site.visit(t, { source: SCALE.replace("id=add", "id=add, dep=scale"), view: { tab: "dependencies" } });
-  await shows(playground.problems, /^\d+:.*cycle/im);
-  assert.equal(await playground.picture.locator(".pic-back").count(), 1);
+test("an earlier kernel runs on the arguments that it shares with the last", async (t) => {
+  const source = `${SCALE}knl = lp.fix_parameters(knl, n=3)\n`;
+  const playground = await site.visit(t, { source, stage: 0, arguments: ["[1, 2, 3]"], view: { runs: "interpreter" } });
+  await shows(playground.cells, ["6.0", "12.0", "18.0"]);
+});
+
+test("a kernel that is refused says so at its line, and its stages can still be seen", async (t) => {
+  const source = `${TILES.replace("out[i, j]", "out[j]")}knl = lp.tag_inames(knl, {"i": "g.0"})`;
+  const playground = await site.visit(t, { source, stage: 3 });
+  await shows(playground.problems, /^2:.*write race/m);
+  await shows(playground.added, /i: g.0/);
+  await playground.select("make_kernel");
+  await playground.press("Domain");
+  await playground.picture.waitFor();
 });

@@ -1,6 +1,7 @@
 // What is fetched when, and the service worker: offline use, new releases and isolation.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { cp, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -102,4 +103,10 @@ test("a new release is picked up at the next visit, and a tab of the old one goe
   await old.page.bringToFront();
   await old.select("Native code");
   await shows(old.listing, /function/);
+});
+
+test("only the Python compiler holds a Python parser", async () => {
+  const modules = (await readdir(join(SITE, release))).filter((name) => name.endsWith(".wasm"));
+  const holders = modules.filter((name) => readFileSync(join(SITE, release, name)).includes("ruff_python_parser"));
+  assert.deepEqual(holders, ["python_compiler_bg.wasm"]);
 });

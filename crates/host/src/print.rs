@@ -48,7 +48,7 @@ impl Import {
 /// A float as C's `%g` writes it, which is how `mlir-runner` prints.
 pub fn format_float(value: f64) -> String {
     if !value.is_finite() {
-        return value.to_string().to_lowercase();
+        return value.to_string().to_ascii_lowercase();
     }
     let trim = |digits: &str| {
         if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }.to_string()

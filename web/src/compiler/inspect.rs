@@ -82,7 +82,7 @@ fn attach(
     sets_types: bool,
 ) -> Result<Vec<Attachment>, String> {
     let attachment = |(position, array)| Attachment { position, name: name.into(), array };
-    if name.to_lowercase().ends_with(".npz") {
+    if name.to_ascii_lowercase().ends_with(".npz") {
         let stored = read_npz(bytes).map_err(|error| error.to_string())?;
         let given: Vec<_> =
             stored.iter().filter_map(|(key, array)| Some((signature.position(key)?, array.element))).collect();

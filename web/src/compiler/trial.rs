@@ -53,13 +53,14 @@ impl<'c> Interpretable<'c> {
         }
         let indices = || (0..module.ir.operation_capacity() as u32).map(Some).collect();
         let aliases = session.aliases(stage).map_or_else(indices, Vec::from);
-        let (function, mut signature) = module.select_entry(call.entry.as_deref())?;
+        // The call is of a script's last kernel. An earlier one may have another name, and other arguments.
+        let is_kernel = session.stages[stage].kind == StageKind::Kernel;
+        let (function, mut signature) = module.select_entry(call.entry.as_deref().filter(|_| !is_kernel))?;
         session.name_parameters(std::slice::from_mut(&mut signature));
         module.link_runtime()?;
-        // The arguments are given for the last kernel of a script, and an earlier one may have others.
         let last = session.wasm.as_ref().and_then(|(_, manifest)| manifest.entry(call.entry.as_deref()).ok());
         let own =
-            last.filter(|_| session.stages[stage].kind == StageKind::Kernel).map(|last| call.moved(last, &signature));
+            last.filter(|_| is_kernel).map(|last| call.moved(last, &signature));
         Ok(Self { inputs: inputs(&signature, own.as_ref().unwrap_or(call))?, module, aliases, function, signature })
     }
 

@@ -24,7 +24,7 @@ impl App {
     pub fn open_files(&mut self, files: Option<FileList>, position: Option<usize>) {
         let files = files.into_iter().flat_map(|files| (0..).map_while(move |index| files.get(index)));
         for file in files {
-            let extension = file.name().rsplit('.').next().unwrap_or_default().to_lowercase();
+            let extension = file.name().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
             let is_array = position.is_some() || extension == "npy" || extension == "npz";
             let limit = if is_array { MOST_ARRAY_BYTES } else { Link::MAX_BYTES };
             if file.size() > limit as f64 {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use terrace::host::format_float;
 use terrace::link::Layout;
-use terrace_web::sheet::{Heat, RAMP, Row, Sheet};
+use terrace_web::sheet::{Cell, Heat, RAMP, Row, Sheet};
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 use yew::prelude::*;
@@ -37,8 +37,7 @@ pub fn SheetView(Props { sheet, layout }: &Props) -> Html {
 }
 
 fn table(sheet: &Sheet) -> Html {
-    let cell = |(text, height): &(String, u8)| {
-        let short = text.parse().ok().filter(|_| text.contains(['.', 'e']) && text.len() > 7).map(format_float);
+    let cell = |Cell { text, short, height }: &Cell| {
         html! { <td title={text.clone()} style={format!("--height: {height}")}>{ short.as_ref().unwrap_or(text) }</td> }
     };
     let row = |Row { label, cells }: &Row| html! { <tr><th>{ label }</th>{ for cells.iter().map(cell) }</tr> };
