@@ -95,10 +95,7 @@ impl Sheet {
         let across = if leading.is_empty() { WRAP } else { columns };
         let row = |start: usize| Row {
             label: if leading.is_empty() { start.to_string() } else { subscripts(leading, start / across) },
-            cells: (start..count)
-                .take(across.min(TABLE))
-                .map(cell)
-                .collect(),
+            cells: (start..count).take(across.min(TABLE)).map(cell).collect(),
         };
         let rows = (0..count).step_by(across).take(TABLE).map(row).collect();
 
@@ -160,8 +157,11 @@ mod tests {
     #[test]
     fn leading_dimensions_run_down() {
         let sheet = sheet("[[[-4, 0]], [[2, 4]]]", Element::I8);
-        let rows: Vec<_> =
-            sheet.rows.iter().map(|row| (row.label.as_str(), row.cells[0].text.as_str(), row.cells[0].height)).collect();
+        let rows: Vec<_> = sheet
+            .rows
+            .iter()
+            .map(|row| (row.label.as_str(), row.cells[0].text.as_str(), row.cells[0].height))
+            .collect();
         assert_eq!(rows, [("0, 0", "-4", 0), ("1, 0", "2", 75)]);
         let heat = sheet.heat.unwrap();
         assert_eq!(

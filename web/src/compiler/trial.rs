@@ -59,8 +59,7 @@ impl<'c> Interpretable<'c> {
         session.name_parameters(std::slice::from_mut(&mut signature));
         module.link_runtime()?;
         let last = session.wasm.as_ref().and_then(|(_, manifest)| manifest.entry(call.entry.as_deref()).ok());
-        let own =
-            last.filter(|_| is_kernel).map(|last| call.moved(last, &signature));
+        let own = last.filter(|_| is_kernel).map(|last| call.moved(last, &signature));
         Ok(Self { inputs: inputs(&signature, own.as_ref().unwrap_or(call))?, module, aliases, function, signature })
     }
 
