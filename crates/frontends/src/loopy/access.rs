@@ -36,6 +36,12 @@ impl Site {
         if matches!(self.expr.head(), Head::Linear(_)) { &[] } else { self.expr.parts() }
     }
 
+    /// Whether two have different constants for some subscript.
+    pub fn is_plainly_apart(&self, other: &Self) -> bool {
+        let mut pairs = self.subscripts().iter().zip(other.subscripts());
+        pairs.any(|(one, other)| one.as_int().zip(other.as_int()).is_some_and(|(one, other)| one != other))
+    }
+
     fn gather(&mut self, expr: &Expr, is_write: bool, is_wanted: &dyn Fn(&Expr) -> bool, sites: &mut Vec<Self>) {
         if is_wanted(expr) {
             sites.push(Self { expr: expr.clone(), is_write, ..self.clone() });
@@ -95,12 +101,11 @@ impl Kernel {
     /// The pairs of points at which two accesses may reach one element, whatever their conditions. The inames of the
     /// second are [`primed`].
     pub(super) fn meetings(&self, first: &Site, second: &Site) -> Result<Set> {
-        let pairs = || first.subscripts().iter().zip(second.subscripts());
-        if pairs().any(|(one, other)| one.as_int().zip(other.as_int()).is_some_and(|(one, other)| one != other)) {
+        if first.is_plainly_apart(second) {
             return Ok(Set::empty());
         }
         let other = self.again(self.constraints(&second.inames)?);
-        let equal = pairs().filter_map(|(one, other)| {
+        let equal = first.subscripts().iter().zip(second.subscripts()).filter_map(|(one, other)| {
             let prime = |affine: Affine, iname: &Name| affine.substitute(iname, &Affine::variable(&primed(iname)));
             Some(Condition::equal(self.affine(one)?, second.inames.iter().fold(self.affine(other)?, prime)))
         });

@@ -90,6 +90,9 @@ impl Placer<'_> {
     fn barrier_between(&mut self, earlier: &[usize], later: &[usize]) -> Result<Option<Item>> {
         for (&first, &second) in earlier.iter().flat_map(|first| later.iter().map(move |second| (first, second))) {
             let pair = if self.order.depends(first, second) { (second, first) } else { (first, second) };
+            if !self.order.depends(pair.1, pair.0) || self.conflicts(pair.0, pair.1).next().is_none() {
+                continue;
+            }
             if !self.races.contains_key(&pair) {
                 let race = self.race(pair.0, pair.1)?;
                 self.races.insert(pair, race);
@@ -107,10 +110,19 @@ impl Placer<'_> {
         Ok(None)
     }
 
+    /// The accesses of one variable by two instructions that are not both reads, and are not plainly apart.
+    fn conflicts(&self, first: usize, second: usize) -> impl Iterator<Item = (&Site, &Site)> {
+        let shared =
+            self.sites[first].iter().filter_map(move |(name, ones)| Some((ones, self.sites[second].get(name)?)));
+        let pairs = shared
+            .flat_map(|(ones, others)| ones.iter().flat_map(move |&one| others.iter().map(move |&other| (one, other))));
+        pairs.filter(|(one, other)| (one.is_write || other.is_write) && !one.is_plainly_apart(other))
+    }
+
     /// An element that one instruction and one that depends on it reach from different work items.
     fn race(&self, first: usize, second: usize) -> Result<Option<Expr>> {
         let (kernel, source, sink) = (self.kernel, &self.kernel.instructions[first], &self.kernel.instructions[second]);
-        if !self.order.depends(second, first) || sink.waives(source, Some(self.space)) {
+        if sink.waives(source, Some(self.space)) {
             return Ok(None);
         }
         let (mut together, mut apart) = (Vec::new(), Set::empty());
@@ -126,23 +138,17 @@ impl Placer<'_> {
                 _ => apart = apart.union(&places.map_or(Set::universe(), |(one, other)| unequal(one, other))),
             }
         }
-        for (name, ones) in &self.sites[first] {
-            let others = self.sites[second].get(name).into_iter().flatten();
-            for (one, other) in others
-                .flat_map(|other| ones.iter().map(move |one| (one, other)))
-                .filter(|(one, other)| one.is_write || other.is_write)
-            {
-                let shared = kernel
-                    .meetings(one, other)?
-                    .intersect(&Set::of(together.clone()))
-                    .and_then(|own| own.intersect(&apart));
-                // To put a barrier where none may be needed is only slower.
-                match shared.decided().and_then(|shared| Witness::of(&shared)) {
-                    Ok(None) => {}
-                    Ok(Some(point)) => return Ok(Some(point.element(kernel, one))),
-                    Err(_) if self.space == Space::Local => return Ok(Some(one.expr.clone())),
-                    Err(error) => return Err(sink.blame(error)),
-                }
+        for (one, other) in self.conflicts(first, second) {
+            let shared = kernel
+                .meetings(one, other)?
+                .intersect(&Set::of(together.clone()))
+                .and_then(|own| own.intersect(&apart));
+            // To put a barrier where none may be needed is only slower.
+            match shared.decided().and_then(|shared| Witness::of(&shared)) {
+                Ok(None) => {}
+                Ok(Some(point)) => return Ok(Some(point.element(kernel, one))),
+                Err(_) if self.space == Space::Local => return Ok(Some(one.expr.clone())),
+                Err(error) => return Err(sink.blame(error)),
             }
         }
         Ok(None)

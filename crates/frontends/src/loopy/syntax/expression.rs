@@ -56,7 +56,7 @@ impl<'s> Parser<'s> {
     pub fn skip(&mut self, length: usize) {
         let mut rest = self.rest()[length..].trim_start();
         while rest.starts_with('#') {
-            rest = rest.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
+            rest = rest.split_once(['\n', '\r']).map_or("", |(_, rest)| rest.trim_start());
         }
         self.offset = self.end - rest.len();
     }

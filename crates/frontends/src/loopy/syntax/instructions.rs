@@ -279,7 +279,7 @@ fn option(key: &str, value: &str, draft: &mut Draft) -> Result {
 /// The statements of a string, without their comments. A line goes on while a bracket is open.
 fn lines(text: &str) -> Vec<Range<usize>> {
     let (mut statements, mut start, mut offset, mut depth) = (Vec::new(), 0, 0, 0_isize);
-    for line in text.split_inclusive('\n') {
+    for line in text.split_inclusive(['\n', '\r']) {
         let code = line.split('#').next().unwrap_or_default().trim_end();
         depth += code.matches(['(', '[', '{']).count() as isize - code.matches([')', ']', '}']).count() as isize;
         if depth <= 0 || offset + line.len() == text.len() {
