@@ -38,6 +38,9 @@ fn check_script(plain: &str, more: &str, in_kernel: &[&str], in_code: &[&str]) {
     assert_has(&listing(&history), in_kernel);
     assert_has(&history.steps.iter().find(|step| step.name == "generate").unwrap().form.listing().text, in_code);
     assert_same_results(plain, &script, Engine::Wasm);
+    let code = history.steps.last().unwrap().form.listing().text;
+    let reading = terrace::tirx::read(terrace::Source::new("code.tir.py", &code), &terrace::tirx::Registry::standard());
+    assert_eq!(reading.err(), None, "{code}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::loopy::domains::Decided;
 use crate::loopy::expr::{Expr, Name};
 use crate::loopy::order::Order;
 use crate::loopy::variable::Role;
-use crate::tirx::tree::{Any, Attributes, Field, Function, Layout, Stmt, StmtKind, TensorType, Var};
+use crate::tirx::tree::{Any, Attributes, Function, Layout, Stmt, StmtKind, TensorType, Var};
 use crate::tirx::{OUTPUTS, SIZES, prim};
 
 /// The size that generated inputs have, where the kernel allows it.
@@ -86,7 +86,7 @@ impl Generator<'_> {
         if !sizes.is_empty() {
             attributes.set(
                 SIZES,
-                Attributes(sizes.into_iter().map(|(name, size)| (name, Any::Int(size.into()))).collect()).reflect(),
+                Any::Map(sizes.into_iter().map(|(name, size)| (Any::Text(name), Any::Int(size.into()))).collect()),
             );
         }
         Ok(attributes)
