@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use terrace_ir::{Result, counted};
 
 use super::expr::{Expr, Head, Name, Reducer};
+use super::functions::constants;
 use super::kernel::{Domain, Instruction, Kernel, unknown};
+use super::names::Supply;
 use super::order::Order;
 use super::syntax::{Draft, Match, Statements};
 use super::variable::{Layout, Role, Variable};
 use crate::bail;
-use crate::tirx::tree::{BinaryOp, NameSupply};
+use crate::tirx::tree::BinaryOp;
 
 /// How `make_kernel` fills the gaps.
 pub struct Defaults {
@@ -38,6 +40,7 @@ impl Kernel {
         self.rules.extend(statements.rules);
         self.adopt(&mut drafts)?;
         self.size()?;
+        self.substitute_everywhere(&Vec::from_iter(constants().filter(|(name, _)| !self.has_name(name))))?;
         self.guess_arguments(defaults)?;
         self.replace_slices()?;
         let expanded = self.expanded()?;
@@ -67,21 +70,16 @@ impl Kernel {
 
     /// Takes the instructions, giving each an id, and the temporaries that they declare.
     fn adopt(&mut self, drafts: &mut [Draft]) -> Result {
-        let mut ids = NameSupply::default();
+        let mut ids = Supply::default();
         for own in drafts.iter().map(|draft| &draft.instruction).filter(|own| !own.id.is_empty()) {
-            if *ids.fresh(&own.id) != *own.id {
+            if ids.fresh(&own.id) != own.id {
                 return own.error(format_args!("two instructions have the id `{}`", own.id));
             }
         }
-        let mut counts = BTreeMap::<Name, usize>::new();
+
         for Draft { instruction, id_prefix, declared, .. } in drafts {
-            while instruction.id.is_empty() {
-                let count = counts.entry(id_prefix.clone()).or_default();
-                let id = count.checked_sub(1).map_or(id_prefix.to_string(), |number| format!("{id_prefix}_{number}"));
-                *count += 1;
-                if ids.fresh(&id) == id {
-                    instruction.id = id.into();
-                }
+            if instruction.id.is_empty() {
+                instruction.id = ids.fresh(id_prefix);
             }
             for (name, dtype) in declared {
                 if self.has_name(name) {
@@ -161,7 +159,7 @@ impl Kernel {
         Ok(())
     }
 
-    fn sub_array(&mut self, expr: &Expr, names: &mut NameSupply) -> Result<Expr> {
+    fn sub_array(&mut self, expr: &Expr, names: &mut Supply) -> Result<Expr> {
         let Head::Variable(name) = expr.head() else { return Ok(expr.clone()) };
         let sizes = self.variables.get(name).map_or(Vec::new(), |variable| variable.sizes().to_vec());
         let whole = vec![Expr::new(Head::Slice, [Expr::int(0)]); sizes.len()];
@@ -172,7 +170,7 @@ impl Kernel {
             let Some(stop) = slice.parts().get(1).or(size).cloned() else {
                 bail!("`{name}` must be declared with a shape to be sliced")
             };
-            let iname: Name = names.fresh(&format!("{name}_slice")).into();
+            let iname = names.fresh(&format!("{name}_slice"));
             let length = stop.index(BinaryOp::Sub, start.clone());
             self.domains.push(Domain::counting(&iname, &length)?);
             *slice = start.index(BinaryOp::Add, Expr::name(&iname));
@@ -252,9 +250,11 @@ impl Kernel {
                 .iter()
                 .map(|(test, scope)| Ok(ids(test)?.into_iter().map(|id| (id, *scope)).collect::<Vec<_>>()));
             let nosync = nosync.collect::<Result<Vec<_>>>()?.concat();
-            let follows = is_sequential && !draft.instruction.has_all_dependencies;
             dependencies.extend(
-                position.checked_sub(1).filter(|_| follows).map(|previous| self.instructions[previous].id.clone()),
+                position
+                    .checked_sub(1)
+                    .filter(|_| is_sequential)
+                    .map(|previous| self.instructions[previous].id.clone()),
             );
             let own = &mut self.instructions[position];
             own.dependencies.extend(dependencies);

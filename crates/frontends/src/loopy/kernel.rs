@@ -7,9 +7,10 @@ use terrace_ir::{Diagnostic, Error, Result, did_you_mean};
 use terrace_polyhedra::Set;
 
 use super::expr::{Expr, Head, Name};
+use super::names::Supply;
 use super::variable::Variable;
 use crate::bail;
-use crate::tirx::tree::{Dtype, Loc, NameSupply};
+use crate::tirx::tree::{Dtype, Loc};
 
 /// The most instructions of a kernel. Each pair of them may have to be compared.
 pub const MAX_INSTRUCTIONS: usize = 4096;
@@ -46,6 +47,11 @@ impl Program {
         self.kernels.iter().position(|kernel| kernel.is_entry).unwrap_or(0)
     }
 
+    pub(super) fn position(&self, name: &str) -> Result<usize> {
+        let names = || self.kernels.iter().map(|kernel| &kernel.name);
+        names().position(|own| **own == *name).ok_or_else(|| unknown("kernel", name, names()))
+    }
+
     pub(super) fn kernel(&self, name: &str) -> Option<&Kernel> {
         self.kernels.iter().find(|kernel| *kernel.name == *name)
     }
@@ -70,6 +76,8 @@ pub struct Kernel {
     pub(super) slabs: BTreeMap<Name, [i64; 2]>,
     /// Lists of inames that should nest in that order, the outermost first.
     pub(super) priorities: Vec<Vec<Name>>,
+    /// The inames that have been split, joined or renamed, in that order, each in terms of those that took its place.
+    pub(super) former: Vec<(Name, Expr)>,
     pub(super) settings: Settings,
     pub(super) index_dtype: Dtype,
     pub(super) loc: Loc,
@@ -306,13 +314,24 @@ impl Kernel {
         self.variables.contains_key(name) || self.rules.contains_key(name) || self.home(name).is_some()
     }
 
-    /// A supply of names that no iname, variable, rule or instruction has.
-    pub(super) fn fresh_names(&self) -> NameSupply {
-        let mut supply = NameSupply::default();
+    /// A supply of names that no iname, variable or rule has.
+    pub(super) fn fresh_names(&self) -> Supply {
         let rules = self.rules.iter().flat_map(|(name, rule)| rule.parameters.iter().chain([name]));
-        let ids = self.instructions.iter().map(|instruction| &instruction.id);
-        self.inames().chain(self.variables.keys()).chain(rules).chain(ids).for_each(|name| supply.reserve(name));
-        supply
+        self.inames().chain(self.variables.keys()).chain(rules).collect()
+    }
+
+    /// A supply of ids that no instruction has.
+    pub(super) fn fresh_ids(&self) -> Supply {
+        self.instructions.iter().map(|instruction| &instruction.id).collect()
+    }
+
+    /// The id that was asked for, which must be free, or else one like `usual`.
+    pub(super) fn new_id(&self, asked: Option<Name>, usual: &str) -> Result<Name> {
+        match asked {
+            Some(id) if self.instructions.iter().any(|own| own.id == id) => bail!("the id `{id}` is already in use"),
+            Some(id) => Ok(id),
+            None => Ok(self.fresh_ids().fresh(usual)),
+        }
     }
 
     /// The name that was asked for, which must be free, or else one like `usual`.
@@ -320,7 +339,7 @@ impl Kernel {
         match asked {
             Some(name) if self.has_name(&name) => bail!("the name `{name}` is already in use"),
             Some(name) => Ok(name),
-            None => Ok(self.fresh_names().fresh(usual).into()),
+            None => Ok(self.fresh_names().fresh(usual)),
         }
     }
 

@@ -23,6 +23,7 @@ mod functions;
 mod generate;
 mod grid;
 mod kernel;
+mod names;
 mod order;
 mod prepare;
 mod print;

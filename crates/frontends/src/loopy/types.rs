@@ -29,6 +29,11 @@ pub fn common(one: Dtype, other: Dtype) -> Dtype {
     })
 }
 
+/// A small integer only widens other integers.
+fn with_small_integer(dtype: Dtype) -> Dtype {
+    if dtype.is_integer() { common(dtype, Dtype::INT32) } else { dtype }
+}
+
 fn rank(dtype: Dtype) -> (usize, u32) {
     let kinds = [dtype.is_integer() && !dtype.is_signed(), dtype.is_signed(), dtype.is_float(), dtype.is_complex()];
     (kinds.iter().position(|&is_own| is_own).map_or(0, |kind| kind + 1), dtype.bits())
@@ -47,7 +52,7 @@ impl Kernel {
         match expr.head() {
             Head::Int(value) => Some(if i32::try_from(*value).is_ok() { Dtype::INT32 } else { Dtype::INT64 }),
             Head::Float(value, dtype) => dtype.or(Some(Dtype::of(Scalar::Float(narrowest(*value))))),
-            Head::Imaginary(value, dtype) => dtype.or(Some(Dtype::of(Scalar::Complex(narrowest(*value))))),
+            Head::Imaginary(_, dtype) => dtype.or(Some(Dtype::of(Scalar::Complex(FloatKind::F64)))),
             Head::Variable(name) | Head::Linear(name) => {
                 self.variables.get(name).map_or(Some(self.index_dtype), |own| own.dtype)
             }
@@ -58,6 +63,9 @@ impl Kernel {
             Head::Binary(BinaryOp::Div) => {
                 self.common_dtype(parts).map(|own| if is_inexact(own) { own } else { Dtype::FLOAT64 })
             }
+            // To negate is to multiply by -1, and to subtract is to add that.
+            Head::Negate => self.dtype_of(&parts[0]).map(with_small_integer),
+            Head::Binary(BinaryOp::Sub) => self.common_dtype(parts).map(with_small_integer),
             Head::Choice => self.common_dtype(&parts[1..]),
             Head::Reduce(Reducer::Sum, _) => {
                 self.dtype_of(&parts[0]).map(|own| if own.is_bool() { Dtype::INT32 } else { own })
@@ -70,6 +78,8 @@ impl Kernel {
                     Function::Math(_) => float,
                     Function::Part(_) => float.real(),
                     Function::IsNan => Dtype::INT32,
+                    // OpenCL is the usual target, and its `abs` of an integer has no sign.
+                    Function::Abs if let Scalar::Int(bits) = dtype.scalar => Dtype::of(Scalar::UInt(bits)),
                     Function::Abs => dtype.real(),
                     Function::Extreme { .. } => dtype,
                 })
@@ -78,14 +88,14 @@ impl Kernel {
         }
     }
 
-    /// Small integers do not widen a float.
+    /// The type that holds the values of some expressions.
     pub(super) fn common_dtype(&self, parts: &[Expr]) -> Option<Dtype> {
         let is_small = |part: &&Expr| part.as_int().is_some_and(|value| value.abs() < 1024);
         let others = parts.iter().filter(|part| !is_small(part)).filter_map(|part| self.dtype_of(part)).reduce(common);
-        match others {
-            _ if !parts.iter().any(|part| is_small(&part)) => others,
-            Some(dtype) if is_inexact(dtype) => others,
-            _ => Some(common(others.unwrap_or(Dtype::INT32), Dtype::INT32)),
+        if parts.iter().any(|part| is_small(&part)) {
+            Some(others.map_or(Dtype::INT32, with_small_integer))
+        } else {
+            others
         }
     }
 

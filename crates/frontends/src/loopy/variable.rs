@@ -96,6 +96,13 @@ impl Variable {
         self.sizes().len()
     }
 
+    /// What the inames that run along its axes are named after.
+    pub fn axis_labels(&self) -> Vec<Name> {
+        (0..self.rank())
+            .map(|axis| self.axis_names.get(axis).cloned().unwrap_or_else(|| axis.to_string().into()))
+            .collect()
+    }
+
     /// Changes each size and stride.
     pub fn change(&mut self, change: &dyn Fn(&Expr) -> Result<Expr>) -> Result {
         let axes = if let Layout::Axes(axes) = &mut self.layout { &mut axes[..] } else { &mut [] };

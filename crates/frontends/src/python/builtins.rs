@@ -44,7 +44,8 @@ impl<'a, L: Library> Evaluator<'a, L> {
             "sorted" => sorted(items("iterable")?)?,
             "reversed" => Value::list(items("sequence")?.into_iter().rev())?,
             "enumerate" => {
-                let pairs = (0..).zip(items("iterable")?).map(|(index, item)| Value::tuple([Value::Int(index), item]));
+                let (items, start) = (items("iterable")?, arguments.optional::<i64>("start")?.unwrap_or(0));
+                let pairs = (start.into()..).zip(items).map(|(index, item)| Value::tuple([Value::Int(index), item]));
                 Value::list(pairs.collect::<Result<Vec<_>>>()?)?
             }
             "sum" | "math.prod" => {

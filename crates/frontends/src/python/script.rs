@@ -1,5 +1,6 @@
 //! A script's syntax tree, and the places in its text.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -29,12 +30,13 @@ pub struct Script<'a> {
 impl<'a> Script<'a> {
     pub fn parse(source: Source<'a>) -> Result<Self> {
         let source = Source { text: source.text.trim_start_matches('\u{feff}'), ..source };
-        let mut code = source.text.lines().filter(|line| !matches!(line.trim_start().chars().next(), None | Some('#')));
-        let lead = if code.next().is_some_and(|line| line.starts_with([' ', '\t'])) { "if 1:\n" } else { "" };
+        let text = without_prompts(source.text);
+        let lead =
+            if first_statement(&text).is_some_and(|line| line.starts_with([' ', '\t'])) { "if 1:\n" } else { "" };
         let line_starts = [0].into_iter().chain(source.text.match_indices('\n').map(|(end, _)| end + 1)).collect();
         let (body, fragments) = Default::default();
         let mut script = Self { source, body, lead: lead.len(), line_starts, fragments };
-        let parsed = parse(&[lead, source.text].concat(), Mode::Module, |range| Some(script.position(range)))?;
+        let parsed = parse(&[lead, &text].concat(), Mode::Module, |range| Some(script.position(range)))?;
         script.body = parsed.into_syntax().module().map(|module| module.body).unwrap_or_default();
         Ok(script)
     }
@@ -76,6 +78,25 @@ impl<'a> Script<'a> {
     fn offset(&self, offset: TextSize) -> usize {
         offset.to_usize().saturating_sub(self.lead).min(self.source.text.len())
     }
+}
+
+fn first_statement(text: &str) -> Option<&str> {
+    text.lines().find(|line| !matches!(line.trim_start().chars().next(), None | Some('#')))
+}
+
+/// A session of the interpreter with blanks for its prompts and for what it printed, so that all else keeps its place.
+fn without_prompts(text: &str) -> Cow<'_, str> {
+    if !first_statement(text).is_some_and(|line| line.trim_start().starts_with(">>>")) {
+        return text.into();
+    }
+    let mut is_input = false;
+    let blanked = text.split_inclusive('\n').map(|line| {
+        let (content, rest) = (line.trim_end(), line.trim_start());
+        is_input = rest.starts_with(">>>") || is_input && rest.starts_with("...");
+        let blanks = if is_input { line.len() - rest.len() + ">>>".len() } else { content.len() };
+        " ".repeat(blanks) + &line[blanks..]
+    });
+    blanked.collect()
 }
 
 fn parse(text: &str, mode: Mode, position: impl Fn(TextRange) -> Option<Position>) -> Result<Parsed<ast::Mod>> {

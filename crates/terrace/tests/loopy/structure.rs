@@ -177,7 +177,7 @@ fn add_prefetch() {
         ["split_iname('i', 4, outer_tag='g.0', inner_tag='l.0')", "add_prefetch('a', 'i_inner', default_tag='l.auto')"];
     let in_code =
         ["T.Tensor((6,), T.int32, scope=\"shared\")", "\"threadIdx.x\", 4)", "a_fetch[", "gpu_storage_sync", "out["];
-    check(LINE, &calls, &["a_fetch: int32[6]", "a_dim_0: l.auto"], &in_code);
+    check(LINE, &calls, &["a_fetch: int32[6]", "a_dim_0_inner: l.0"], &in_code);
 }
 
 #[test]
@@ -233,8 +233,8 @@ fn fuse_kernels() {
     let fused = "one = lp.make_kernel('{ [i]: 0 <= i < n }', '<> t = 3*a[i]\\nmid[i] = t', name='one')
 two = lp.make_kernel('{ [i]: 0 <= i < n }', '<> t = mid[i]\\nout[i] = t + 1', name='two')
 knl = lp.add_dtypes(lp.fuse_kernels([one, two], data_flow=[('mid', 0, 1)]), {'a': np.int32})";
-    let in_code = ["for i in", "t[()] = 3 * a[i]", "t_1[()] = mid[i]", "!for i_1"];
-    check_script(&whole, fused, &["kernel one_and_two", "t_1 = mid[i]  {id=insn_1, dep=insn_0}"], &in_code);
+    let in_code = ["for i in", "t[()] = 3 * a[i]", "t_0[()] = mid[i]", "!for i_1"];
+    check_script(&whole, fused, &["kernel one_and_two", "t_0 = mid[i]  {id=insn_1, dep=insn_0}"], &in_code);
 }
 
 #[test]
@@ -253,8 +253,8 @@ knl = lp.add_dtypes(lp.merge([knl, twice]), {'a': np.int32})\n";
     check_script(
         &plain,
         &inlined,
-        &["out[i, twice_p] = 2*a[i, twice_p]", "!kernel twice"],
-        &["for twice_p in", "!Module"],
+        &["out[i, twic_p] = 2*a[i, twic_p]", "!kernel twice"],
+        &["for twic_p in", "!Module"],
     );
 }
 

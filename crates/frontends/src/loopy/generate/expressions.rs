@@ -1,13 +1,13 @@
 //! Computes expressions as the C that Loopy generates does. A literal takes its type from what is being assigned to.
 
-use terrace_ir::{FloatKind, Result};
+use terrace_ir::Result;
 
 use super::Generator;
 use crate::bail;
 use crate::loopy::expr::{Expr, Head};
 use crate::loopy::functions::Function;
 use crate::loopy::types::{common, is_inexact};
-use crate::tirx::tree::{self, BinaryOp, Dtype, ExprKind, Scalar, Type, Var};
+use crate::tirx::tree::{self, BinaryOp, Dtype, ExprKind, Type, Var};
 use crate::tirx::{operators, prim};
 
 impl Generator<'_> {
@@ -39,19 +39,17 @@ impl Generator<'_> {
 
     /// `target` is the type of what the value is for.
     pub(super) fn value(&self, expr: &Expr, target: Option<Dtype>) -> Result<tree::Expr> {
-        let float = target.map(Dtype::real).filter(|own| own.is_float());
+        let (float, is_integral) =
+            (target.map(Dtype::real).filter(|own| own.is_float()), target.is_some_and(Dtype::is_integer));
         let (parts, inferred) = (expr.parts(), || self.kernel.dtype_of(expr).unwrap_or(Dtype::FLOAT64));
         let part = |position: usize| self.value(&parts[position], target);
         match expr.head() {
             &Head::Int(value) => float.map_or(Ok(prim::index(value)), |dtype| prim::float(dtype, value as f64)),
             &Head::Bool(value) => Ok(prim::boolean(value)),
+            &Head::Float(value, None) if is_integral && value.is_finite() => Ok(prim::index(value as i64)),
             &Head::Float(value, dtype) => prim::float(dtype.or(float).unwrap_or_else(inferred), value),
-            &Head::Imaginary(value, dtype) => {
-                let Scalar::Float(kind) = dtype.or(float).unwrap_or_else(inferred).real().scalar else {
-                    unreachable!("it is a float")
-                };
-                let real = Dtype::of(Scalar::Float(if kind == FloatKind::F64 { kind } else { FloatKind::F32 }));
-                let complex = common(real, Dtype::of(Scalar::Complex(FloatKind::F32)));
+            &Head::Imaginary(value, _) => {
+                let (complex, real) = (inferred(), inferred().real());
                 prim::typed_call(
                     operators::COMPLEX.expr(),
                     [prim::float(real, 0.0)?, prim::float(real, value)?],
@@ -115,6 +113,9 @@ impl Generator<'_> {
             BinaryOp::Div => {
                 let (left, right) = both(target)?;
                 let is_exact = !is_inexact(left.dtype()) && !is_inexact(right.dtype());
+                if is_exact && target.is_some_and(Dtype::is_integer) {
+                    return arithmetic(op, left, right);
+                }
                 let dtype = target.filter(|own| *own == Dtype::FLOAT32).unwrap_or(Dtype::FLOAT64);
                 arithmetic(op, if is_exact { prim::cast(left, dtype)? } else { left }, right)
             }
@@ -163,7 +164,9 @@ impl Generator<'_> {
         match function {
             Function::Math(operator) | Function::Part(operator) => prim::call(operator, arguments),
             Function::IsNan => prim::cast(prim::call(&operators::ISNAN, arguments)?, Dtype::INT32),
-            Function::Abs => prim::abs(arguments.remove(0)),
+            Function::Abs => {
+                prim::cast(prim::abs(arguments.remove(0))?, self.kernel.dtype_of(call).unwrap_or(dtype.real()))
+            }
             Function::Extreme { is_greatest } => extreme(is_greatest, arguments.remove(0), arguments.remove(0)),
         }
     }

@@ -4,11 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use terrace_ir::Result;
 
-use crate::loopy::expr::{Expr, Head, Name};
+use crate::loopy::expr::{Expr, Name};
 use crate::loopy::kernel::{Instruction, Kernel, Space, Tag};
 use crate::loopy::transform::Split;
-use crate::loopy::variable::Layout;
-use crate::tirx::tree::BinaryOp;
 
 impl Kernel {
     /// Those of an instruction's inames whose tags pass a test.
@@ -18,7 +16,10 @@ impl Kernel {
 
     /// Gives each `l.auto` iname a local axis that its instructions leave free, the last iname first, and splits it if it
     /// is longer. One for which there is none is a plain loop.
-    pub(super) fn assign_automatic_axes(&mut self) -> Result {
+    pub(in crate::loopy) fn assign_automatic_axes(&mut self) -> Result {
+        if !self.tags.values().any(|&tag| tag == Tag::Auto) {
+            return Ok(());
+        }
         let mut sizes = BTreeMap::new();
         for (iname, &tag) in self.tags.iter().filter(|(_, tag)| matches!(tag, Tag::Local(_))) {
             let size = sizes.entry(tag).or_insert(1);
@@ -79,52 +80,10 @@ impl Kernel {
     /// Each instruction runs through its `ilp` and `vec` inames by itself, so a temporary that passes between two gets
     /// an axis for each.
     pub(super) fn privatize_lanes(&mut self) -> Result {
-        if !self.tags.values().any(|tag| tag.is_lane()) {
-            return Ok(());
-        }
-        for name in self
-            .temporaries()
-            .filter(|name| self.variables[*name].space != Some(Space::Global))
-            .cloned()
-            .collect::<Vec<_>>()
-        {
-            let unindexed = |writer: &Instruction| {
-                let is_subscript = |iname: &Name| {
-                    writer.assignees.iter().any(|own| own.variable() == Some(&name) && own.mentions(iname))
-                };
-                self.tagged(writer, Tag::is_lane).into_iter().filter(|iname| !is_subscript(iname)).collect::<Vec<_>>()
-            };
-            let mut lanes: Vec<_> =
-                self.writers(&name).flat_map(unindexed).collect::<BTreeSet<_>>().into_iter().collect();
-            lanes.sort_by_key(|iname| self.tag(iname));
-            lanes.iter().try_for_each(|iname| self.add_axis(&name, iname))?;
-        }
-        Ok(())
-    }
-
-    fn add_axis(&mut self, name: &Name, iname: &Name) -> Result {
-        let (span, variable) = (self.span(iname)?, self.variables[name].clone());
-        let subscript = Expr::name(iname).index(BinaryOp::Sub, Expr::from(&span.start));
-        for own in self.instructions.iter_mut().filter(|own| own.expressions().any(|expr| expr.mentions(name))) {
-            if !own.inames.contains(iname) {
-                return own.error(format_args!("there is a write race on `{name}`: each value of `{iname}` writes it, and `{}` is not within that iname", own.id));
-            }
-            let mut extend = |part: Expr| {
-                let subscripts = match part.head() {
-                    Head::Variable(own) if own == name => part.parts().to_vec(),
-                    Head::Linear(own) if own == name => variable.subscripts_at(name, &part.parts()[0])?,
-                    _ => return Ok(part),
-                };
-                Ok(Expr::element(name, subscripts.into_iter().chain([subscript.clone()])))
-            };
-            own.change(&mut |expr| expr.rewrite(&mut extend))?;
-        }
-        let variable = self.variable_mut(name)?;
-        if variable.initializer.is_some() {
-            crate::bail!("`{name}` has an initializer, so it cannot be written across `{iname}`");
-        }
-        variable.shape.get_or_insert_default().push(Some(Expr::from(&span.length)));
-        variable.layout = Layout::RowMajor;
-        Ok(())
+        let mut lanes: Vec<_> = self.tags.keys().filter(|iname| self.tags[*iname].is_lane()).cloned().collect();
+        lanes.sort_by_key(|iname| self.tag(iname));
+        let is_own = |name: &&Name| self.variables[*name].space != Some(Space::Global);
+        let names: Vec<_> = self.temporaries().filter(is_own).cloned().collect();
+        names.iter().try_for_each(|name| self.privatize(name, &lanes))
     }
 }

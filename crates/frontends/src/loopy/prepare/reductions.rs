@@ -13,15 +13,16 @@ use terrace_ir::Result;
 use crate::bail;
 use crate::loopy::expr::{Expr, Head, Name, Reducer};
 use crate::loopy::kernel::{Instruction, Kernel, Space, Tag};
+use crate::loopy::names::Supply;
 use crate::loopy::order::Order;
 use crate::loopy::variable::Variable;
-use crate::tirx::tree::{BinaryOp, Dtype, NameSupply};
+use crate::tirx::tree::{BinaryOp, Dtype};
 
 impl Kernel {
     pub(super) fn realize_reductions(&mut self) -> Result {
-        let (order, names, originals) =
-            (Order::of(&self.instructions)?, self.fresh_names(), std::mem::take(&mut self.instructions));
-        let mut realizer = Realizer { kernel: self, names, originals: &originals, order, current: 0 };
+        let (order, names, ids) = (Order::of(&self.instructions)?, self.fresh_names(), self.fresh_ids());
+        let originals = std::mem::take(&mut self.instructions);
+        let mut realizer = Realizer { kernel: self, names, ids, originals: &originals, order, current: 0 };
         for (position, own) in originals.iter().enumerate() {
             realizer.current = position;
             realizer.add(own.clone()).map_err(|error| own.blame(error))?;
@@ -32,7 +33,8 @@ impl Kernel {
 
 struct Realizer<'k> {
     kernel: &'k mut Kernel,
-    names: NameSupply,
+    names: Supply,
+    ids: Supply,
     originals: &'k [Instruction],
     order: Order,
     /// The original that is being realised.
@@ -111,15 +113,14 @@ impl Realizer<'_> {
             dependencies: &place.dependencies | &host.added,
             nosync: place.nosync.clone(),
             priority: place.priority,
-            ..Instruction::new(self.names.fresh(&format!("{}_{stem}", place.id)).into(), assignees, value, &place.loc)
+            ..Instruction::new(self.ids.fresh(&format!("{}_{stem}", place.id)), assignees, value, &place.loc)
         }
     }
 
     /// A new temporary, which is local if it has an element for each value of some inames.
     fn temporary(&mut self, stem: &str, dtype: Option<Dtype>, inames: &[Name]) -> Result<Expr> {
         let spans = inames.iter().map(|iname| self.kernel.span(iname)).collect::<Result<Vec<_>>>()?;
-        let (name, space) =
-            (self.names.fresh(stem).into(), if inames.is_empty() { Space::Private } else { Space::Local });
+        let (name, space) = (self.names.fresh(stem), if inames.is_empty() { Space::Private } else { Space::Local });
         let variable = Variable::temporary(dtype, spans.iter().map(|span| Expr::from(&span.length)), Some(space));
         self.kernel.variables.insert(Name::clone(&name), variable);
         Ok(Expr::element(
@@ -169,7 +170,7 @@ impl Realizer<'_> {
             };
             let share = self.part(host, "share", &local, shares.clone(), share);
             host.added.insert(self.add(share)?);
-            inames = local.iter().map(|iname| self.names.fresh(iname).into()).collect();
+            inames = local.iter().map(|iname| self.names.fresh(iname)).collect();
             self.kernel.copy_inames(&local, &inames)?;
             let copies: Vec<_> = local.iter().cloned().zip(inames.iter().map(Expr::name)).collect();
             values = shares.iter().map(|own| own.substitute(&copies)).collect::<Result<_>>()?;

@@ -1,17 +1,18 @@
 //! Applies the transformations whose arguments take more than a line to read, each to the kernels that it concerns.
 
-use terrace_ir::{Result, Severity};
+use terrace_ir::Result;
 use wildmatch::WildMatch;
 
-use super::arguments::{Call, Names, Words, expression};
-use super::{Value, objects};
+use super::arguments::{Call, Names, Slabs, Words, expression};
+use super::{Value, make, objects};
 use crate::bail;
 use crate::loopy::expr::{Expr, Head, Name};
 use crate::loopy::kernel::{Instruction, Kernel, Program, Rule, Space, Tag};
 use crate::loopy::syntax::Match;
 use crate::loopy::transform::{Split, Staging};
-use crate::loopy::variable::Role;
+use crate::loopy::variable::{Layout, Role};
 use crate::python::Text;
+use crate::tirx::tree::BinaryOp;
 
 pub fn first(names: &[Name]) -> &str {
     names.first().map_or("", |name| name)
@@ -41,11 +42,7 @@ pub fn each(
         if chosen.is_empty() { Ok(()) } else { change(kernel, &chosen) }
     })?;
     if !has_matched {
-        call.evaluator.remark(
-            Severity::Warning,
-            call.evaluator.call_range,
-            "no instruction matches, so this changes nothing",
-        );
+        call.warn("no instruction matches, so this changes nothing");
     }
     Ok(())
 }
@@ -69,9 +66,7 @@ pub fn split(program: &mut Program, call: &mut Call, is_chunked: bool) -> Result
         (call.required("split_iname")?, call.required(if is_chunked { "num_chunks" } else { "inner_length" })?);
     let names = [call.optional("outer_iname")?, call.optional("inner_iname")?];
     let tags = [call.or_default("outer_tag")?, call.or_default("inner_tag")?];
-    let Ok(slabs) = call.optional::<Vec<i64>>("slabs")?.map_or(Ok([0, 0]), TryInto::try_into) else {
-        bail!("`slabs` is a pair of counts")
-    };
+    let Slabs(slabs) = call.or_default("slabs")?;
     let split =
         Split { names, tags, slabs, is_chunked, may_be_tagged: call.optional("do_tagged_check")? == Some(false) };
     let within = call.or_default("within")?;
@@ -107,10 +102,7 @@ pub fn duplicate_inames(program: &mut Program, call: &mut Call) -> Result {
     if !names.is_empty() && names.len() != inames.len() {
         bail!("there must be as many `new_inames` as inames");
     }
-    let has_tags = !call.arguments.positional.is_empty()
-        || call.arguments.keywords.iter().any(|(name, value)| &**name == "tags" && !matches!(value, Value::None));
-    let tags = if has_tags { call.assignments("tags")? } else { Vec::new() };
-    call.arguments.ignore(&["tags"]);
+    let tags = call.optional_assignments("tags")?;
     each(program, call, first(&inames), &within, |kernel, chosen| {
         let copies = kernel.duplicate_inames(&inames, &names, &suffix, chosen)?;
         let copy = |iname: &Name| {
@@ -121,7 +113,8 @@ pub fn duplicate_inames(program: &mut Program, call: &mut Call) -> Result {
 }
 
 pub fn add_dtypes(program: &mut Program, call: &mut Call) -> Result {
-    let entry = program.entry_index();
+    let named = call.arguments.keyword::<Name>("kernel_name")?;
+    let entry = named.map_or(Ok(program.entry_index()), |name| program.position(&name))?;
     for (name, dtype) in call.assignments("dtype_dict")? {
         // A callee gets its types from its calls.
         let owner = program
@@ -135,7 +128,7 @@ pub fn add_dtypes(program: &mut Program, call: &mut Call) -> Result {
 }
 
 pub fn infer_dtypes(program: &mut Program, call: &mut Call) -> Result {
-    call.arguments.ignore(&["expect_completion"]);
+    call.arguments.take("expect_completion");
     let (entry, mut kernel) = (program.entry_index(), program.entry().clone());
     for name in kernel.sizes() {
         kernel
@@ -168,11 +161,9 @@ pub fn extract_subst(program: &mut Program, call: &mut Call) -> Result {
 
 /// The arguments that the three ways of keeping values share.
 fn staging(call: &mut Call, sweep: Vec<Name>, [outer, id]: [&str; 2]) -> Result<Staging> {
-    call.arguments.ignore(&["storage_axes", "footprint_subscripts"]);
     Ok(Staging {
         sweep,
         outer: call.optional::<Names>(outer)?.map(|names| names.0),
-        inames: Vec::new(),
         tag: call.or_default("default_tag")?,
         fills_box: call.or_default("fetch_bounding_box")?,
         temporary: call.optional("temporary_name")?,
@@ -180,15 +171,20 @@ fn staging(call: &mut Call, sweep: Vec<Name>, [outer, id]: [&str; 2]) -> Result<
         space: call.optional::<Space>("temporary_address_space")?.or(call.optional("temporary_scope")?),
         id: call.optional(id)?,
         loc: call.loc.clone(),
+        ..Staging::default()
     })
 }
 
 pub fn add_prefetch(program: &mut Program, call: &mut Call) -> Result {
     let (array, Names(sweep)) =
         (expression(&call.required("var_name")?, &call.loc.clone())?, call.or_default("sweep_inames")?);
-    let (Names(inames), tag) = (call.or_default("dim_arg_names")?, call.or_default("default_tag")?);
-    let (rule, within) = (call.optional::<Name>("rule_name")?, call.arguments.keyword("within")?.unwrap_or_default());
-    let staging = Staging { inames, tag, ..staging(call, sweep, ["fetch_outer_inames", "prefetch_insn_id"])? };
+    call.name_the_rest("dim_arg_names default_tag rule_name temporary_name temporary_address_space temporary_scope footprint_subscripts fetch_bounding_box fetch_outer_inames prefetch_insn_id within");
+    let (Names(inames), rule, within) =
+        (call.or_default("dim_arg_names")?, call.optional::<Name>("rule_name")?, call.or_default("within")?);
+    let footprint = call.or_default::<Vec<Value>>("footprint_subscripts")?;
+    let footprint =
+        footprint.iter().map(|own| Ok(expression(own, &call.loc)?.items().to_vec())).collect::<Result<_>>()?;
+    let staging = Staging { inames, footprint, ..staging(call, sweep, ["fetch_outer_inames", "prefetch_insn_id"])? };
     each(program, call, array.variable().map_or("", |name| name), &within, |kernel, chosen| {
         kernel.prefetch(&array, rule.clone(), &staging, chosen)
     })
@@ -205,7 +201,17 @@ pub fn precompute(program: &mut Program, call: &mut Call) -> Result {
     let (Head::Variable(name) | Head::Call(name)) = used.head() else { bail!("`{uses}` is not a rule") };
     let (within, Names(inames)) =
         (call.or_default("within")?, call.arguments.keyword("precompute_inames")?.unwrap_or_default());
-    let staging = Staging { inames, ..staging(call, sweep, ["precompute_outer_inames", "compute_insn_id"])? };
+    let calls = uses.items().iter().map(|own| if tag.is_some() { own.parts().first().unwrap_or(own) } else { own });
+    let footprint = calls.filter(|own| matches!(own.head(), Head::Call(_))).map(|own| own.parts().to_vec()).collect();
+    let tags = call.optional_assignments("storage_axis_to_tag")?.into_iter().map(|(axis, tag)| Ok((axis, tag.to()?)));
+    let (tags, Names(order)) = (tags.collect::<Result<_>>()?, call.or_default("storage_axes")?);
+    let staging = Staging {
+        inames,
+        footprint,
+        tags,
+        order,
+        ..staging(call, sweep, ["precompute_outer_inames", "compute_insn_id"])?
+    };
     each(program, call, name, &within, |kernel, chosen| kernel.precompute(name, tag, &staging, chosen))
 }
 
@@ -213,6 +219,7 @@ pub fn buffer_array(program: &mut Program, call: &mut Call) -> Result {
     let (name, Names(sweep)): (Name, _) = (call.required("var_name")?, call.or_default("buffer_inames")?);
     let copies: [Option<Expr>; 2] = [call.expression("init_expression")?, call.expression("store_expression")?];
     let within = call.or_default("within")?;
+    call.name_the_rest("default_tag temporary_scope fetch_bounding_box");
     let tag = call.arguments.take("default_tag").map_or(Ok(Some(Tag::Auto)), |tag| tag.to())?;
     let staging = Staging { tag, ..staging(call, sweep, ["buffer_outer_inames", "init_insn_id"])? };
     each(program, call, &name, &within, |kernel, chosen| kernel.buffer_array(&name, copies.clone(), &staging, chosen))
@@ -221,6 +228,7 @@ pub fn buffer_array(program: &mut Program, call: &mut Call) -> Result {
 pub fn add_barrier(program: &mut Program, call: &mut Call) -> Result {
     let (before, after, stem) =
         (call.optional::<Match>("insn_before")?, call.required("insn_after")?, call.optional::<Name>("id_based_on")?);
+    call.name_the_rest("tags synchronization_kind mem_kind within_inames");
     call.arguments.ignore(&["tags", "mem_kind"]);
     let scope = call.arguments.keyword("synchronization_kind")?.unwrap_or(Space::Global);
     let (Names(inames), loc) = (call.arguments.keyword("within_inames")?.unwrap_or_default(), call.loc.clone());
@@ -241,10 +249,99 @@ pub fn add_nosync(program: &mut Program, call: &mut Call) -> Result {
     let scope = if scope.equals(&Value::text("any")) { None } else { Some(scope.to()?) };
     let (source, sink, is_mutual): (Match, _, bool) =
         (call.required("source")?, call.required("sink")?, call.or_default("bidirectional")?);
+    call.name_the_rest("force empty_ok");
     call.arguments.ignore(&["force", "empty_ok"]);
     each(program, call, "", &sink, |kernel, sinks| {
         let sources = source.select(kernel);
         kernel.add_nosync(scope, &sources, sinks)?;
         if is_mutual { kernel.add_nosync(scope, sinks, &sources) } else { Ok(()) }
     })
+}
+
+pub fn rename_inames(program: &mut Program, call: &mut Call, subject: &str) -> Result {
+    let (old, new): (_, Name) = (call.names(subject)?, call.required("new_iname")?);
+    let (may_exist, within) = (call.or_default::<bool>("existing_ok")?, call.or_default("within")?);
+    let keeps_tag = call.optional("preserve_tags")?.unwrap_or(true);
+    call.arguments.take("raise_on_domain_mismatch");
+    old.iter().enumerate().try_for_each(|(position, old)| {
+        each(program, call, old, &within, |kernel, chosen| {
+            kernel.rename_iname(old, &new, may_exist || position > 0, keeps_tag, chosen)
+        })
+    })
+}
+
+pub fn rename_callable(program: &mut Program, call: &mut Call) -> Result {
+    let (old, new): (Name, Name) = (call.required("old_name")?, call.required("new_name")?);
+    if program.kernel(&new).is_some() {
+        bail!("there is a kernel `{new}` already");
+    }
+    let position = program.position(&old)?;
+    program.kernels[position].name = new.clone();
+    let mut rename = |expr: Expr| {
+        Ok(if *expr.head() == Head::Call(old.clone()) {
+            Expr::new(Head::Call(new.clone()), expr.parts().to_vec())
+        } else {
+            expr
+        })
+    };
+    all(program, "", |kernel| kernel.rewrite_everywhere(&mut rename))
+}
+
+pub fn fix_parameters(program: &mut Program, call: &mut Call) -> Result {
+    if call.optional::<Match>("within")?.is_some() {
+        bail!("a parameter can only be fixed for all the instructions");
+    }
+    for (name, value) in std::mem::take(&mut call.arguments.keywords) {
+        if program.kernels.iter().any(|kernel| kernel.has_name(&name)) {
+            all(program, &name, |kernel| kernel.fix_parameter(&name, &expression(&value, &call.loc)?))?;
+        } else {
+            call.warn(format_args!("there is no parameter `{name}`, so its value changes nothing"));
+        }
+    }
+    Ok(())
+}
+
+pub fn affine_map_inames(program: &mut Program, call: &mut Call) -> Result {
+    let (old, new, given) =
+        (call.names("old_inames")?, call.names("new_inames")?, call.required::<Vec<Value>>("equations")?);
+    let equation = |equation: &Value| {
+        let sides: Vec<_> = match equation {
+            Value::Text(text) => text.split('=').map(Value::text).collect(),
+            _ => equation.iterate()?,
+        };
+        let [left, right] = &sides[..] else { bail!("an equation is written as in `k = i + j`") };
+        Ok(expression(left, &call.loc)?.binary(BinaryOp::Sub, expression(right, &call.loc)?))
+    };
+    let equations = given.iter().map(equation).collect::<Result<Vec<_>>>()?;
+    all(program, first(&old), |kernel| kernel.map_inames(&old, &new, &equations))
+}
+
+pub fn split_array_axis(program: &mut Program, call: &mut Call) -> Result {
+    let (names, axis, length) = (call.names("array_names")?, call.required("axis_nr")?, call.required("count")?);
+    call.name_the_rest("order");
+    let is_inner_first = make::order(call, "order")? == Some(Layout::ColumnMajor);
+    names.iter().try_for_each(|name| all(program, name, |kernel| kernel.split_axis(name, axis, length, is_inner_first)))
+}
+
+pub fn privatize(program: &mut Program, call: &mut Call) -> Result {
+    let (inames, given) = (call.names("privatizing_inames")?, call.optional::<Names>("only_var_names")?);
+    all(program, first(&inames), |kernel| {
+        inames.iter().try_for_each(|iname| kernel.check_iname(iname).map(drop))?;
+        let is_chosen = |name: &&Name| given.as_ref().is_none_or(|given| given.0.contains(name));
+        let names: Vec<_> = kernel.temporaries().filter(is_chosen).cloned().collect();
+        kernel.expand_readers(&names, &Vec::from_iter(0..kernel.instructions.len()))?;
+        names.iter().try_for_each(|name| kernel.privatize(name, &inames))
+    })
+}
+
+pub fn set_address_space(program: &mut Program, call: &mut Call) -> Result {
+    let (names, space) = (call.names("temp_var_names")?, call.required("address_space")?);
+    let place = |kernel: &mut Kernel, name| match kernel.variable_mut(name)? {
+        variable if variable.role == Role::Temporary => {
+            variable.space = Some(space);
+            Ok(())
+        }
+        _ => bail!("`{name}` is not a temporary"),
+    };
+    names.iter().try_for_each(|name| all(program, name, |kernel| place(kernel, name)))
 }

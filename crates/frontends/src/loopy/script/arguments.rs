@@ -1,6 +1,6 @@
 //! Reads the arguments of Loopy's functions, most of which can be written in several ways.
 
-use terrace_ir::Result;
+use terrace_ir::{Result, Severity};
 
 use super::{Evaluator, Loopy, Object, Value};
 use crate::loopy::expr::{Expr, Head, Name};
@@ -17,6 +17,12 @@ pub struct Call<'c, 'a> {
 }
 
 impl<'a> Call<'_, 'a> {
+    /// Gives the positional arguments that are left their names, so that they can be read in any order.
+    pub fn name_the_rest(&mut self, names: &str) {
+        let Arguments { positional, keywords } = self.arguments;
+        keywords.extend(names.split_whitespace().map_while(|name| Some((name.into(), positional.pop_front()?))));
+    }
+
     /// The next argument, unless it is left out, is `None` or is `lp.auto`.
     pub fn optional<T: FromValue<'a, Loopy>>(&mut self, name: &str) -> Result<Option<T>> {
         let given = self.arguments.optional::<Value>(name)?.filter(|value| !is_auto(value));
@@ -38,6 +44,10 @@ impl<'a> Call<'_, 'a> {
 
     pub fn expression(&mut self, name: &str) -> Result<Option<Expr>> {
         self.optional::<Value>(name)?.map(|value| expression(&value, &self.loc)).transpose()
+    }
+
+    pub fn warn(&mut self, message: impl std::fmt::Display) {
+        self.evaluator.remark(Severity::Warning, self.evaluator.call_range, message);
     }
 
     pub fn snippet(&self, text: Text) -> Snippet {
@@ -71,6 +81,13 @@ impl<'a> Call<'_, 'a> {
             Ok(Vec::from_iter(key.to::<Words>()?.0.into_iter().map(|name| (name.into(), value.clone()))))
         };
         Ok(pairs.into_iter().map(spread).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// The same, or none if the argument is left out.
+    pub fn optional_assignments(&mut self, name: &str) -> Result<Vec<(Name, Value<'a>)>> {
+        let Some(value) = self.optional::<Value>(name)? else { return Ok(Vec::new()) };
+        self.arguments.positional.push_front(value);
+        self.assignments(name)
     }
 }
 
@@ -124,10 +141,6 @@ impl<'a> FromValue<'a, Loopy> for Name {
 impl<'a> FromValue<'a, Loopy> for Dtype {
     fn from_value(value: &Value<'a>) -> Result<Self> {
         let found = match value {
-            // Python's own types are wider than C's of the same names.
-            Value::Path(path) if let Some(at) = ["int", "float", "complex"].iter().position(|own| **own == **path) => {
-                Dtype::parse(["int64", "float64", "complex128"][at])
-            }
             Value::Path(path) => dtype_named(path),
             Value::Text(name) => dtype_named(name),
             Value::Object(Object::Host(dtype)) => *dtype,
@@ -160,6 +173,19 @@ impl<'a> FromValue<'a, Loopy> for Space {
 impl<'a> FromValue<'a, Loopy> for Match {
     fn from_value(value: &Value<'a>) -> Result<Self> {
         Self::parse(&value.to::<Text>()?)
+    }
+}
+
+/// How many of a loop's first and last iterations get code of their own.
+#[derive(Default)]
+pub struct Slabs(pub [i64; 2]);
+
+impl<'a> FromValue<'a, Loopy> for Slabs {
+    fn from_value(value: &Value<'a>) -> Result<Self> {
+        match value.to::<Vec<i64>>()?[..] {
+            [first, last] if first.min(last) >= 0 => Ok(Self([first, last])),
+            _ => crate::bail!("slabs are a pair of counts"),
+        }
     }
 }
 

@@ -1,13 +1,15 @@
 //! The code around a kernel that makes its data, runs it and checks the result. None of that is run, but it may show
 //! the types of the arguments, and what the user wants to see.
 
+use ruff_python_ast::{self as ast, Stmt};
 use terrace_ir::{Result, Severity};
 
 use super::arguments::{Call, expression};
-use super::{Object, Shown, Value};
+use super::{Evaluator, Object, Shown, Value};
 use crate::bail;
 use crate::loopy::expr::{Expr, Head};
 use crate::loopy::syntax::dtype_named;
+use crate::python::branches;
 use crate::tirx::tree::Dtype;
 
 const MODULES: [&str; 6] = ["numpy.", "pyopencl.", "warnings.", "logging.", "time.", "sys."];
@@ -36,12 +38,26 @@ pub fn call<'a>(callee: &Value<'a>, call: &mut Call<'_, 'a>) -> Result<Value<'a>
                 .collect::<Result<Vec<_>>>()?;
             return Ok(Value::Object(Object::Expr(Expr::new(Head::Call(name.clone()), parts).checked()?)));
         }
+        // Of one number, these are the functions of `math`.
+        Value::Path(path)
+            if let Some(name @ ("sqrt" | "exp" | "log" | "log2" | "sin" | "cos" | "tan")) =
+                path.strip_prefix("numpy.")
+                && call.arguments.positional.front().is_some_and(|own| own.as_float().is_some()) =>
+        {
+            return call.evaluator.call(&Value::Path(format!("math.{name}").into()), call.arguments);
+        }
+        Value::Path(path) if matches!(&**path, "islpy.BasicSet" | "islpy.Set") => return call.required("s"),
         Value::Path(path) if &**path == "numpy.dtype" => return call.required("dtype"),
         Value::Path(path)
             if dtype_named(path).is_some()
                 && call.arguments.positional.front().is_some_and(|own| own.as_float().is_some()) =>
         {
-            return call.required("value");
+            let value = call.required::<Value>("value")?;
+            return Ok(match (dtype_named(path), value.as_float()) {
+                (Some(Dtype::FLOAT32), Some(number)) => Value::Float(f64::from(number as f32)),
+                (Some(Dtype::FLOAT64), Some(number)) => Value::Float(number),
+                _ => value,
+            });
         }
         Value::Path(path)
             if &**path == "numpy.array"
@@ -125,4 +141,49 @@ pub fn operate<'a>(operands: &[Value<'a>]) -> Option<Value<'a>> {
         .iter()
         .any(|operand| matches!(operand, Value::Object(Object::Host(_) | Object::Array(..) | Object::Code)));
     is_host.then(|| Value::Object(Object::Host(operands.iter().find_map(element_type))))
+}
+
+/// Whether a name is one that the snippets of Loopy's tutorial take for granted.
+pub fn is_granted(name: &str) -> bool {
+    let is_data = ["_dev", "_host"].iter().any(|suffix| name.ends_with(suffix));
+    is_data || name.ends_with("Warning") || ["catch_warnings", "cl", "ctx", "filterwarnings", "queue"].contains(&name)
+}
+
+/// Takes a statement that reports or checks the results of a run, and says whether it did.
+pub fn statement<'a>(evaluator: &mut Evaluator<'a>, statement: &'a Stmt) -> Result<bool> {
+    let mut is_host = |expr| evaluator.evaluate(expr).map(|value| matches!(value, Value::Object(Object::Host(_))));
+    let is_report = |own: &Stmt| matches!(own, Stmt::Expr(_) | Stmt::Assert(_) | Stmt::Raise(_) | Stmt::Pass(_));
+    match statement {
+        Stmt::Assert(assertion) => is_host(&assertion.test),
+        Stmt::If(choice) if branches(choice).all(|(_, body)| body.iter().all(is_report)) => is_host(&choice.test),
+        // Text that is only printed need not be made, and often could not be.
+        Stmt::Expr(effect)
+            if let ast::Expr::Call(call) = &*effect.value
+                && call.func.as_name_expr().is_some_and(|own| own.id == "print") =>
+        {
+            Ok(call.arguments.args.iter().any(is_formatted))
+        }
+        Stmt::With(block) if block.items.iter().all(|item| item.optional_vars.is_none()) => {
+            for item in &block.items {
+                if !is_host(&item.context_expr)? {
+                    return Ok(false);
+                }
+            }
+            match evaluator.run(&block.body)? {
+                Some(_) => bail!("leaving a `with` block early is not supported"),
+                None => Ok(true),
+            }
+        }
+        _ => Ok(false),
+    }
+}
+
+fn is_formatted(expr: &ast::Expr) -> bool {
+    match expr {
+        ast::Expr::BinOp(binary) => binary.left.is_string_literal_expr(),
+        ast::Expr::Call(call) => {
+            call.func.as_attribute_expr().is_some_and(|method| method.value.is_string_literal_expr())
+        }
+        _ => expr.is_f_string_expr(),
+    }
 }

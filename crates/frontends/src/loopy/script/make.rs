@@ -1,14 +1,17 @@
 //! The calls that make a program: from text, or from other programs.
 
+use std::collections::BTreeSet;
+
 use terrace_ir::Result;
 use terrace_polyhedra::Set;
 
-use super::arguments::{Call, Names, Step, Words, expression, is_auto};
+use super::arguments::{Call, Names, Slabs, Step, Words, expression, is_auto};
 use super::{Object, Value, programs, record};
 use crate::bail;
 use crate::loopy::create::Defaults;
 use crate::loopy::expr::Name;
 use crate::loopy::kernel::{Domain, Kernel, Program, Settings};
+use crate::loopy::print::joined;
 use crate::loopy::syntax::{Snippet, Statements};
 use crate::loopy::variable::{Layout, Role};
 use crate::python::Text;
@@ -20,6 +23,9 @@ pub fn call<'a>(name: &str, call: &mut Call<'_, 'a>) -> Result<Option<Value<'a>>
             let summary =
                 "The kernel as it was written, with the arguments, shapes and dependencies that were inferred.";
             (summary, kernel(name == "make_kernel", call)?.into(), Vec::new())
+        }
+        "make_einsum" => {
+            ("The kernel that sums over the indices which its result lacks.", einsum(call)?.into(), Vec::new())
         }
         "merge" => {
             let (steps, mut program) = (steps(call, "translation_units")?, Program::of(Vec::new()));
@@ -83,6 +89,34 @@ pub fn order(call: &mut Call, name: &str) -> Result<Option<Layout>> {
     call.arguments.keyword(name)?.map(layout).transpose()
 }
 
+/// `make_einsum("ij,jk->ik", ["a", "b"])`, as the call of `make_kernel` that it stands for.
+fn einsum(call: &mut Call) -> Result<Kernel> {
+    let (spec, names): (Text, _) = (call.required("spec")?, call.names("arg_names")?);
+    let letters = |text: &str| text.trim().chars().collect::<Vec<_>>();
+    let (operands, kept) = spec.split_once("->").unwrap_or_default();
+    let (operands, kept) = (Vec::from_iter(operands.split(',').map(letters)), letters(kept));
+    let all = BTreeSet::from_iter(operands.iter().flatten().chain(&kept));
+    if !spec.contains("->") || operands.len() != names.len() || !all.iter().all(|letter| letter.is_ascii_alphabetic()) {
+        bail!("this is written as in `make_einsum(\"ij,jk->ik\", [\"a\", \"b\"])`");
+    }
+    let factors = joined(names.iter().zip(&operands).map(|(name, own)| format!("{name}[{}]", joined(own, ","))), "*");
+    let summed = joined(all.iter().filter(|letter| !kept.contains(letter)), ",");
+    let value = if summed.is_empty() { factors } else { format!("sum(({summed}), {factors})") };
+    let bounds = joined(all.iter().map(|letter| format!("0 <= {letter} < N{letter}")), " and ");
+    let texts = [format!("{{ [{}] : {bounds} }}", joined(&all, ",")), format!("out[{}] = {value}", joined(&kept, ","))];
+    call.arguments.positional = texts.iter().map(|text| Value::text(text)).collect();
+    let name =
+        call.arguments.named("name").unwrap_or(Value::text(&format!("einsum{}to{}_kernel", all.len(), kept.len())));
+    call.arguments.keywords.push(("name".into(), name));
+    kernel(true, call)
+}
+
+/// The patterns of the warnings that a call silences.
+pub fn silenced(call: &mut Call) -> Result<Vec<String>> {
+    let Words(lists) = call.arguments.keyword("silenced_warnings")?.unwrap_or_default();
+    Ok(lists.iter().flat_map(|own| own.split(';')).map(|own| own.trim().into()).collect())
+}
+
 fn kernel(is_entry: bool, call: &mut Call) -> Result<Kernel> {
     let domains: Vec<Text> = call.required("domains")?;
     let domain = |text| {
@@ -107,12 +141,8 @@ fn kernel(is_entry: bool, call: &mut Call) -> Result<Kernel> {
     }
     let assumptions =
         call.arguments.keyword::<Text>("assumptions")?.map_or(Ok(Set::universe()), |text| set(&call.snippet(text)))?;
-    let Words(silenced) = call.arguments.keyword("silenced_warnings")?.unwrap_or_default();
-    let settings = Settings {
-        silenced: silenced.iter().flat_map(|own| own.split(';')).map(|own| own.trim().into()).collect(),
-        ..Settings::default()
-    };
-    let (instructions, arguments, variables, rules, tags, slabs, priorities) = Default::default();
+    let settings = Settings { silenced: silenced(call)?, ..Settings::default() };
+    let (instructions, arguments, variables, rules, tags, slabs, priorities, former) = Default::default();
     let mut kernel = Kernel {
         name: call.arguments.keyword("name")?.unwrap_or("loopy_kernel".into()),
         index_dtype: call.arguments.keyword("index_dtype")?.unwrap_or(Dtype::INT32),
@@ -127,6 +157,7 @@ fn kernel(is_entry: bool, call: &mut Call) -> Result<Kernel> {
         tags,
         slabs,
         priorities,
+        former,
         settings,
     };
     if !kernel.index_dtype.is_index() {
@@ -152,7 +183,12 @@ fn kernel(is_entry: bool, call: &mut Call) -> Result<Kernel> {
     if let Some(options) = call.arguments.keyword::<Value>("options")? {
         programs::set_options(&mut kernel.settings, &options)?;
     }
-    call.arguments.ignore(&["lang_version", "target"]);
+    for (iname, counts) in call.optional_assignments("iname_slab_increments")? {
+        kernel.check_iname(&iname)?;
+        kernel.slabs.insert(iname, counts.to::<Slabs>()?.0);
+    }
+    // What a preamble defines is refused where it is used.
+    call.arguments.ignore(&["lang_version", "preambles", "tags", "target"]);
     Ok(kernel)
 }
 

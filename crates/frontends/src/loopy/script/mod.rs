@@ -133,9 +133,8 @@ fn record<'a>(
 impl Library for Loopy {
     type Object = Object;
 
-    /// The tutorial's snippets take these for granted.
     fn undefined(_: &mut Evaluator, name: &str) -> Option<Object> {
-        ["ctx", "queue"].contains(&name).then_some(Object::Host(None))
+        host::is_granted(name).then_some(Object::Host(None))
     }
 
     fn parts(object: &Object, count: usize) -> Option<Vec<Object>> {
@@ -207,9 +206,7 @@ impl Library for Loopy {
             }
             &Value::Object(Object::Program(step)) => {
                 let (program, name) = (&evaluator.library.steps[step].program, key.to::<Name>()?);
-                let known = program.kernels.iter().map(|kernel| &kernel.name);
-                let kernel =
-                    program.kernel(&name).ok_or_else(|| super::kernel::unknown("kernel", &name, known))?.clone();
+                let kernel = program.kernels[program.position(&name)?].clone();
                 if program.kernels.len() == 1 {
                     return Ok(value.clone());
                 }
@@ -223,9 +220,7 @@ impl Library for Loopy {
         host::operate(operands).map_or_else(|| objects::operate(operator, operands), Ok)
     }
 
-    /// An assertion about the results of a run is not tested.
     fn statement<'a>(evaluator: &mut Evaluator<'a>, statement: &'a ast::Stmt) -> Result<bool> {
-        let ast::Stmt::Assert(assertion) = statement else { return Ok(false) };
-        Ok(matches!(evaluator.evaluate(&assertion.test)?, Value::Object(Object::Host(_))))
+        host::statement(evaluator, statement)
     }
 }

@@ -9,7 +9,7 @@ use super::arguments::{Call, Names, Words, expression, is_auto};
 use super::{Object, Value, make};
 use crate::bail;
 use crate::loopy::expr::{Expr, Head, Name, Reducer};
-use crate::loopy::kernel::Space;
+use crate::loopy::kernel::{Action, Space};
 use crate::loopy::syntax::{Draft, Match};
 use crate::loopy::variable::{Axis, Layout, Role, Variable};
 use crate::python::{Items, Operator, Text};
@@ -21,7 +21,16 @@ pub fn call<'a>(name: &str, call: &mut Call<'_, 'a>) -> Result<Option<Value<'a>>
         "GlobalArg" | "ArrayArg" | "ConstantArg" => declaration(Role::Array, call)?,
         "TemporaryVariable" => declaration(Role::Temporary, call)?,
         "ValueArg" => declaration(Role::Value, call)?,
-        "Assignment" => Object::Instruction(Rc::new(assignment(call)?)),
+        "Assignment" => instruction(assignment(call)?, call)?,
+        "BarrierInstruction" | "NoOpInstruction" => {
+            let (mut draft, scope) = (Draft::new(&call.loc), call.arguments.keyword("synchronization_kind")?);
+            draft.instruction.action = if name == "NoOpInstruction" {
+                Action::Nothing
+            } else {
+                Action::Barrier(scope.unwrap_or(Space::Global))
+            };
+            instruction(draft, call)?
+        }
         "var" | "Variable" => Object::Expr(Expr::name(&call.required("name")?)),
         "parse" => Object::Expr(operand(call, "expr_str")?),
         "TypeCast" => Object::Expr(Expr::new(Head::Cast(call.required("type")?), [operand(call, "child")?])),
@@ -55,12 +64,17 @@ pub fn call<'a>(name: &str, call: &mut Call<'_, 'a>) -> Result<Option<Value<'a>>
 
 fn declaration(role: Role, call: &mut Call) -> Result<Object> {
     let (names, mut variable) = (call.names("name")?, Variable::new(role, call.optional("dtype")?));
+    call.name_the_rest(match role {
+        Role::Value => "approximately is_output is_input",
+        Role::Array => "shape dim_tags offset dim_names strides order",
+        Role::Temporary => "shape address_space dim_tags offset dim_names strides order",
+    });
     if role != Role::Value {
         array(&mut variable, call)?;
     }
     (variable.is_input, variable.is_output) =
         (call.arguments.keyword("is_input")?, call.arguments.keyword("is_output")?);
-    call.arguments.ignore(&["approximately", "for_atomic", "alignment", "read_only", "tags"]);
+    call.arguments.ignore(&["approximately", "for_atomic", "alignment", "read_only", "storage_shape", "tags"]);
     Ok(Object::Variables(names.into_iter().map(|name| (name, variable.clone())).collect()))
 }
 
@@ -74,12 +88,7 @@ fn array(variable: &mut Variable, call: &mut Call) -> Result {
         };
         value.one_or_many().iter().map(size).collect::<Result<Vec<_>>>().map(|all| all.concat())
     };
-    let space = if variable.role == Role::Temporary {
-        call.optional::<Space>("address_space")?
-    } else {
-        call.arguments.keyword("address_space")?
-    };
-    variable.space = variable.space.or(space);
+    variable.space = variable.space.or(call.optional::<Space>("address_space")?);
     variable.layout = make::order(call, "order")?.unwrap_or(Layout::RowMajor);
     if let Some(Words(tags)) = call.optional("dim_tags")? {
         variable.layout = layout(&tags, &loc)?;
@@ -98,6 +107,9 @@ fn array(variable: &mut Variable, call: &mut Call) -> Result {
     };
     if variable.sizes().iter().flatten().any(|size| size.as_int().is_some_and(|size| size < 0)) {
         bail!("a size cannot be negative");
+    }
+    if call.or_default::<Vec<i64>>("base_indices")?.iter().any(|&index| index != 0) {
+        bail!("`base_indices` other than zero are not supported");
     }
     variable.has_offset = call.arguments.keyword::<Value>("offset")?.is_some_and(|offset| offset.as_int() != Some(0));
     variable.axis_names = call.arguments.keyword::<Names>("dim_names")?.unwrap_or_default().0;
@@ -124,8 +136,18 @@ fn assignment(call: &mut Call) -> Result<Draft> {
     let (assignee, value) =
         (expression(&call.required("assignee")?, &loc)?, expression(&call.required("expression")?, &loc)?);
     let Some(name) = assignee.variable().cloned() else { bail!("`{assignee}` cannot be assigned to") };
-    let instruction = &mut draft.instruction;
-    (instruction.assignees, instruction.value) = (vec![assignee], value);
+    (draft.instruction.assignees, draft.instruction.value) = (vec![assignee], value);
+    match call.arguments.named("temp_var_type") {
+        None | Some(Value::Bool(false)) => {}
+        Some(open) if matches!(open, Value::None) || is_auto(&open) => draft.declared.push((name, None)),
+        Some(dtype) => draft.declared.push((name, Some(dtype.to::<Dtype>()?))),
+    }
+    Ok(draft)
+}
+
+/// Reads the arguments that every kind of instruction has.
+fn instruction(mut draft: Draft, call: &mut Call) -> Result<Object> {
+    let (instruction, loc) = (&mut draft.instruction, call.loc.clone());
     instruction.id = call.optional("id")?.unwrap_or_default();
     draft.dependencies =
         call.arguments.keyword::<Words>("depends_on")?.unwrap_or_default().0.iter().map(|id| Match::id(id)).collect();
@@ -136,12 +158,9 @@ fn assignment(call: &mut Call) -> Result<Draft> {
     instruction.predicates = predicates.iter().map(|own| expression(own, &loc)).collect::<Result<_>>()?;
     instruction.tags =
         call.arguments.keyword::<Vec<Text>>("tags")?.unwrap_or_default().into_iter().map(|tag| tag.text).collect();
-    match call.arguments.named("temp_var_type") {
-        None | Some(Value::Bool(false)) => {}
-        Some(open) if matches!(open, Value::None) || is_auto(&open) => draft.declared.push((name, None)),
-        Some(dtype) => draft.declared.push((name, Some(dtype.to::<Dtype>()?))),
-    }
-    Ok(draft)
+    instruction.priority = call.or_default("priority")?;
+    call.arguments.ignore(&["mem_kind"]);
+    Ok(Object::Instruction(Rc::new(draft)))
 }
 
 /// Arithmetic on expressions that a script builds.

@@ -4,13 +4,14 @@ use terrace_ir::{Diagnostic, Result, did_you_mean};
 
 use super::arguments::{Call, Names, Step};
 use super::transforms::TRANSFORMS;
-use super::{Object, Shown, Value, host, record};
+use super::{Object, Shown, Value, host, make, record};
 use crate::bail;
 use crate::loopy::expr::Name;
 use crate::loopy::kernel::{Kernel, Settings};
 
 /// Steps that Loopy leaves to its caller, and that are always taken here.
-const IMPLIED: [&str; 7] = [
+const IMPLIED: [&str; 8] = [
+    "fold_constants",
     "get_one_linearized_kernel",
     "get_one_scheduled_kernel",
     "linearize",
@@ -20,14 +21,31 @@ const IMPLIED: [&str; 7] = [
     "save_and_reload_temporaries",
 ];
 
+/// What only describes a kernel to the code around it.
+const STATISTICS: [&str; 8] = [
+    "MemAccess",
+    "Op",
+    "Sync",
+    "gather_access_footprint_bytes",
+    "gather_access_footprints",
+    "get_mem_access_map",
+    "get_op_map",
+    "get_synchronization_map",
+];
+
 pub fn call<'a>(name: &str, call: &mut Call<'_, 'a>) -> Result<Value<'a>> {
     if name.ends_with("Target") || matches!(name, "set_caching_enabled" | "auto_test_vs_ref") {
         call.arguments.clear();
         return Ok(Value::Object(Object::Host(None)));
     }
+    if STATISTICS.contains(&name) {
+        return Ok(host::skipped(call, None));
+    }
     let transform = TRANSFORMS.iter().find(|(own, ..)| *own == name);
-    let (generates, shows) =
-        (matches!(name, "generate_code" | "generate_code_v2"), matches!(name, "show_dependency_graph"));
+    let (generates, shows) = (
+        matches!(name, "generate_code" | "generate_code_v2" | "generate_header"),
+        matches!(name, "show_dependency_graph"),
+    );
     if transform.is_none() && !generates && !shows && !IMPLIED.contains(&name) {
         let known = TRANSFORMS.iter().map(|(own, ..)| *own).chain(["make_kernel", "make_function", "generate_code_v2"]);
         return Err(Diagnostic::error(format_args!("`loopy.{name}` is not supported")).hint(did_you_mean(name, known)));
@@ -48,7 +66,20 @@ pub fn call<'a>(name: &str, call: &mut Call<'_, 'a>) -> Result<Value<'a>> {
 
 pub fn method<'a>(step: usize, name: &str, call: &mut Call<'_, 'a>) -> Result<Value<'a>> {
     match name {
-        "copy" => call.arguments.ignore(&["target"]),
+        "copy" => {
+            call.arguments.ignore(&["target"]);
+            let (silenced, mut program) = (make::silenced(call)?, call.evaluator.library.steps[step].program.clone());
+            if !silenced.is_empty() {
+                program.kernels.iter_mut().for_each(|kernel| kernel.settings.silenced.clone_from(&silenced));
+                return record(call.evaluator, name, "Silences some warnings.", program, vec![step]);
+            }
+        }
+        "all_inames" => {
+            return Value::list(
+                call.evaluator.library.steps[step].program.entry().inames().map(|own| Value::text(own)),
+            );
+        }
+        _ if name.starts_with("get_grid_size") => return Ok(host::skipped(call, None)),
         "executor" | "stringify" => call.arguments.clear(),
         "with_kernel" => {
             let Step(other) = call.required("kernel")?;

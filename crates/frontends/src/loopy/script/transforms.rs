@@ -8,9 +8,9 @@ use super::programs::set_options;
 use super::{Shown, Value, make};
 use crate::bail;
 use crate::loopy::expr::Name;
-use crate::loopy::kernel::{Kernel, Program, unknown};
+use crate::loopy::kernel::{Kernel, Program};
 use crate::loopy::syntax::Match;
-use crate::loopy::variable::Role;
+
 use crate::python::{Items, Text};
 
 type Transform = fn(&mut Program, &mut Call) -> Result;
@@ -40,7 +40,13 @@ pub static TRANSFORMS: &[(&str, &str, Transform)] = &[
         instructions(program, call, first(&inames), &within, |own| own.inames.extend(inames.clone()))
     }),
     ("add_nosync", "Declares that some instructions need no barrier between them.", add_nosync),
+    ("add_padding", "Rounds the stride of an array's axis up to a multiple.", |program, call| {
+        let (name, axis, multiple): (Name, _, _) =
+            (call.required("variable")?, call.required("axis")?, call.required("align_bytes")?);
+        all(program, &name, |kernel| kernel.pad_axis(&name, axis, multiple))
+    }),
     ("add_prefetch", "Copies the part of an array that some inames sweep into a temporary.", add_prefetch),
+    ("affine_map_inames", "Puts new inames in the place of old ones, as for skewing a loop.", affine_map_inames),
     ("assignment_to_subst", "Computes a variable where it is read, in place of storing it.", |program, call| {
         let (name, Names(extra)): (Name, _) = (call.required("lhs_name")?, call.or_default("extra_arguments")?);
         let (within, keeps) = (call.or_default("within")?, call.or_default("force_retain_argument")?);
@@ -62,20 +68,11 @@ pub static TRANSFORMS: &[(&str, &str, Transform)] = &[
         })
     }),
     ("extract_subst", "Makes a rule of an expression, wherever that occurs.", extract_subst),
-    ("fix_parameters", "Replaces parameters by their values.", |program, call| {
-        let values = std::mem::take(&mut call.arguments.keywords);
-        values.iter().try_for_each(|(name, value)| {
-            all(program, name, |kernel| kernel.fix_parameter(name, &expression(value, &call.loc)?))
-        })
-    }),
+    ("fix_parameters", "Replaces parameters by their values.", fix_parameters),
     ("infer_unknown_types", "Infers the types that follow from those that are known.", infer_dtypes),
     ("inline_callable_kernel", "Replaces the calls of a kernel by its instructions.", |program, call| {
         let name: Name = call.required("function_name")?;
-        let callee = program
-            .kernel(&name)
-            .ok_or_else(|| unknown("kernel", &name, program.kernels.iter().map(|own| &own.name)))?
-            .clone();
-        program.kernels.retain(|kernel| kernel.name != name);
+        let callee = program.kernels.remove(program.position(&name)?);
         if program.kernels.is_empty() || callee.is_entry && !program.entry().is_entry {
             bail!("`{name}` is the kernel that is run, so it cannot be inlined");
         }
@@ -88,11 +85,18 @@ pub static TRANSFORMS: &[(&str, &str, Transform)] = &[
             kernel.join_inames(&inames, name.clone(), tag, chosen)
         })
     }),
+    ("make_reduction_inames_unique", "Gives each instruction's reductions inames of their own.", |program, call| {
+        let (inames, within) = (call.optional::<Names>("inames")?, call.or_default("within")?);
+        each(program, call, "", &within, |kernel, chosen| {
+            kernel.separate_reductions(inames.as_ref().map(|own| &own.0[..]), chosen)
+        })
+    }),
     ("precompute", "Computes the values of a rule once, into a temporary.", precompute),
     ("prioritize_loops", "Says in which order loops nest, the outermost first.", |program, call| {
         let order = call.names("loop_priority")?;
         all(program, first(&order), |kernel| kernel.prioritize_loops(order.clone()))
     }),
+    ("privatize_temporaries_with_inames", "Gives temporaries an element for each value of some inames.", privatize),
     ("remove_instructions", "Removes instructions.", |program, call| {
         let Words(ids) = call.required("insn_ids")?;
         let chosen = ids
@@ -104,6 +108,9 @@ pub static TRANSFORMS: &[(&str, &str, Transform)] = &[
             Ok(())
         })
     }),
+    ("remove_unused_arguments", "Removes the arguments that nothing uses.", |program, _| {
+        all(program, "", Kernel::remove_unused_arguments)
+    }),
     ("remove_unused_inames", "Removes the inames that nothing uses.", |program, call| {
         let given = call.optional::<Names>("inames")?;
         all(program, "", |kernel| {
@@ -112,13 +119,17 @@ pub static TRANSFORMS: &[(&str, &str, Transform)] = &[
             )
         })
     }),
+    ("rename_argument", "Renames an argument.", |program, call| {
+        let (old, new): (Name, Name) = (call.required("old_name")?, call.required("new_name")?);
+        let may_exist = call.or_default("existing_ok")?;
+        all(program, &old, |kernel| kernel.rename_argument(&old, &new, may_exist))
+    }),
+    ("rename_callable", "Renames a kernel, and the calls of it.", rename_callable),
     ("rename_iname", "Renames an iname, or joins its loop with that of another.", |program, call| {
-        let (old, new): (Name, Name) = (call.required("old_iname")?, call.required("new_iname")?);
-        let (may_exist, within, keeps_tag) =
-            (call.or_default("existing_ok")?, call.or_default("within")?, call.optional("preserve_tags")?);
-        each(program, call, &old, &within, |kernel, chosen| {
-            kernel.rename_iname(&old, &new, may_exist, keeps_tag, chosen)
-        })
+        rename_inames(program, call, "old_iname")
+    }),
+    ("rename_inames", "Joins the loops of several inames, under one name.", |program, call| {
+        rename_inames(program, call, "old_inames")
     }),
     ("set_argument_order", "Puts the arguments in another order.", |program, call| {
         let names = call.names("arg_names")?;
@@ -154,17 +165,12 @@ pub static TRANSFORMS: &[(&str, &str, Transform)] = &[
             Ok(())
         },
     ),
-    ("set_temporary_address_space", "Says where temporaries live.", |program, call| {
-        let (names, space) = (call.names("temp_var_names")?, call.required("address_space")?);
-        let place = |kernel: &mut Kernel, name| match kernel.variable_mut(name)? {
-            variable if variable.role == Role::Temporary => {
-                variable.space = Some(space);
-                Ok(())
-            }
-            _ => bail!("`{name}` is not a temporary"),
-        };
-        names.iter().try_for_each(|name| all(program, name, |kernel| place(kernel, name)))
+    ("set_temporary_address_space", "Says where temporaries live.", set_address_space),
+    ("set_temporary_scope", "Says where temporaries live.", set_address_space),
+    ("simplify_indices", "Writes subscripts in their simplest form.", |program, _| {
+        all(program, "", |kernel| kernel.simplify_subscripts(&|_| true))
     }),
+    ("split_array_axis", "Makes an outer and an inner axis of one of an array.", split_array_axis),
     ("split_iname", "Makes an outer and an inner iname of one.", |program, call| split(program, call, false)),
     ("split_reduction_inward", "Reduces over some inames first, and then over the rest.", |program, call| {
         split_reduction(program, call, true)
@@ -179,8 +185,11 @@ pub static TRANSFORMS: &[(&str, &str, Transform)] = &[
         let (tag, within): (Name, _) = (call.required("new_tag")?, call.or_default("within")?);
         instructions(program, call, "", &within, |own| own.tags.push(tag.clone()))
     }),
-    ("make_reduction_inames_unique", "Gives each instruction's reductions inames of their own.", |program, _| {
-        all(program, "", Kernel::separate_reductions)
+    ("to_batched", "Runs the kernel for each of a batch of arguments.", |program, call| {
+        let count = expression(&call.required("nbatches")?, &call.loc.clone())?;
+        let (varying, stem) = (call.names("batch_varying_args")?, call.optional::<Name>("batch_iname_prefix")?);
+        call.arguments.take("sequential");
+        all(program, first(&varying), |kernel| kernel.batch(&count, &varying, stem.as_deref().unwrap_or("ibatch")))
     }),
     ("untag_inames", "Makes an iname a plain loop again.", |program, call| {
         let iname: Name = call.required("iname_to_untag")?;

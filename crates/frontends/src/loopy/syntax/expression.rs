@@ -15,17 +15,19 @@ pub fn parse_expression(snippet: &Snippet) -> Result<Expr> {
     parser.expect("").map(|()| expr)
 }
 
-/// The type with a name of NumPy's or of C's.
+/// The type with a name of NumPy's, Python's or C's. `int` and `float` are Python's.
 pub fn dtype_named(name: &str) -> Option<Dtype> {
     let name = match name.trim_start_matches("numpy.").trim_start_matches("np.") {
-        "float" | "single" => "float32",
-        "double" => "float64",
+        "single" | "f4" => "float32",
+        "float" | "double" | "f8" => "float64",
+        "complex" | "cdouble" => "complex128",
         "half" => "float16",
-        "int" | "intc" => "int32",
-        "long" | "intp" | "int_" => "int64",
+        "intc" | "i4" => "int32",
+        "int" | "long" | "intp" | "int_" | "i8" => "int64",
         "short" => "int16",
         "char" => "int8",
-        "uint" | "unsigned" => "uint32",
+        "uintc" | "unsigned" => "uint32",
+        "uint" | "ulong" => "uint64",
         "bool_" => "bool",
         name => name,
     };

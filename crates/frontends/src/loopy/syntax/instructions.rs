@@ -243,7 +243,7 @@ fn option(key: &str, value: &str, draft: &mut Draft) -> Result {
     };
     let instruction = &mut draft.instruction;
     match key {
-        "id" if is_name(value) => instruction.id = value.into(),
+        "id" if value.split('.').all(is_name) => instruction.id = value.into(),
         "id_prefix" if is_name(value) => draft.id_prefix = value.into(),
         "priority" if let Ok(priority) = value.parse() => instruction.priority = priority,
         "id" | "id_prefix" | "priority" => crate::bail!("`{value}` cannot be an instruction's {key}"),
@@ -258,8 +258,8 @@ fn option(key: &str, value: &str, draft: &mut Draft) -> Result {
         }
         "nosync_query" => draft.nosync.push(scoped(value, &Match::parse)?),
         "inames" => {
-            draft.has_all_inames |= !value.starts_with('+');
-            instruction.inames.extend(items(value.trim_start_matches('+')).map(Name::from));
+            draft.has_all_inames = !value.starts_with('+');
+            instruction.inames = items(value.trim_start_matches('+')).map(Name::from).collect();
         }
         "dup" => draft.duplicates.extend(items(value).map(|item| match item.split_once("->") {
             Some((old, new)) => (old.trim().into(), Some(new.trim().into())),

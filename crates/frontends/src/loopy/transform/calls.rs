@@ -108,7 +108,7 @@ impl Kernel {
     }
 
     fn inline_call(&mut self, mut callee: Self, call: &Instruction) -> Result {
-        let (passed, prefix) = (callee.passed(call)?, callee.name.clone());
+        let (passed, prefix) = (callee.passed(call)?, String::from_iter(callee.name.chars().take(4)));
         let names: Vec<_> = callee.inames().chain(callee.variables.keys()).cloned().collect();
         let old_arguments = callee.arguments.clone();
         callee.rename_apart(self, &names, &|name| format!("{prefix}_{name}"));

@@ -18,11 +18,17 @@ use crate::tirx::tree::{BinaryOp, Dtype, Loc};
 #[derive(Clone, Default)]
 pub struct Staging {
     pub sweep: Vec<Name>,
+    /// The indices to keep, if not those of all the uses. A slice is a whole axis.
+    pub footprint: Vec<Vec<Expr>>,
     /// The inames within which the temporary is filled, if not just those that its contents depend on.
     pub outer: Option<Vec<Name>>,
     /// Names for the inames that fill it, one for each axis, and their tag.
     pub inames: Vec<Name>,
     pub tag: Option<Tag>,
+    /// Tags for some of those, by their names or by those of a rule's parameters.
+    pub tags: Vec<(Name, Option<Tag>)>,
+    /// A rule's parameters in the order of the temporary's axes, if that is not theirs.
+    pub order: Vec<Name>,
     /// Whether the box around what is used is filled, and not only that.
     pub fills_box: bool,
     pub temporary: Option<Name>,
@@ -38,13 +44,44 @@ pub struct Footprint {
     temporary: Name,
     /// For each axis, the least index. Unless that is the only one, also the iname that counts from it.
     axes: Vec<(Expr, Option<Name>)>,
+    /// The indices that it holds, in terms of their [places](place) and of the inames within which it is held.
+    held: Set,
     /// The inames within which it is held, and those that count through it.
     inames: BTreeSet<Name>,
     /// When it is used, as far as its domain does not say that.
     predicates: Vec<Expr>,
 }
 
+/// What stands for the index along an axis. No text can hold it.
+fn place(axis: usize) -> Name {
+    format!("axis {axis}").into()
+}
+
 impl Footprint {
+    /// The iname that counts along each axis, unless that has one index.
+    pub fn counters(&self) -> impl Iterator<Item = Option<&Name>> {
+        self.axes.iter().map(|(_, iname)| iname.as_ref())
+    }
+
+    /// Whether the place of an index in it depends on a name.
+    pub fn starts_from(&self, name: &str) -> bool {
+        self.axes.iter().any(|(start, iname)| iname.is_some() && start.mentions(name))
+    }
+
+    /// Whether it has the element that a use needs, wherever that is computed.
+    pub fn holds(&self, kernel: &Kernel, indices: &[Expr], site: &Site) -> Result<bool> {
+        let mut held = self.held.clone();
+        for (axis, index) in indices.iter().enumerate() {
+            match kernel.affine(index).filter(|_| held.uses(&place(axis))) {
+                Some(index) => held = held.substitute(&place(axis), &index),
+                None if self.axes[axis] == (index.clone(), None) => {}
+                None => return Ok(false),
+            }
+        }
+        let is_inside = |iname| site.inames.contains(iname) || self.counters().any(|own| own == Some(iname));
+        Ok(self.inames.iter().all(is_inside) && site.points(kernel)?.is_subset(&held).decided()?)
+    }
+
     /// The indices that its inames stand for.
     pub fn indices(&self) -> Vec<Expr> {
         let index = |(start, iname): &(Expr, Option<Name>)| {
@@ -60,6 +97,12 @@ impl Footprint {
             &self.temporary,
             kept.map(|((start, _), index)| index.clone().index(BinaryOp::Sub, start.clone())),
         )
+    }
+
+    /// What must have been computed before it is filled, apart from its contents.
+    pub fn needs(&self, kernel: &Kernel) -> BTreeSet<Name> {
+        let named = self.axes.iter().map(|(start, _)| start).chain(&self.predicates).flat_map(Expr::names);
+        named.chain(self.inames.iter().flat_map(|iname| kernel.parents(iname))).collect()
     }
 
     pub fn instruction(&self, id: Name, assignee: Expr, value: Expr, loc: &Loc) -> Instruction {
@@ -87,14 +130,10 @@ impl Kernel {
             .iter()
             .chain(staging.outer.iter().flatten())
             .try_for_each(|iname| self.check_iname(iname).map(drop))?;
-        let mut outer: BTreeSet<_> =
-            uses.iter().flat_map(|(indices, _)| indices).flat_map(Expr::names).chain(within).collect();
-        outer.extend(staging.sweep.iter().flat_map(|iname| self.parents(iname)).flat_map(|parent| {
-            self.writers(&parent).flat_map(|writer| writer.inames.clone()).chain([parent.clone()]).collect::<Vec<_>>()
-        }));
-        outer.retain(|name| self.home(name).is_some() && !staging.sweep.contains(name));
-        outer.extend(staging.outer.iter().flatten().cloned());
-        let places: Vec<Name> = (0..stems.len()).map(|axis| format!("axis {axis}").into()).collect();
+        let (outer, parents) = self.surroundings(uses, within, staging);
+        let is_hidden =
+            |name: &str| self.variables.contains_key(name) && !self.is_parameter(name) && !parents.contains(name);
+        let places: Vec<Name> = (0..stems.len()).map(place).collect();
         let (mut used, kept) = (Set::empty(), &outer | &places.iter().cloned().collect());
         let mut opaque = vec![None; stems.len()];
         for (indices, site) in uses {
@@ -104,14 +143,21 @@ impl Kernel {
                     && !staging.sweep.iter().any(|iname| index.mentions(iname));
                 match self.affine(index) {
                     Some(index) => equal.push(Condition::equal(Affine::variable(&places[axis]), index)),
-                    None if is_fixed => opaque[axis] = Some(index.clone()),
+                    None if let (Head::Slice, [start, stop]) = (index.head(), index.parts())
+                        && let Some((start, stop)) = start.affine().zip(stop.affine()) =>
+                    {
+                        let place = Affine::variable(&places[axis]);
+                        equal.extend([Condition::at_most(start, place.clone()), Condition::less(place, stop)]);
+                    }
+                    None if is_fixed && *index.head() != Head::Slice => opaque[axis] = Some(index.clone()),
                     None => {
                         return self.instructions[site.instruction]
                             .error(format_args!("`{index}` is not affine, so the values that it takes are not known"));
                     }
                 }
             }
-            used = used.union(&self.project(&site.points(self)?.intersect(&Set::of(equal)).decided()?, &kept)?);
+            let reached = site.points(self)?.intersect(&Set::of(equal)).and_then(|all| all.project_out(&is_hidden));
+            used = used.union(&self.project(&reached.decided()?, &kept)?);
         }
         let (mut set, mut axes, mut shape, mut bounds) = (used.clone(), Vec::new(), Vec::new(), Vec::new());
         for (axis, place) in places.iter().enumerate() {
@@ -155,7 +201,31 @@ impl Kernel {
         self.add_domain(Domain { inames: inames.clone(), set: set.clone() }, &outer, staging.tag)?;
         let is_used = (inames.is_empty() && !set.is_plainly_universe()).then(|| Expr::from(&set));
         let predicates = is_used.into_iter().chain(self.shared_conditions(uses, &outer)).collect();
-        Ok(Footprint { temporary, axes, inames: outer.into_iter().chain(inames).collect(), predicates })
+        Ok(Footprint { temporary, axes, held: used, inames: outer.into_iter().chain(inames).collect(), predicates })
+    }
+
+    /// The inames within which a temporary for some uses is filled, and the names that bound those and the swept ones.
+    fn surroundings(
+        &self,
+        uses: &[(Vec<Expr>, Site)],
+        within: BTreeSet<Name>,
+        staging: &Staging,
+    ) -> (BTreeSet<Name>, BTreeSet<Name>) {
+        let named: BTreeSet<_> = uses.iter().flat_map(|(indices, _)| indices).flat_map(Expr::names).collect();
+        let mut pending = Vec::from_iter(self.implied_inames(&named).into_iter().chain(named).chain(within));
+        pending.extend(staging.sweep.iter().chain(staging.outer.iter().flatten()).cloned());
+        let (mut outer, mut bounds) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(iname) = pending.pop() {
+            if self.home(&iname).is_some() && outer.insert(iname.clone()) {
+                for parent in self.parents(&iname) {
+                    pending
+                        .extend(self.writers(&parent).flat_map(|writer| writer.inames.clone()).chain([parent.clone()]));
+                    bounds.insert(parent);
+                }
+            }
+        }
+        outer.retain(|iname| !staging.sweep.contains(iname) || staging.outer.iter().flatten().any(|own| own == iname));
+        (outer, bounds)
     }
 
     /// The conditions around all of some uses that are not affine, and that can be tested within some inames.

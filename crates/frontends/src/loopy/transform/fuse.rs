@@ -1,5 +1,7 @@
 //! Puts the instructions of several kernels into one.
 
+use std::collections::BTreeMap;
+
 use terrace_ir::Result;
 
 use crate::bail;
@@ -44,14 +46,11 @@ impl Kernel {
 
     /// Gives some of its inames, variables and rules, and all its instructions, names that another kernel does not have.
     pub(super) fn rename_apart(&mut self, other: &Self, names: &[Name], usual: &dyn Fn(&str) -> String) {
-        let mut supply = other.fresh_names();
-        self.inames()
-            .chain(self.variables.keys())
-            .filter(|name| !names.contains(name))
-            .for_each(|name| supply.reserve(name));
-        let mut fresh = |name: &Name| (name.clone(), Name::from(supply.fresh(&usual(name))));
-        let names: std::collections::BTreeMap<_, _> = names.iter().map(&mut fresh).collect();
-        let ids: std::collections::BTreeMap<_, _> = self.instructions.iter().map(|own| fresh(&own.id)).collect();
+        let (mut supply, mut ids) = (other.fresh_names(), other.fresh_ids());
+        supply.extend(self.inames().chain(self.variables.keys()).filter(|name| !names.contains(name)));
+        let names: BTreeMap<_, _> = names.iter().map(|name| (name.clone(), supply.fresh(&usual(name)))).collect();
+        let ids: BTreeMap<_, _> =
+            self.instructions.iter().map(|own| (own.id.clone(), ids.fresh(&usual(&own.id)))).collect();
         let new = |name: &Name| names.get(name).unwrap_or(name).clone();
         let all = |list: &[Name]| list.iter().map(new).collect::<Vec<_>>();
         let renamed = self.rewrite_everywhere(&mut |expr| {

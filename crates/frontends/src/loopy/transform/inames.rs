@@ -73,10 +73,12 @@ impl Kernel {
         let (mut new, mut names) = (Vec::new(), self.fresh_names());
         for (position, iname) in old.iter().enumerate() {
             let asked = asked.get(position).cloned().flatten();
-            new.push(asked.map_or_else(
-                || Ok(names.fresh(&format!("{iname}{suffix}")).into()),
-                |name| self.new_name(Some(name), ""),
-            )?);
+            new.push(
+                asked.map_or_else(
+                    || Ok(names.fresh(&format!("{iname}{suffix}"))),
+                    |name| self.new_name(Some(name), ""),
+                )?,
+            );
         }
         self.copy_inames(old, &new)?;
         let others: Vec<_> = (0..self.instructions.len()).filter(|position| !chosen.contains(position)).collect();
@@ -102,7 +104,7 @@ impl Kernel {
                 chosen,
             )?;
         }
-        self.remove_unused_inames(old).map(|()| new)
+        Ok(new)
     }
 
     /// Declares inames that take the same values as others.
@@ -123,13 +125,17 @@ impl Kernel {
     }
 
     /// Gives each instruction its own copies of the inames that an earlier one also reduces over.
-    pub(in crate::loopy) fn separate_reductions(&mut self) -> Result {
+    pub(in crate::loopy) fn separate_reductions(&mut self, inames: Option<&[Name]>, chosen: &[usize]) -> Result {
         let mut seen = BTreeSet::new();
         for position in 0..self.instructions.len() {
             let shared: Vec<_> = self.instructions[position]
                 .bound_inames()
                 .into_iter()
-                .filter(|iname| !seen.insert(iname.clone()))
+                .filter(|iname| {
+                    !seen.insert(iname.clone())
+                        && chosen.contains(&position)
+                        && inames.is_none_or(|all| all.contains(iname))
+                })
                 .collect();
             self.duplicate_inames(&shared, &[], "", &[position])?;
         }
@@ -142,7 +148,7 @@ impl Kernel {
         old: &Name,
         new: &Name,
         may_exist: bool,
-        keeps_tag: Option<bool>,
+        keeps_tag: bool,
         chosen: &[usize],
     ) -> Result {
         self.check_iname(old)?;
@@ -177,7 +183,7 @@ impl Kernel {
             self.slabs.remove(old).map(|slabs| self.slabs.insert(new.clone(), slabs));
             self.reindex(olds, news, &[(old.clone(), Expr::name(new))], &|set| Ok(set.rename(old, new)))?;
         }
-        self.tag_iname(new, tag.filter(|_| keeps_tag.unwrap_or(!exists)), false)
+        self.tag_iname(new, tag.filter(|_| keeps_tag), false)
     }
 
     pub(super) fn has_other_users(&self, inames: &[Name], chosen: &[usize]) -> bool {
@@ -199,6 +205,7 @@ impl Kernel {
             domain.inames = replaced(&domain.inames, old, new);
         }
         self.priorities.iter_mut().for_each(|order| *order = replaced(order, old, new));
+        self.former.extend_from_slice(values);
         self.replace_inames(old, new, values, &(0..self.instructions.len()).collect::<Vec<_>>())
     }
 

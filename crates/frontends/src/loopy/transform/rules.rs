@@ -91,6 +91,21 @@ impl Kernel {
         chosen.iter().try_for_each(|&own| self.instructions[own].change_reads(&mut |expr| expansion.expand(expr, &[])))
     }
 
+    /// Replaces each use of one rule by its body, in the other rules too.
+    pub(super) fn expand_rule(&mut self, name: &Name) -> Result {
+        let Some(rule) = self.rules.remove(name) else { return Ok(()) };
+        self.rewrite_everywhere(&mut |expr| match invoked(&expr) == Some(name) {
+            true => rule.body.substitute(&Vec::from_iter(rule.parameters.iter().cloned().zip(expr.parts().to_vec()))),
+            false => Ok(expr),
+        })
+    }
+
+    /// Expands the rules that read some variables, directly or not.
+    pub(in crate::loopy) fn expand_readers(&mut self, names: &[Name], chosen: &[usize]) -> Result {
+        let reading = self.rules.iter().filter(|(_, rule)| names.iter().any(|name| rule.body.mentions(name)));
+        self.expand_rules_in(chosen, &self.rules_that_reach(&Vec::from_iter(reading.map(|(own, _)| own.clone()))))
+    }
+
     /// Some rules, and those that invoke them, directly or not.
     pub(super) fn rules_that_reach(&self, names: &[Name]) -> BTreeSet<Name> {
         let (mut found, mut pending) = (BTreeSet::new(), names.to_vec());
@@ -157,9 +172,7 @@ impl Kernel {
         chosen: &[usize],
     ) -> Result {
         let role = self.variable(name)?.role;
-        let reading: Vec<_> =
-            self.rules.iter().filter(|(_, rule)| rule.body.mentions(name)).map(|(own, _)| own.clone()).collect();
-        self.expand_rules_in(chosen, &self.rules_that_reach(&reading))?;
+        self.expand_readers(std::slice::from_ref(name), chosen)?;
         let (order, expanded) = (Order::of(&self.instructions)?, self.expanded()?);
         let writers: Vec<_> = (0..self.instructions.len()).filter(|&own| self.instructions[own].writes(name)).collect();
         let mut rules = BTreeMap::new();

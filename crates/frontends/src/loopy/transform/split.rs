@@ -1,9 +1,11 @@
-//! Makes two inames of one, or one of several.
+//! Makes two inames of one, one of several, or some of as many others.
 //!
 //! ```text
 //! { [i] : 0 <= i < n }    split_iname(knl, "i", 4)    { [i_outer, i_inner] : 0 <= i_inner < 4 and 0 <= i_inner + 4i_outer < n }
 //! out[i] = a[i]                     =>                out[i_inner + 4*i_outer] = a[i_inner + 4*i_outer]
 //! ```
+
+use std::collections::BTreeSet;
 
 use terrace_ir::Result;
 use terrace_polyhedra::{Affine, Condition, Set};
@@ -35,8 +37,8 @@ impl Kernel {
     ) -> Result {
         self.check_iname(iname)?;
         let tag = self.tag(iname);
-        if length < 1 || split.slabs.iter().any(|&count| count < 0) {
-            bail!("the length of a split must be positive, and its slabs cannot be negative");
+        if length < 1 {
+            bail!("the length of a split must be positive");
         }
         if let Some(tag) = tag.filter(|_| !split.may_be_tagged) {
             bail!("`{iname}` is tagged `{tag}`, so it cannot be split");
@@ -136,6 +138,57 @@ impl Kernel {
         let indices: Vec<_> = values.iter().map(|(iname, value)| (iname.clone(), Expr::from(value))).collect();
         self.reindex(&old, std::slice::from_ref(&joined), &indices, &change)?;
         self.tag_iname(&joined, tag, false)
+    }
+
+    /// Puts new inames in the place of old ones. Each equation is an expression that is zero, and settles one of the old.
+    pub(in crate::loopy) fn map_inames(&mut self, old: &[Name], new: &[Name], equations: &[Expr]) -> Result {
+        let homes = old.iter().map(|iname| self.check_iname(iname)).collect::<Result<BTreeSet<_>>>()?;
+        new.iter().try_for_each(|iname| self.new_name(Some(iname.clone()), "").map(drop))?;
+        if homes.len() != 1
+            || BTreeSet::from_iter(old.iter().chain(new)).len() != 2 * equations.len()
+            || old.len() != new.len()
+        {
+            bail!("this takes inames of one domain, and as many new inames and equations");
+        }
+        let mut values = Vec::<(Name, Affine)>::new();
+        for equation in equations {
+            equation
+                .names()
+                .iter()
+                .filter(|name| !new.contains(name) && !self.is_parameter(name))
+                .try_for_each(|name| self.check_iname(name).map(drop))?;
+            let rest = equation
+                .affine()
+                .map(|own| values.iter().fold(own, |own, (iname, value)| own.substitute(iname, value)));
+            let solve = |iname: &Name| {
+                let slope = rest.as_ref()?.coefficient(iname);
+                let value = Affine::variable(iname) - rest.clone()? * slope;
+                (slope.abs() == 1 && !value.uses(iname)).then(|| (iname.clone(), value))
+            };
+            let Some((iname, value)) = old.iter().find_map(solve) else {
+                bail!("`{equation} = 0` cannot be solved for an old iname")
+            };
+            values.iter_mut().for_each(|(_, earlier)| *earlier = earlier.substitute(&iname, &value));
+            values.push((iname, value));
+        }
+        let graph =
+            Set::of(values.iter().map(|(iname, value)| Condition::equal(Affine::variable(iname), value.clone())));
+        let reached = graph.project_out(&|name| new.iter().any(|own| **own == *name)).decided()?;
+        if !self.constraints(old)?.is_subset(&reached).decided()? {
+            bail!("these equations leave out some values of the old inames");
+        }
+        let needed = Vec::from_iter(graph.variables().into_iter().filter(|name| self.home(name).is_some()));
+        for own in self.instructions.iter().filter(|own| old.iter().any(|iname| own.uses_iname(iname))) {
+            if let Some(iname) = needed.iter().find(|iname| !own.uses_iname(iname)) {
+                return own.error(format_args!("`{}` is not within `{iname}`, which the new inames depend on", own.id));
+            }
+        }
+        self.tags.retain(|iname, _| !old.contains(iname));
+        self.slabs.retain(|iname, _| !old.contains(iname));
+        let indices: Vec<_> = values.iter().map(|(iname, value)| (iname.clone(), Expr::from(value))).collect();
+        self.reindex(old, new, &indices, &|set| {
+            Ok(values.iter().fold(set.clone(), |set, (iname, value)| set.substitute(iname, value)))
+        })
     }
 
     /// Inames that only some instructions use: these, or else copies. Gives `None` if they do not use any.
