@@ -7,7 +7,7 @@ use terrace_polyhedra::{Affine, Condition, Set};
 
 use super::domains::Decided;
 use super::expr::{Expr, Head, Name};
-use super::kernel::{Instruction, Kernel};
+use super::kernel::{Action, Instruction, Kernel, Tag};
 use crate::tirx::tree::BinaryOp;
 
 /// A part of an instruction, and where it is computed.
@@ -98,6 +98,27 @@ impl Kernel {
         names.fold(set, |set, name| set.rename(&name, &primed(&name)))
     }
 
+    /// Whether an expression names only inames and parameters.
+    fn is_formula(&self, expr: &Expr) -> bool {
+        expr.names().iter().all(|name| self.is_parameter(name) || !self.variables.contains_key(name))
+    }
+
+    /// Whether an access only reaches what the same work item writes with the same formula, as with `a[i*n + j]`. That
+    /// may not be affine, but no other work item can write there without a race.
+    pub(super) fn is_own_element(&self, write: &Site, other: &Site) -> bool {
+        let [writer, user] = [write, other].map(|site| &self.instructions[site.instruction]);
+        let hardware = self.tagged(writer, Tag::is_hardware);
+        write.is_write
+            && write.expr == other.expr
+            && write.expr.parts().iter().all(|subscript| self.is_formula(subscript))
+            && write.expr.parts().iter().any(|subscript| subscript.affine().is_none())
+            && writer.action == Action::Assign
+            && write.inames.is_subset(&other.inames)
+            && other.conditions.starts_with(&write.conditions)
+            && hardware == self.tagged(user, Tag::is_hardware)
+            && hardware.iter().all(|iname| write.expr.mentions(iname))
+    }
+
     /// The pairs of points at which two accesses may reach one element, whatever their conditions. The inames of the
     /// second are [`primed`].
     pub(super) fn meetings(&self, first: &Site, second: &Site) -> Result<Set> {
@@ -105,9 +126,10 @@ impl Kernel {
             return Ok(Set::empty());
         }
         let other = self.again(self.constraints(&second.inames)?);
+        let affine = |subscript: &Expr| subscript.affine().filter(|_| self.is_formula(subscript));
         let equal = first.subscripts().iter().zip(second.subscripts()).filter_map(|(one, other)| {
             let prime = |affine: Affine, iname: &Name| affine.substitute(iname, &Affine::variable(&primed(iname)));
-            Some(Condition::equal(self.affine(one)?, second.inames.iter().fold(self.affine(other)?, prime)))
+            Some(Condition::equal(affine(one)?, second.inames.iter().fold(affine(other)?, prime)))
         });
         self.constraints(&first.inames)?.intersect(&other).and_then(|both| both.intersect(&Set::of(equal))).decided()
     }

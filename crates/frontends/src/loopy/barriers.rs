@@ -139,6 +139,9 @@ impl Placer<'_> {
             }
         }
         for (one, other) in self.conflicts(first, second) {
+            if self.space == Space::Global && (kernel.is_own_element(one, other) || kernel.is_own_element(other, one)) {
+                continue;
+            }
             let shared = kernel
                 .meetings(one, other)?
                 .intersect(&Set::of(together.clone()))

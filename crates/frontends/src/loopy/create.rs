@@ -151,7 +151,7 @@ impl Kernel {
                 let changed = changed.and_then(|assignees| Ok((assignees, instruction.value.with_parts(replace)?)));
                 (instruction.assignees, instruction.value) = changed.map_err(|error| instruction.blame(error))?;
             }
-            if instruction.expressions().any(|expr| expr.any(&|part| *part.head() == Head::Slice)) {
+            if instruction.expressions().any(|expr| expr.any(&Expr::is_slice)) {
                 return instruction.error("a slice can only be passed to a kernel, or be assigned by one");
             }
         }
@@ -162,18 +162,30 @@ impl Kernel {
     fn sub_array(&mut self, expr: &Expr, names: &mut Supply) -> Result<Expr> {
         let Head::Variable(name) = expr.head() else { return Ok(expr.clone()) };
         let sizes = self.variables.get(name).map_or(Vec::new(), |variable| variable.sizes().to_vec());
-        let whole = vec![Expr::new(Head::Slice, [Expr::int(0)]); sizes.len()];
+        let whole = vec![Expr::new(Head::Slice(1), [Expr::int(0)]); sizes.len()];
         let (mut subscripts, mut swept) =
             (if expr.parts().is_empty() { whole } else { expr.parts().to_vec() }, Vec::new());
-        for (axis, slice) in subscripts.iter_mut().enumerate().filter(|(_, own)| *own.head() == Head::Slice) {
-            let (start, size) = (slice.parts()[0].clone(), sizes.get(axis).and_then(Option::as_ref));
-            let Some(stop) = slice.parts().get(1).or(size).cloned() else {
-                bail!("`{name}` must be declared with a shape to be sliced")
+        for (axis, slice) in subscripts.iter_mut().enumerate() {
+            let &Head::Slice(step) = slice.head() else { continue };
+            let size = || {
+                sizes
+                    .get(axis)
+                    .cloned()
+                    .flatten()
+                    .map_or_else(|| bail!("`{name}` must be declared with a shape to be sliced"), Ok)
             };
+            let from_start = |bound: &Expr| match bound.as_int() {
+                Some(..0) => size().map(|size| size.index(BinaryOp::Add, bound.clone())),
+                _ => Ok(bound.clone()),
+            };
+            let end = || if step > 0 { size() } else { Ok(Expr::int(-1)) };
+            let (start, stop) = (from_start(&slice.parts()[0])?, slice.parts().get(1).map_or_else(end, from_start)?);
+            let reach = stop.index(BinaryOp::Sub, start.clone()).index(BinaryOp::Mul, Expr::int(step.signum()));
+            let length =
+                reach.index(BinaryOp::Add, Expr::int(step.abs() - 1)).index(BinaryOp::FloorDiv, Expr::int(step.abs()));
             let iname = names.fresh(&format!("{name}_slice"));
-            let length = stop.index(BinaryOp::Sub, start.clone());
             self.domains.push(Domain::counting(&iname, &length)?);
-            *slice = start.index(BinaryOp::Add, Expr::name(&iname));
+            *slice = start.index(BinaryOp::Add, Expr::name(&iname).index(BinaryOp::Mul, Expr::int(step)));
             swept.push(iname);
         }
         Ok(if swept.is_empty() {

@@ -47,8 +47,8 @@ pub enum Head {
     Step,
     /// `[j]: a[i, j]`, the elements that some inames sweep.
     SubArray(Vec<Name>),
-    /// `:`, as a subscript, with its start and its stop if it has a start.
-    Slice,
+    /// `start:stop:step`, as a subscript. It may have no stop.
+    Slice(i64),
     Tuple,
 }
 
@@ -158,6 +158,10 @@ impl Expr {
 
     pub fn as_int(&self) -> Option<i64> {
         if let Head::Int(value) = *self.head() { Some(value) } else { None }
+    }
+
+    pub fn is_slice(&self) -> bool {
+        matches!(self.head(), Head::Slice(_))
     }
 
     /// The name, if that is all there is.

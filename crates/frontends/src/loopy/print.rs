@@ -110,7 +110,8 @@ impl Display for Expr {
             }
             Head::Step => f.write_str(&all()),
             Head::SubArray(inames) => write!(f, "[{}]: {}", inames.join(", "), all()),
-            Head::Slice => write!(f, "{}:{}", self.parts()[0], joined(&self.parts()[1..], "")),
+            Head::Slice(1) => write!(f, "{}:{}", self.parts()[0], joined(&self.parts()[1..], "")),
+            Head::Slice(step) => write!(f, "{}:{}:{step}", self.parts()[0], joined(&self.parts()[1..], "")),
             Head::Tuple => write!(f, "({})", all()),
         }
     }

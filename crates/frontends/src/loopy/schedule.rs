@@ -42,7 +42,7 @@ impl Item {
 
 impl Kernel {
     pub(super) fn linearize(&self, order: &Order) -> Result<Vec<Item>> {
-        let nesting = self.preferred_nesting()?;
+        let nesting = self.preferred_nesting();
         let loops = self.instructions.iter().map(|own| {
             let is_loop =
                 |iname: &&Name| own.inames.contains(*iname) && !self.tag(iname).is_some_and(|tag| tag.is_concurrent());
@@ -53,7 +53,7 @@ impl Kernel {
 
     /// The inames in the order in which they nest where there is a choice: that of the priorities, of the domains that
     /// depend on others, and otherwise of their declaration.
-    fn preferred_nesting(&self) -> Result<Vec<&Name>> {
+    fn preferred_nesting(&self) -> Vec<&Name> {
         let inames: Vec<_> = self.inames().collect();
         let position = |iname: &Name| inames.iter().position(|own| *own == iname);
         let mut outer = vec![Vec::new(); inames.len()];
@@ -68,11 +68,14 @@ impl Kernel {
             .zip(&outer)
             .map(|(iname, own)| self.parents(iname).iter().filter_map(position).chain(own.clone()).collect())
             .collect();
-        match sort(&nested, priority).or_else(|_| sort(&outer, priority)) {
-            Ok(sorted) => Ok(sorted.into_iter().map(|own| inames[own]).collect()),
-            Err(cycle) => {
-                bail!("this kernel cannot be scheduled: its priorities put `{}` inside itself", inames[cycle[0]])
+        let mut outcome = sort(&nested, priority).or_else(|_| sort(&outer, priority));
+        loop {
+            match outcome {
+                Ok(sorted) => return sorted.into_iter().map(|own| inames[own]).collect(),
+                // Priorities are only advice, so one of those that contradict each other is dropped.
+                Err(cycle) => outer[cycle[0]].retain(|&other| other != cycle[1 % cycle.len()]),
             }
+            outcome = sort(&outer, priority);
         }
     }
 

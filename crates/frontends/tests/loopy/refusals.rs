@@ -134,12 +134,6 @@ fn nestings_that_cannot_be_scheduled() {
             "3:1: this kernel cannot be scheduled: `insn_0` is within `i` and `j`",
         ],
         [PLANE, "a[i] = 1\n<> s = sum(j, a[j])\nb[i] = s", "", "3:1: this kernel cannot be scheduled"],
-        [
-            PLANE,
-            "a[i, j] = 1",
-            ")\nknl = lp.prioritize_loops(lp.prioritize_loops(knl, 'i,j'), 'j,i'",
-            "1:7: this kernel cannot be scheduled",
-        ],
         [LINE, "a[i] = 1", ")\nknl = lp.tag_inames(knl, 'i:unr'", "2:1: `i` must have a constant length"],
         ["[i]: i >= 0", "a[0] = i", "", "2:1: `i` has no lower bound, or no upper one"],
     ]);

@@ -64,6 +64,17 @@ impl Generator<'_> {
             Head::Variable(_) | Head::Linear(_) => {
                 self.element(expr).and_then(|(tensor, indices)| prim::load(&tensor, indices))
             }
+            // There are no operations for these two on complex numbers.
+            Head::Call(name)
+                if let ("sinh" | "cosh", [angle]) = (&**name, parts)
+                    && inferred().is_complex() =>
+            {
+                let turned = |value: Expr, sign| {
+                    Expr::new(Head::Imaginary(sign, Some(inferred())), []).binary(BinaryOp::Mul, value)
+                };
+                let circular = Expr::new(Head::Call(name[..3].into()), [turned(angle.clone(), 1.0)]);
+                self.value(&if &**name == "sinh" { turned(circular, -1.0) } else { circular }, target)
+            }
             Head::Call(name) => self.function_value(Function::find(name, parts.len())?, expr),
             Head::Negate => {
                 let operand = widened(part(0)?)?;

@@ -235,15 +235,21 @@ impl<'s> Parser<'s> {
     }
 
     fn subscript(&mut self) -> Result<Expr> {
-        let start = if self.peek() == ":" { Expr::int(0) } else { self.expression()? };
-        if !self.eat(":") {
-            return Ok(start);
+        let start = match self.peek() {
+            ":" => None,
+            _ => Some(self.expression()?),
+        };
+        if let Some(index) = start.clone().filter(|_| self.peek() != ":") {
+            return Ok(index);
         }
-        let stop = if matches!(self.peek(), "," | "]" | ":") { None } else { Some(self.expression()?) };
-        if self.peek() == ":" {
-            return Err(self.snippet.error(self.offset, "a slice with a step is not supported: write `[j]: a[2*j]`"));
-        }
-        Ok(Expr::new(Head::Slice, [start].into_iter().chain(stop)))
+        let mut next =
+            || (self.eat(":") && !matches!(self.peek(), "," | "]" | ":")).then(|| self.expression()).transpose();
+        let (stop, step) = (next()?, next()?);
+        let Some(step) = step.map_or(Some(1), |step| step.as_int()).filter(|&step| step != 0) else {
+            return Err(self.snippet.error(self.offset, "the step of a slice is an integer other than zero"));
+        };
+        let start = start.unwrap_or(Expr::int(if step > 0 { 0 } else { -1 }));
+        Ok(Expr::new(Head::Slice(step), [start].into_iter().chain(stop)))
     }
 }
 

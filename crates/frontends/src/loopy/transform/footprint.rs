@@ -143,13 +143,13 @@ impl Kernel {
                     && !staging.sweep.iter().any(|iname| index.mentions(iname));
                 match self.affine(index) {
                     Some(index) => equal.push(Condition::equal(Affine::variable(&places[axis]), index)),
-                    None if let (Head::Slice, [start, stop]) = (index.head(), index.parts())
+                    None if let (Head::Slice(1), [start, stop]) = (index.head(), index.parts())
                         && let Some((start, stop)) = start.affine().zip(stop.affine()) =>
                     {
                         let place = Affine::variable(&places[axis]);
                         equal.extend([Condition::at_most(start, place.clone()), Condition::less(place, stop)]);
                     }
-                    None if is_fixed && *index.head() != Head::Slice => opaque[axis] = Some(index.clone()),
+                    None if is_fixed && !index.is_slice() => opaque[axis] = Some(index.clone()),
                     None => {
                         return self.instructions[site.instruction]
                             .error(format_args!("`{index}` is not affine, so the values that it takes are not known"));

@@ -232,6 +232,7 @@ impl Kernel {
                 self.rules.iter().filter(|(_, rule)| is_tied(rule)).map(|(name, _)| name.clone()).collect();
             self.expand_rules_in(chosen, &self.rules_that_reach(&tied))?;
         } else {
+            self.avoid_capture(values)?;
             for rule in self.rules.values_mut() {
                 let free: Vec<_> = values.iter().filter(|(name, _)| !rule.parameters.contains(name)).cloned().collect();
                 rule.body = change(&rule.body, &free)?;

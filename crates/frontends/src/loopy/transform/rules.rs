@@ -136,7 +136,24 @@ impl Kernel {
         self.rules.values_mut().try_for_each(|rule| rule.body.rewrite(change).map(|body| rule.body = body))
     }
 
+    /// Renames the parameters of rules that would capture a name in some values, once those are put into the rules.
+    pub(super) fn avoid_capture(&mut self, values: &[(Name, Expr)]) -> Result {
+        let is_free =
+            |name: &Name| self.rules.values().any(|rule| !rule.parameters.contains(name) && rule.body.mentions(name));
+        let brought = values.iter().filter(|(name, _)| is_free(name)).flat_map(|(_, value)| value.names());
+        let (brought, mut names) = (brought.collect::<BTreeSet<_>>(), self.fresh_names());
+        for Rule { parameters, body, .. } in self.rules.values_mut() {
+            for parameter in parameters.iter_mut().filter(|own| brought.contains(*own)) {
+                let new = names.fresh(parameter);
+                *body = body.substitute(&[(parameter.clone(), Expr::name(&new))])?;
+                *parameter = new;
+            }
+        }
+        Ok(())
+    }
+
     pub(in crate::loopy) fn substitute_everywhere(&mut self, values: &[(Name, Expr)]) -> Result {
+        self.avoid_capture(values)?;
         for rule in self.rules.values_mut() {
             let free: Vec<_> = values.iter().filter(|(name, _)| !rule.parameters.contains(name)).cloned().collect();
             rule.body = rule.body.substitute(&free)?;

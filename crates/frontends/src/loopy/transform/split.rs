@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 
 use terrace_ir::Result;
-use terrace_polyhedra::{Affine, Condition, Set};
+use terrace_polyhedra::{Affine, Condition, Set, Term};
 
 use crate::bail;
 use crate::loopy::domains::{Decided, Span, span};
@@ -157,13 +157,15 @@ impl Kernel {
                 .iter()
                 .filter(|name| !new.contains(name) && !self.is_parameter(name))
                 .try_for_each(|name| self.check_iname(name).map(drop))?;
+            let is_linear = |own: &Affine| own.terms().iter().all(|(term, _)| matches!(term, Term::Variable(_)));
             let rest = equation
                 .affine()
+                .filter(is_linear)
                 .map(|own| values.iter().fold(own, |own, (iname, value)| own.substitute(iname, value)));
             let solve = |iname: &Name| {
                 let slope = rest.as_ref()?.coefficient(iname);
                 let value = Affine::variable(iname) - rest.clone()? * slope;
-                (slope.abs() == 1 && !value.uses(iname)).then(|| (iname.clone(), value))
+                (slope.abs() == 1).then(|| (iname.clone(), value))
             };
             let Some((iname, value)) = old.iter().find_map(solve) else {
                 bail!("`{equation} = 0` cannot be solved for an old iname")

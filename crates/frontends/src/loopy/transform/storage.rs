@@ -38,7 +38,7 @@ impl Kernel {
         let element = if tag.is_some() { &array.parts()[0] } else { array };
         let given = (!element.parts().is_empty()).then(|| element.parts().to_vec());
         let whole = |(index, size): (&Expr, &Option<Expr>)| match (index.head(), index.parts(), size) {
-            (Head::Slice, [start], Some(size)) => Expr::new(Head::Slice, [start.clone(), size.clone()]),
+            (Head::Slice(1), [start], Some(size)) => Expr::new(Head::Slice(1), [start.clone(), size.clone()]),
             _ => index.clone(),
         };
         let footprint = given.iter().chain(&staging.footprint).map(|indices| match indices.len() == variable.rank() {
