@@ -38,6 +38,31 @@ func.func @hoisted(%m: memref<?xf32>, %n: index, %x: f32) {
   return
 }
 
+// A size that has been checked is known from there on, but not before.
+// CHECK-LABEL: @stated_size
+// CHECK: check_access
+// CHECK: machine.check %
+// CHECK-NOT: check_access
+// CHECK-NOT: scf.if
+// CHECK: return
+func.func @stated_size(%m: memref<?xf32>, %count: i32, %x: f32) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %n = arith.index_cast %count : i32 to index
+  %wanted = arith.addi %n, %c2 : index
+  %size = memref.dim %m, %c0 : memref<?xf32>
+  %is_right = arith.cmpi eq, %size, %wanted : index
+  %is_positive = arith.cmpi sgt, %n, %c0 : index
+  scf.if %is_positive {
+    memref.store %x, %m[%n] : memref<?xf32>
+  }
+  cf.assert %is_right, "the size is not n + 2"
+  affine.for %i = 0 to %n {
+    affine.store %x, %m[%i + 2] : memref<?xf32>
+  }
+  return
+}
+
 // CHECK-LABEL: @indirect
 // CHECK: %[[INDEX:.*]] = memref.load
 // CHECK-NEXT: machine.check_access %arg0[%[[INDEX]]]

@@ -8,8 +8,14 @@ use wasmtime::{Config, Engine, Instance, Linker, Memory, Module, Store};
 
 use crate::{STACK_BYTES, Sink};
 
-static ENGINE: LazyLock<wasmtime::Result<Engine>> =
-    LazyLock::new(|| Engine::new(Config::new().max_wasm_stack(STACK_BYTES / 2).async_stack_size(STACK_BYTES)));
+static ENGINE: LazyLock<wasmtime::Result<Engine>> = LazyLock::new(|| {
+    let mut config = Config::new();
+    config.max_wasm_stack(STACK_BYTES / 2).async_stack_size(STACK_BYTES);
+    // A kernel records its own traps and is instantiated once, so tables for backtraces and an image of its memory
+    // would only slow its compiling. Windows cannot do without unwinding tables.
+    config.generate_address_map(false).debug_symbols(false).native_unwind_info(cfg!(windows)).memory_init_cow(false);
+    Engine::new(&config)
+});
 
 /// A kernel in a sandbox.
 pub struct WasmMachine {

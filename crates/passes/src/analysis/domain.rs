@@ -69,6 +69,16 @@ impl<'a, 'c> Domain<'a, 'c> {
         }
     }
 
+    /// Adds that an integer is not negative.
+    pub fn assume_natural(&mut self, value: Value) {
+        let polynomial = Polynomial::of(self.ir, value);
+        // A size of many values would crowd out what the loops say.
+        if polynomial.terms.len() == 1 && self.values.len() < MAX_VARIABLES / 4 {
+            let form = self.form(value);
+            self.constrain(form);
+        }
+    }
+
     /// The signed value of an integer of at most 64 bits.
     pub fn form(&mut self, value: Value) -> Linear {
         let polynomial = Polynomial::of(self.ir, value);

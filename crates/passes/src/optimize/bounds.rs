@@ -10,10 +10,11 @@
 //! ```
 //!
 //! The test only has to be sufficient. When it fails the checked copy runs, so a run stops at the
-//! same access, after the same effects, as it would have without this pass.
+//! same access, after the same effects, as it would have without this pass. Where a function has
+//! checked that a size equals some value, as TVM and Loopy kernels do, that value stands for the size.
 
-use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
-use terrace_dialects::machine::CheckAccessOp;
+use terrace_dialects::arith::{ArithBuilder, CmpIOp, IntegerPredicate};
+use terrace_dialects::machine::{CheckAccessOp, CheckOp};
 use terrace_dialects::memref::DimOp;
 use terrace_dialects::scf::{ForOp, ScfBuilder};
 use terrace_ir::pass::{Pass, PassContext, Scope};
@@ -41,6 +42,16 @@ type Clause = Vec<Polynomial>;
 /// The size of each dimension of a memref that has been asked for.
 type Sizes = HashMap<(Value, usize), Value>;
 
+/// The sizes that are checked to equal other values, by the block of the checks.
+struct Stated(HashMap<Block, Vec<Statement>>);
+
+struct Statement {
+    check: Operation,
+    memref: Value,
+    dimension: usize,
+    size: Value,
+}
+
 /// What has to hold before a nest for some of its checks to pass.
 #[derive(Default)]
 struct Precondition {
@@ -49,15 +60,18 @@ struct Precondition {
 }
 
 fn run(pass: &mut PassContext, root: Operation) -> Result {
+    let stated = Stated::within(pass, root);
     for check in root.find_all::<CheckAccessOp>(pass) {
-        let Some(limits) = limits(pass, check, *check, &mut Sizes::default()) else { continue };
+        let known = stated.before(pass, *check);
+        let Some(limits) = limits(pass, check, *check, &mut known.iter().copied().collect()) else { continue };
         let mut domain = Domain::new(pass);
+        known.iter().for_each(|&(_, size)| domain.assume_natural(size));
         domain.enter(*check);
         if !violations(&mut domain, &limits).into_iter().any(|violation| domain.allows(violation)) {
             pass.erase(check);
         }
     }
-    version_nests(pass, root, MAX_VERSIONS);
+    version_nests(pass, root, &stated, MAX_VERSIONS);
     for check in root.find_all::<CheckAccessOp>(pass) {
         if check.enclosing::<ForOp>(pass).is_some() && !is_in_fallback(pass, *check) {
             pass.remark(
@@ -73,15 +87,15 @@ fn is_in_fallback(ir: &Ir, check: Operation) -> bool {
     check.origin(ir).is_some_and(|origin| origin.is::<CheckAccessOp>(ir))
 }
 
-fn version_nests(ir: &mut Ir, parent: Operation, versions: usize) {
+fn version_nests(ir: &mut Ir, parent: Operation, stated: &Stated, versions: usize) {
     for op in parent.children(ir).filter(|op| !op.regions(ir).is_empty()).collect::<Vec<_>>() {
-        let is_versioned = op.is::<ForOp>(ir) && versions > 0 && version(ir, op);
-        version_nests(ir, op, versions - usize::from(is_versioned));
+        let is_versioned = op.is::<ForOp>(ir) && versions > 0 && version(ir, op, stated);
+        version_nests(ir, op, stated, versions - usize::from(is_versioned));
     }
 }
 
-fn version(ir: &mut Ir, nest: Operation) -> bool {
-    let (mut precondition, mut sizes) = (Precondition::default(), Sizes::default());
+fn version(ir: &mut Ir, nest: Operation, stated: &Stated) -> bool {
+    let (mut precondition, mut sizes) = (Precondition::default(), Sizes::from_iter(stated.before(ir, nest)));
     let mut covered = nest.find_all::<CheckAccessOp>(ir);
     covered.retain(|&check| {
         limits(ir, check, nest, &mut sizes).and_then(|limits| precondition.cover(ir, nest, check, &limits)).is_some()
@@ -124,6 +138,40 @@ fn violations(domain: &mut Domain, limits: &[(Value, Value)]) -> Vec<Linear> {
         [&index - size, -index - 1]
     };
     limits.iter().flat_map(both_ends).collect()
+}
+
+impl Stated {
+    /// The most that are kept for one block, since each proof looks at them all.
+    const MOST: usize = 64;
+
+    fn within(ir: &Ir, root: Operation) -> Self {
+        let statement = |check: CheckOp| {
+            let compare = check.condition(ir).defined_by::<CmpIOp>(ir)?;
+            let dim =
+                compare.lhs(ir).defined_by::<DimOp>(ir).filter(|_| compare.predicate(ir) == IntegerPredicate::Eq)?;
+            let dimension = dim.index(ir).constant_integer(ir)?.try_into().ok()?;
+            Some((
+                check.parent_block(ir)?,
+                Statement { check: *check, memref: dim.source(ir), dimension, size: compare.rhs(ir) },
+            ))
+        };
+        let mut blocks = HashMap::<_, Vec<_>>::default();
+        for (block, statement) in root.find_all::<CheckOp>(ir).into_iter().filter_map(statement) {
+            let known = blocks.entry(block).or_default();
+            known.extend((known.len() < Self::MOST).then_some(statement));
+        }
+        Self(blocks)
+    }
+
+    /// Those that have been checked whenever an operation runs.
+    fn before(&self, ir: &Ir, point: Operation) -> Vec<((Value, usize), Value)> {
+        let earlier = |op: Operation| {
+            let known = op.parent_block(ir).and_then(|block| self.0.get(&block)).into_iter().flatten();
+            known.filter(move |own| own.check.is_before(ir, op))
+        };
+        let all = [point].into_iter().chain(point.ancestors(ir)).flat_map(earlier);
+        all.map(|own| ((own.memref, own.dimension), own.size)).collect()
+    }
 }
 
 impl Precondition {
