@@ -173,6 +173,18 @@ impl Kernel {
             .then(|| Box::new(Diagnostic { severity: Severity::Remark, ..*remark.at(self.loc.position()) })))
     }
 
+    /// A warning if an instruction assigns to an integer, and so drops the fraction of one of its literals.
+    pub(super) fn lost_fraction(&self, instruction: &Instruction) -> Option<Error> {
+        let [assignee] = &instruction.assignees[..] else { return None };
+        let dtype = self.dtype_of(assignee).filter(|dtype| dtype.is_integer())?;
+        let literal = fraction(&instruction.value)?;
+        let warning = Diagnostic::error(format_args!(
+            "as in Loopy, {literal} counts as {} here, since `{assignee}` is {dtype}: write `{literal}d` to keep it",
+            literal.trunc()
+        ));
+        Some(Box::new(Diagnostic { severity: Severity::Warning, ..*instruction.blame(warning) }))
+    }
+
     /// The variables that are used as indices or as bits, directly or through others.
     fn gather_integers(&self, sizes: &BTreeSet<Name>, integers: &mut BTreeSet<Name>) {
         let mut pending: Vec<_> = sizes.iter().cloned().collect();
@@ -192,6 +204,17 @@ impl Kernel {
                 );
             }
         }
+    }
+}
+
+/// A literal with a fraction that takes its type from what an expression is assigned to.
+fn fraction(expr: &Expr) -> Option<f64> {
+    use BinaryOp::{Add, Div, Max, Min, Mul, Sub};
+    match *expr.head() {
+        Head::Float(value, None) => (value.is_finite() && value.fract() != 0.0).then_some(value),
+        Head::Negate | Head::Binary(Add | Sub | Mul | Div | Min | Max) => expr.parts().iter().find_map(fraction),
+        Head::Choice => expr.parts()[1..].iter().find_map(fraction),
+        _ => None,
     }
 }
 

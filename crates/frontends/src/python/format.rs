@@ -25,6 +25,7 @@ pub fn display<L: Library>(value: &Value<L>) -> Result<String> {
         Value::Text(text) => text.text.to_string(),
         Value::Tuple(all) => format!("({}{})", items(all)?, if all.len() == 1 { "," } else { "" }),
         Value::List(all) => format!("[{}]", items(all)?),
+        Value::Object(object) if let Some(text) = L::display(object) => text,
         _ => bail!("{} cannot be written into a string", value.describe()),
     })
 }

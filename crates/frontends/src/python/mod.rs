@@ -46,6 +46,11 @@ pub trait Library: Sized {
     /// What people call an object in a message.
     fn describe(object: &Self::Object) -> &'static str;
 
+    /// `str(object)`, if it has a text.
+    fn display(_: &Self::Object) -> Option<String> {
+        None
+    }
+
     /// The value of a dotted path such as `numpy.float32`, if it is more than a name to call.
     fn constant(path: &str) -> Option<Self::Object>;
 

@@ -95,3 +95,20 @@ fn the_steps_are_those_that_lead_to_the_kernel_and_a_print_chooses_one() {
     let generated = history(&(script + "print(lp.generate_code_v2(knl).device_code())"));
     assert_eq!(generated.steps[generated.shown.unwrap()].name, "generate");
 }
+
+#[test]
+fn a_literal_that_loses_its_fraction_gets_a_warning() {
+    let remarks =
+        |value: &str| history(&kernel("[i]: 0 <= i < n", &format!("<int32> t = {value}\nout[i] = t"), "")).remarks;
+    assert!(remarks("2.5*i")[0].message.starts_with("as in Loopy, 2.5 counts as 2 here, since `t` is int32"));
+    assert_eq!(["2.5d*i", "floor(2.5*i)", "2.0*i"].map(|value| remarks(value).len()), [0; 3]);
+}
+
+#[test]
+fn a_number_of_numpy_keeps_its_type() {
+    let script = kernel(":", "out = k*x", "[lp.ValueArg('x', 'float32'), ...]");
+    let fixed = |value: &str| table(&history(&format!("{script}knl = lp.fix_parameters(knl, k={value})")), [0, 2]);
+    assert_eq!(["2.0", "np.float64(2)"].map(fixed), ["x: float32; out: float32", "x: float32; out: float64"]);
+    let written = history("half = np.float32(0.5)\nknl = lp.make_kernel('{ : }', f'out = {half} + 1/{2*half}')");
+    assert_eq!(step(&written, "make_kernel").dependency_graph()[0].text, "out = 0.5 + 1/(2*0.5f)");
+}

@@ -40,6 +40,7 @@ impl Program {
                 kernel.inline(callee, &|call| call.id == id)?;
             }
             remarks.extend(kernel.settle_dtypes(self, depth)?);
+            remarks.extend(kernel.instructions.iter().filter_map(|own| kernel.lost_fraction(own)));
             kernel.assign_automatic_axes()?;
             kernel.infer_spaces()?;
             kernel.check(self)?;

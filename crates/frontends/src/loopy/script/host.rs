@@ -54,8 +54,10 @@ pub fn call<'a>(callee: &Value<'a>, call: &mut Call<'_, 'a>) -> Result<Value<'a>
         {
             let value = call.required::<Value>("value")?;
             return Ok(match (dtype_named(path), value.as_float()) {
-                (Some(Dtype::FLOAT32), Some(number)) => Value::Float(f64::from(number as f32)),
-                (Some(Dtype::FLOAT64), Some(number)) => Value::Float(number),
+                // In a kernel it keeps its type, as a literal with a suffix does.
+                (Some(dtype @ (Dtype::FLOAT32 | Dtype::FLOAT64)), Some(number)) => {
+                    Value::Object(Object::Expr(Expr::new(Head::Float(number, Some(dtype)), [])))
+                }
                 _ => value,
             });
         }
@@ -107,7 +109,11 @@ fn run<'a>(step: usize, call: &mut Call<'_, 'a>) -> Value<'a> {
 }
 
 fn element_type(value: &Value) -> Option<Dtype> {
-    if let Value::Object(Object::Host(dtype) | Object::Array(dtype, ..)) = value { *dtype } else { None }
+    match value {
+        Value::Object(Object::Host(dtype) | Object::Array(dtype, ..)) => *dtype,
+        Value::Object(Object::Expr(number)) if let Head::Float(_, dtype) = number.head() => *dtype,
+        _ => None,
+    }
 }
 
 /// The type that a call names, or else that of an array which it is given.

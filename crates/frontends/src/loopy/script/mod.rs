@@ -16,7 +16,7 @@ use terrace_ir::Result;
 use terrace_ir::parse::Source;
 
 use self::arguments::Call;
-use super::expr::{Expr, Name};
+use super::expr::{Expr, Head, Name};
 use super::kernel::Program;
 use super::syntax::Draft;
 use super::variable::Variable;
@@ -151,6 +151,16 @@ impl Library for Loopy {
             Object::Host(_) => "something that only Python could compute",
             Object::Code => "generated code",
         }
+    }
+
+    fn display(object: &Object) -> Option<String> {
+        let Object::Expr(expr) = object else { return None };
+        Some(match *expr.head() {
+            Head::Float(value, Some(Dtype::FLOAT32)) => format!("{:?}", f64::from(value as f32)),
+            Head::Float(value, _) => format!("{value:?}"),
+            Head::Variable(_) => expr.to_string(),
+            _ => format!("({expr})"),
+        })
     }
 
     fn constant(_: &str) -> Option<Object> {
