@@ -15,7 +15,7 @@ fn domains_read_and_print() {
             "{[i,j]: 0 <= i,j < 4 && exists k: i+j = 2k}",
             "{ [i, j] : 0 <= i <= 3 and 0 <= j <= 3 and (i + j) mod 2 = 0 }",
         ),
-        ("{[i]: exists (a = floor(i/3), b: i == 3a+1 and 0<=b<i)}", "{ [i] : i mod 3 = 1 and i >= 0 }"),
+        ("{[i]: exists (a = floor(i/3), b: i == 3a+1 and 0<=b<i)}", "{ [i] : i > 0 and i mod 3 = 1 }"),
         ("{[i,j]: max(0, i-2) <= j <= min(9, i+2)}", "{ [i, j] : 0 <= j <= 9 and i - 2 <= j <= i + 2 }"),
         ("{[i]: m <= i < n/2; [j]: j = 2^3}", "[m, n] -> { [i] : (m <= i and 2i < n) or i = 8 }"),
         ("{[i]: i != 3}", "{ [i] : i <= 2 or i >= 4 }"),
@@ -88,7 +88,7 @@ fn loops_have_only_the_bounds_that_they_need() {
 fn extents_are_tight() {
     let [a, b] = ["a", "b"].map(Affine::variable);
     for (text, of, keep, expected) in [
-        (SPLIT, a.clone() + b.clone() * 8 + 2, "nb", "8b + 2 to n + 1, 8b + 9"),
+        (SPLIT, a.clone() + b.clone() * 8 + 2, "nb", "8b + 2 to 8b + 9, n + 1"),
         (SPLIT, b.clone(), "n", "0 to floor((n - 1)/8)"),
         (SPLIT, a.clone(), "n", "0 to 7, n - 1"),
         (SPLIT, a.clone() + b.clone() * 8, "", "0 to "),

@@ -72,6 +72,11 @@ impl Access {
         {
             return true;
         }
+        let mut indices = self.indices.iter().zip(&later.indices);
+        if distance.as_ref().is_some_and(|distance| indices.any(|(&a, &b)| stay_apart(ir, repeated, [a, b], distance)))
+        {
+            return false;
+        }
         let mut domain = Domain::new(ir);
         let mut instance = |access: &Self, is_second: bool| {
             if is_second {
@@ -109,4 +114,18 @@ pub fn accesses_within(ir: &Ir, repeated: ForOp) -> Result<Vec<Access>, Operatio
         }
     }
     Ok(accesses)
+}
+
+/// Whether two indices move in step with a loop's counter, and differ at every one of some distances. That holds even
+/// if they wrap around, so it needs no bounds.
+fn stay_apart(ir: &Ir, repeated: ForOp, indices: [Value; 2], distance: &RangeInclusive<i64>) -> bool {
+    let counter = repeated.induction_variable(ir);
+    let [(ours, slope), (theirs, other)] = indices.map(|index| Polynomial::of(ir, index).split(counter));
+    let is_fixed = ours.factors().all(|factor| !factor.is_defined_inside(ir, repeated));
+    let gap = ours.plus(&theirs, -1);
+    let is_in_step = counter.ty(ir) == Type::INDEX && slope == other && slope.terms.is_empty() && gap.terms.is_empty();
+    is_fixed
+        && is_in_step
+        && matches!(slope.constant, 1 | -1)
+        && !distance.contains(&gap.constant.wrapping_mul(slope.constant))
 }

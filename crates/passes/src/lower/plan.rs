@@ -84,8 +84,9 @@ const TO_ENTRIES: Phase = &[
     (Features::VECTORS, "expand-vectors"),
     (
         ALWAYS,
-        "insert-checks, simplify, promote-allocas, loop-invariant-code-motion, cse, prove-bounds, simplify,
-         replace-scalars, vectorize-loops, export-entries",
+        "insert-checks, simplify, promote-allocas, loop-invariant-code-motion, cse, tighten-loops,
+         prove-bounds, simplify, replace-scalars, loop-invariant-code-motion, tighten-loops, vectorize-loops,
+         export-entries",
     ),
 ];
 

@@ -29,7 +29,7 @@ pub static PROMOTE_ALLOCAS: Pass = Pass {
     run,
 };
 
-/// For each block, its operations that use the variable or hold one that does.
+/// For each block, its operations that use the variable or hold one that does, in order.
 type Uses = HashMap<Block, Vec<Operation>>;
 
 fn run(pass: &mut PassContext, root: Operation) -> Result {
@@ -40,7 +40,7 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
         };
         let ty = alloca.result(pass).ty(pass).element(pass);
         let unset = Builder::rewriting(pass, alloca).splat(ty, 0);
-        promote(pass, home, &mut uses, unset);
+        promote(pass, home, &mut uses, unset, false);
         pass.erase(alloca);
     }
     Ok(())
@@ -61,22 +61,47 @@ fn uses(ir: &Ir, alloca: AllocaOp, home: Block) -> Option<Uses> {
             op = op.parent_op(ir).filter(|parent| parent.is::<ForOp>(ir) || parent.is::<IfOp>(ir))?;
         }
     }
+    for users in uses.values_mut() {
+        users.sort_by(|&a, &b| b.is_before(ir, a).cmp(&a.is_before(ir, b)));
+        users.dedup();
+    }
     Some(uses)
 }
 
-/// Rewrites a block in which the variable starts as `current`, and returns what it ends as.
-fn promote(ir: &mut Ir, block: Block, uses: &mut Uses, mut current: Value) -> Value {
-    let mut users = uses.remove(&block).unwrap_or_default();
-    users.sort_by(|&a, &b| b.is_before(ir, a).cmp(&a.is_before(ir, b)));
-    users.dedup();
-    for op in users {
+/// Whether the value that the variable has before an operation may be read by it, and whether it is sure to be lost.
+fn effect(ir: &Ir, op: Operation, uses: &Uses) -> (bool, bool) {
+    if let Some(access) = Access::of(ir, op) {
+        return (access.stored.is_none(), access.stored.is_some());
+    }
+    let blocks = op.regions(ir).iter().filter_map(|region| uses.get(&region.entry(ir)?));
+    let reads = |users: &Vec<Operation>| {
+        users.iter().map(|&user| effect(ir, user, uses)).find(|&(reads, loses)| reads || loses)
+    };
+    (blocks.filter_map(reads).any(|(reads, _)| reads), false)
+}
+
+/// Rewrites a block in which the variable starts as `current`, and returns what it ends as if that is needed. Nothing
+/// carries a value that is never read, so that a loop which only uses the variable for scratch has independent iterations.
+fn promote(ir: &mut Ir, block: Block, uses: &mut Uses, mut current: Value, mut is_needed: bool) -> Value {
+    let users = uses.remove(&block).unwrap_or_default();
+    let needs = users.iter().rev().map(|&op| {
+        let ((reads, loses), is_needed_after) = (effect(ir, op, uses), is_needed);
+        is_needed = reads || is_needed && !loses;
+        is_needed_after || reads && op.is::<ForOp>(ir)
+    });
+    let needs: Vec<_> = needs.collect();
+    for (op, is_needed) in users.into_iter().zip(needs.into_iter().rev()) {
         if let Some(access) = Access::of(ir, op) {
             current = access.stored.unwrap_or(current);
             ir.replace(op, &[current][..access.stored.is_none().into()]);
+        } else if !is_needed {
+            for inner in op.regions(ir).iter().filter_map(|region| region.entry(ir)).collect::<Vec<_>>() {
+                promote(ir, inner, uses, current, false);
+            }
         } else if let Some(repeated) = op.cast::<ForOp>(ir) {
             let (repeated, carried) = carry(ir, repeated, current);
             let body = repeated.body(ir);
-            let next = promote(ir, body, uses, carried);
+            let next = promote(ir, body, uses, carried, true);
             also_yield(ir, body, next);
             current = extra_result(ir, *repeated);
         } else {
@@ -84,7 +109,7 @@ fn promote(ir: &mut Ir, block: Block, uses: &mut Uses, mut current: Value) -> Va
             let branch = with_extra_result(ir, op, None, ty);
             for region in branch.regions(ir).to_vec() {
                 let arm = region.entry(ir).unwrap_or_else(|| empty_arm(ir, branch, region));
-                let last = promote(ir, arm, uses, current);
+                let last = promote(ir, arm, uses, current, true);
                 also_yield(ir, arm, last);
             }
             current = extra_result(ir, branch);

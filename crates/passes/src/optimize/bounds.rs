@@ -13,8 +13,8 @@
 //! same access, after the same effects, as it would have without this pass. Where a function has
 //! checked that a size equals some value, as TVM and Loopy kernels do, that value stands for the size.
 
-use terrace_dialects::arith::{ArithBuilder, CmpIOp, IntegerPredicate};
-use terrace_dialects::machine::{CheckAccessOp, CheckOp};
+use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
+use terrace_dialects::machine::CheckAccessOp;
 use terrace_dialects::memref::DimOp;
 use terrace_dialects::scf::{ForOp, ScfBuilder};
 use terrace_ir::pass::{Pass, PassContext, Scope};
@@ -22,6 +22,7 @@ use terrace_ir::prelude::*;
 use terrace_polyhedra::{Budget, Linear};
 
 use super::loops::move_into_first_arm;
+use super::stated::Stated;
 use crate::analysis::{Domain, Polynomial, SMALL};
 
 /// The pass.
@@ -42,16 +43,6 @@ type Clause = Vec<Polynomial>;
 /// The size of each dimension of a memref that has been asked for.
 type Sizes = HashMap<(Value, usize), Value>;
 
-/// The sizes that are checked to equal other values, by the block of the checks.
-struct Stated(HashMap<Block, Vec<Statement>>);
-
-struct Statement {
-    check: Operation,
-    memref: Value,
-    dimension: usize,
-    size: Value,
-}
-
 /// What has to hold before a nest for some of its checks to pass.
 #[derive(Default)]
 struct Precondition {
@@ -62,11 +53,9 @@ struct Precondition {
 fn run(pass: &mut PassContext, root: Operation) -> Result {
     let stated = Stated::within(pass, root);
     for check in root.find_all::<CheckAccessOp>(pass) {
-        let known = stated.before(pass, *check);
-        let Some(limits) = limits(pass, check, *check, &mut known.iter().copied().collect()) else { continue };
-        let mut domain = Domain::new(pass);
-        known.iter().for_each(|&(_, size)| domain.assume_natural(size));
-        domain.enter(*check);
+        let mut sizes = Sizes::from_iter(stated.before(pass, *check));
+        let Some(limits) = limits(pass, check, *check, &mut sizes) else { continue };
+        let mut domain = stated.domain(pass, *check);
         if !violations(&mut domain, &limits).into_iter().any(|violation| domain.allows(violation)) {
             pass.erase(check);
         }
@@ -138,40 +127,6 @@ fn violations(domain: &mut Domain, limits: &[(Value, Value)]) -> Vec<Linear> {
         [&index - size, -index - 1]
     };
     limits.iter().flat_map(both_ends).collect()
-}
-
-impl Stated {
-    /// The most that are kept for one block, since each proof looks at them all.
-    const MOST: usize = 64;
-
-    fn within(ir: &Ir, root: Operation) -> Self {
-        let statement = |check: CheckOp| {
-            let compare = check.condition(ir).defined_by::<CmpIOp>(ir)?;
-            let dim =
-                compare.lhs(ir).defined_by::<DimOp>(ir).filter(|_| compare.predicate(ir) == IntegerPredicate::Eq)?;
-            let dimension = dim.index(ir).constant_integer(ir)?.try_into().ok()?;
-            Some((
-                check.parent_block(ir)?,
-                Statement { check: *check, memref: dim.source(ir), dimension, size: compare.rhs(ir) },
-            ))
-        };
-        let mut blocks = HashMap::<_, Vec<_>>::default();
-        for (block, statement) in root.find_all::<CheckOp>(ir).into_iter().filter_map(statement) {
-            let known = blocks.entry(block).or_default();
-            known.extend((known.len() < Self::MOST).then_some(statement));
-        }
-        Self(blocks)
-    }
-
-    /// Those that have been checked whenever an operation runs.
-    fn before(&self, ir: &Ir, point: Operation) -> Vec<((Value, usize), Value)> {
-        let earlier = |op: Operation| {
-            let known = op.parent_block(ir).and_then(|block| self.0.get(&block)).into_iter().flatten();
-            known.filter(move |own| own.check.is_before(ir, op))
-        };
-        let all = [point].into_iter().chain(point.ancestors(ir)).flat_map(earlier);
-        all.map(|own| ((own.memref, own.dimension), own.size)).collect()
-    }
 }
 
 impl Precondition {

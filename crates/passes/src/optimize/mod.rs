@@ -8,7 +8,9 @@ mod recurrence;
 mod rotate;
 mod scalars;
 mod simplify;
+mod stated;
 mod strength;
+mod tighten;
 mod vectorize;
 mod widen;
 
@@ -21,6 +23,7 @@ pub use self::rotate::ROTATE_LOOPS;
 pub use self::scalars::REPLACE_SCALARS;
 pub use self::simplify::SIMPLIFY;
 pub use self::strength::REDUCE_STRENGTH;
+pub use self::tighten::TIGHTEN_LOOPS;
 pub use self::vectorize::VECTORIZE_LOOPS;
 
 /// The passes.
@@ -29,6 +32,7 @@ pub const FAMILY: Family = Family {
     passes: &[
         &SIMPLIFY,
         &PROMOTE_ALLOCAS,
+        &TIGHTEN_LOOPS,
         &PROVE_BOUNDS,
         &REPLACE_SCALARS,
         &VECTORIZE_LOOPS,

@@ -1,0 +1,149 @@
+//! `tighten-loops`: where all that a loop does is under one condition, as after a split that does not
+//! divide, moves the condition into its bounds or around it. The iterations then take one path, and can be vectorised.
+//!
+//! ```mlir
+//! scf.for %i = %c0 to %c16 step %c1 {            scf.if %is_row {
+//!   scf.if (%is_row and %base + %i < %n) {   =>    scf.for %i = %c0 to min(%c16, %n - %base) step %c1 {
+//!     …                                              …
+//! ```
+
+use terrace_dialects::arith::{AndIOp, ArithBuilder, CmpIOp, IntegerPredicate};
+use terrace_dialects::scf::{ForOp, IfOp, ScfBuilder};
+use terrace_ir::declare::Traits;
+use terrace_ir::pass::{Pass, PassContext, Scope};
+use terrace_ir::prelude::*;
+
+use super::loops::{loops_inside_out, move_into_first_arm};
+use super::stated::Stated;
+use crate::analysis::{Domain, Polynomial};
+
+/// The pass.
+pub static TIGHTEN_LOOPS: Pass = Pass {
+    name: "tighten-loops",
+    summary: "Moves the condition around a loop's body into the loop's bounds.",
+    options: &[],
+    scope: Scope::Local,
+    run,
+};
+
+/// The most parts of a condition that are looked at.
+const MAX_PARTS: usize = 16;
+
+/// What a part of a condition says of a loop.
+enum Limit {
+    /// It is the same in every iteration.
+    Invariant(Value),
+    /// The counter is at least this.
+    From(Polynomial),
+    /// The counter is less than this.
+    Below(Polynomial),
+}
+
+fn run(pass: &mut PassContext, root: Operation) -> Result {
+    let stated = Stated::within(pass, root);
+    for repeated in loops_inside_out(pass, root) {
+        let Some(branch) = only_effect(pass, repeated) else { continue };
+        let mut domain = stated.domain(pass, *branch);
+        let limit = |part| limit(pass, &mut domain, repeated, part);
+        if let Some(limits) =
+            parts(pass, branch.condition(pass)).and_then(|parts| parts.into_iter().map(limit).collect())
+        {
+            tighten(pass, repeated, branch, limits);
+        }
+    }
+    Ok(())
+}
+
+/// The conditional in a loop whose iterations do nothing unless its condition holds.
+fn only_effect(ir: &Ir, repeated: ForOp) -> Option<IfOp> {
+    let body = repeated.body(ir);
+    let is_idle =
+        |op: &Operation| op.has(ir, Traits::PURE) && op.regions(ir).is_empty() || op.has(ir, Traits::TERMINATOR);
+    let mut effects = repeated.children(ir).filter(|op| !is_idle(op));
+    let branch = effects.next()?.cast::<IfOp>(ir).filter(|_| effects.next().is_none())?;
+    let otherwise = branch.else_region(ir).entry(ir);
+    let kept = otherwise.map_or(&[][..], |arm| arm.yielded(ir));
+    let keeps = |(carried, &next): (Value, &Value)| {
+        next == carried || branch.results(ir).zip(kept).any(|(result, &kept)| result == next && kept == carried)
+    };
+    let is_empty = otherwise.is_none_or(|arm| arm.body(ir).into_iter().next().is_none());
+    let counts_plainly = !repeated.is_unsigned(ir) && repeated.induction_variable(ir).ty(ir) == Type::INDEX;
+    (is_empty && counts_plainly && body.arguments(ir).iter().copied().skip(1).zip(body.yielded(ir)).all(keeps))
+        .then_some(branch)
+}
+
+/// The conditions that must all hold.
+fn parts(ir: &Ir, condition: Value) -> Option<Vec<Value>> {
+    let (mut parts, mut pending) = (Vec::new(), vec![condition]);
+    while let Some(part) = pending.pop() {
+        match part.defined_by::<AndIOp>(ir) {
+            _ if parts.len() + pending.len() >= MAX_PARTS => return None,
+            Some(both) => pending.extend([both.rhs(ir), both.lhs(ir)]),
+            None => parts.push(part),
+        }
+    }
+    Some(parts)
+}
+
+/// A comparison is only solved for the counter if neither side can wrap around.
+fn limit(ir: &Ir, domain: &mut Domain, repeated: ForOp, part: Value) -> Option<Limit> {
+    if !part.is_defined_inside(ir, *repeated) {
+        return Some(Limit::Invariant(part));
+    }
+    let compare = part.defined_by::<CmpIOp>(ir).filter(|op| op.lhs(ir).ty(ir) == Type::INDEX)?;
+    let excess = domain.form(compare.lhs(ir)) - domain.form(compare.rhs(ir));
+    // The part holds where this is not negative.
+    let slack = match compare.predicate(ir) {
+        IntegerPredicate::Sge => excess,
+        IntegerPredicate::Sgt => excess - 1,
+        IntegerPredicate::Sle => -excess,
+        IntegerPredicate::Slt => -excess - 1,
+        _ => return None,
+    };
+    let counter = domain.form(repeated.induction_variable(ir));
+    let is_lower = match slack.coefficient(counter.terms().next()?.0) {
+        1 if repeated.step(ir).constant_integer(ir) == Some(1) => true,
+        -1 => false,
+        _ => return None,
+    };
+    let form = Some(if is_lower { counter - slack } else { slack + &counter + 1 })
+        .filter(|form| domain.fits(form, Type::INDEX))?;
+    let mut bound = Polynomial { terms: Vec::new(), constant: form.constant_term() };
+    for (variable, coefficient) in form.terms() {
+        let &(_, value) =
+            domain.values.iter().find(|&&(own, value)| own == variable && !value.is_defined_inside(ir, *repeated))?;
+        bound.add_term(smallvec![value], coefficient);
+    }
+    Some(if is_lower { Limit::From(bound) } else { Limit::Below(bound) })
+}
+
+fn tighten(ir: &mut Ir, repeated: ForOp, branch: IfOp, limits: Vec<Limit>) {
+    let arm = branch.then_region(ir).entry(ir).expect("there is a first arm");
+    let (end, results) = (arm.terminator(ir).expect("an arm yields"), Values::from(arm.yielded(ir)));
+    ir.erase(end);
+    ir.inline_block(arm, InsertionPoint::before(branch), &[]);
+    Builder::rewriting(ir, branch).replace(branch, &results);
+
+    let b = &mut Builder::rewriting(ir, repeated);
+    let (mut lower, mut upper, mut condition) = (repeated.lower_bound(b), repeated.upper_bound(b), None);
+    for limit in limits {
+        match limit {
+            Limit::Invariant(part) => condition = Some(condition.map_or(part, |all| b.andi(all, part))),
+            Limit::From(bound) => {
+                let bound = bound.build(b, Type::INDEX);
+                lower = b.maxsi(lower, bound);
+            }
+            Limit::Below(bound) => {
+                let bound = bound.build(b, Type::INDEX);
+                upper = b.minsi(upper, bound);
+            }
+        }
+    }
+    b.set_operand_group(repeated, "lower_bound", &[lower]);
+    b.set_operand_group(repeated, "upper_bound", &[upper]);
+    if let Some(condition) = condition {
+        let initial = Values::from(repeated.initial(b));
+        let around = b.if_else(condition, |b| repeated.results(b).collect(), |_| initial);
+        move_into_first_arm(b, *repeated, around);
+    }
+}
