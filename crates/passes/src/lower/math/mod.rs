@@ -132,8 +132,21 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
 
 /// Builds the formula of one kind of operation here, for operands of `f32` or `f64`.
 pub fn expand_in_place(b: &mut Builder, kind: &Declaration, operands: &[Value]) -> Option<Values> {
-    let (_, expansion) = EXPANSIONS.iter().find(|(own, _)| std::ptr::eq(*own, kind))?;
-    Some(expansion.body(b, operands))
+    Some(Expansion::of(kind)?.body(b, operands))
+}
+
+/// Whether the pass would compute this operation in vectors, were its operands vectors of the same elements.
+pub fn has_vector_formula(ir: &Ir, op: Operation) -> bool {
+    let is_native = |operand: &Value| matches!(operand.ty(ir).element(ir), Type::F32 | Type::F64);
+    Expansion::of(op.declaration(ir)).is_some_and(|expansion| {
+        let element = op.operands(ir)[0].ty(ir).element(ir);
+        let is_vectorised = match expansion.form {
+            Form::InPlace | Form::Direct => true,
+            Form::Widened => element == Type::F64,
+            Form::Scalar => false,
+        };
+        is_native(&op.operands(ir)[0]) && (is_vectorised || is_square(ir, op))
+    })
 }
 
 fn is_supported(ctx: &Context, ty: Type) -> bool {
@@ -159,13 +172,10 @@ impl Library {
         if is_square(b, op) {
             return smallvec![b.mulf(operands[0], operands[0])];
         }
-        let takes_vector = match expansion.form {
-            Form::InPlace => return term::build(b, &operands, expansion.formula),
-            Form::Direct => is_machine_vector(b, ty),
-            Form::Widened => is_machine_vector(b, ty) && ty.element(b) == Type::F64,
-            Form::Scalar => false,
-        };
-        if takes_vector || !ty.is_vector(b) {
+        if expansion.form == Form::InPlace {
+            return term::build(b, &operands, expansion.formula);
+        }
+        if !ty.is_vector(b) || is_machine_vector(b, ty) && has_vector_formula(b, op) {
             return self.call(b, op, expansion, &operands);
         }
         let elements: Vec<_> = operands.iter().map(|&operand| extract_all(b, operand)).collect();
@@ -201,6 +211,10 @@ impl Library {
 }
 
 impl Expansion {
+    fn of(kind: &Declaration) -> Option<Self> {
+        EXPANSIONS.iter().find(|(own, _)| std::ptr::eq(*own, kind)).map(|&(_, expansion)| expansion)
+    }
+
     fn body(self, b: &mut Builder, arguments: &[Value]) -> Values {
         term::build(b, arguments, |operands| {
             if self.form == Form::Direct || !operands[0].is_single {
