@@ -1,7 +1,7 @@
 # The optimiser sees through the tiles and the scratch variables of a scheduled kernel, whatever its size.
 # RUN: terrace opt %s --lower | FileCheck %s
 # CHECK-DAG: arith.subf {{.*}} vector<2xf64>
-# CHECK-DAG: arith.mulf {{.*}} vector<2xf64>
+# CHECK-DAG: vector.fma {{.*}} vector<2xf64>
 # RUN: terrace run %s --arg 'a=[[1, 2, 4], [3, 5, 9]]' --arg 'b=[[1, 1], [0, 2]]' | FileCheck %s --check-prefix OUT
 # OUT: slope: 2x2xf64 =
 # OUT-NEXT: [1.0, 2.0]

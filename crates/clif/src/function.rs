@@ -58,7 +58,7 @@ pub fn translate(
                     let call = b.ins().call(callee, &operands);
                     results.extend_from_slice(b.inst_results(call));
                 }
-                opcode => results.push(value(ir, &mut b, op, opcode, &operands)?),
+                opcode => results.push(value(ir, &mut b, op, opcode, &operands, target.isa())?),
             }
             values.extend(op.results(ir).zip(results));
         }

@@ -3,9 +3,10 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, Endianness, InstBuilder, MemFlagsData, types};
+use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::FunctionBuilder;
 use terrace_dialects::arith::{CmpFOp, CmpIOp, FloatPredicate};
-use terrace_dialects::machine::{Class, LoadOp, Opcode, StoreOp, refusal, shuffled_bytes};
+use terrace_dialects::machine::{Class, Extreme, LoadOp, Opcode, StoreOp, refusal, shuffled_bytes};
 use terrace_ir::declare::Wrap;
 use terrace_ir::prelude::*;
 
@@ -41,6 +42,7 @@ pub fn value(
     op: Operation,
     opcode: Opcode,
     operands: &[clif::Value],
+    isa: &dyn TargetIsa,
 ) -> Result<clif::Value> {
     let class = Class::of(ir, op, op.result(ir).ty(ir))?;
     let ty = clif_type(class);
@@ -65,9 +67,17 @@ pub fn value(
         // The host gives a native call all the memory that it can have.
         (Opcode::Grow, _) => Some(b.ins().iconst(ty, 0)),
         (Opcode::Select, &[mask, yes, no]) if b.func.dfg.value_type(mask).is_vector() => {
+            // Cranelift knows an extreme only by a comparison that says "less than".
+            let mask = match Extreme::of(ir, op) {
+                Some(Extreme { is_maximum: true, .. }) => b.ins().fcmp(FloatCC::LessThan, no, yes),
+                Some(_) => b.ins().fcmp(FloatCC::LessThan, yes, no),
+                None => mask,
+            };
             let mask = bitcast(b, ty, mask);
             Some(b.ins().bitselect(mask, yes, no))
         }
+        (Opcode::MultiplyAdd, &[x, y, addend]) if isa.has_native_fma() => Some(b.ins().fma(x, y, addend)),
+        (Opcode::MultiplyAdd, &[x, y, addend]) => Some(b.ins().fmul(x, y)).map(|product| b.ins().fadd(product, addend)),
         (Opcode::Select, &[condition, yes, no]) => Some(b.ins().select(condition, yes, no)),
         (Opcode::CmpI, &[x, y]) => {
             Some(b.ins().icmp(INTEGER_CONDITIONS[CmpIOp::wrap(op).predicate(ir) as usize], x, y))

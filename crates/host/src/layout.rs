@@ -21,6 +21,8 @@ pub const STACK_END: u64 = 48;
 pub const CALL_DEPTH: u64 = 56;
 /// For each power of two, the first freed block of that size.
 pub const FREE_LISTS: u64 = 64;
+/// How many threads stand by to help the calling one.
+pub const HELPERS: u64 = 1016;
 /// The first slot of the frame.
 pub const FRAME: u64 = 1024;
 /// What every array is aligned to.

@@ -9,6 +9,7 @@ use terrace_interpreter::{Options, run_with};
 use terrace_ir::{Diagnostic, Result};
 use terrace_passes::Target;
 use terrace_runtime::{NativeMachine, Sink, WasmMachine, seconds};
+use terrace_wasm::Features;
 
 use crate::{Engine, Module, diagnose, lowering_manager};
 
@@ -29,7 +30,8 @@ impl<'c> Kernel<'c> {
         let (function, signature) = module.select_entry(entry)?;
         let code = match engine {
             Engine::Wasm => {
-                let (bytes, manifest) = module.into_wasm(&mut lowering_manager())?;
+                let (bytes, manifest) =
+                    module.into_wasm_for(Features { relaxed: true, shared: false }, &mut lowering_manager())?;
                 let manifest = Arc::new(manifest);
                 Code::Compiled(Box::new(WasmMachine::new(&bytes, &manifest, &sink)?), manifest)
             }

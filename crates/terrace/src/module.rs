@@ -9,7 +9,7 @@ use terrace_ir::pass::{Observer, PassManager, Pipeline, Registry, Step};
 use terrace_ir::print::{PrintOptions, print};
 use terrace_ir::{Context, Diagnostic, Error, Ir, Operation, Position, Result, Severity, SymbolTables, verify};
 use terrace_passes::{Target, interface};
-use terrace_wasm::{Encoding, MAX_MEMORY};
+use terrace_wasm::{Encoding, Features, MAX_MEMORY};
 
 use crate::Language;
 
@@ -184,9 +184,27 @@ impl<'c> Module<'c> {
         Ok(format!("builtin.module({})", changes.steps.join(",")))
     }
 
-    /// Lowers the module, and encodes it as WebAssembly.
-    pub fn into_wasm(mut self, manager: &mut PassManager<'_, 'c>) -> Result<(Vec<u8>, Manifest)> {
-        let (encoding, manifest) = self.encode(&terrace_passes::REGISTRY, MAX_MEMORY, manager)?;
+    /// Lowers the module, and encodes it as WebAssembly for any engine. The loader makes use of what one has besides.
+    pub fn into_wasm(self, manager: &mut PassManager<'_, 'c>) -> Result<(Vec<u8>, Manifest)> {
+        self.into_portable(&terrace_passes::REGISTRY, manager)
+    }
+
+    pub(crate) fn into_portable(
+        mut self,
+        passes: &Registry,
+        manager: &mut PassManager<'_, 'c>,
+    ) -> Result<(Vec<u8>, Manifest)> {
+        let manifest = self.lower_with(passes, Target::Wasm, manager)?;
+        Ok((terrace_wasm::encode_portable(&self.ir, self.root, &manifest)?, manifest))
+    }
+
+    /// Lowers the module, and encodes it as WebAssembly for an engine that has these features.
+    pub fn into_wasm_for(
+        mut self,
+        features: Features,
+        manager: &mut PassManager<'_, 'c>,
+    ) -> Result<(Vec<u8>, Manifest)> {
+        let (encoding, manifest) = self.encode(&terrace_passes::REGISTRY, MAX_MEMORY, features, manager)?;
         Ok((encoding.bytes, manifest))
     }
 
@@ -194,10 +212,11 @@ impl<'c> Module<'c> {
         &mut self,
         passes: &Registry,
         memory: u64,
+        features: Features,
         manager: &mut PassManager<'_, 'c>,
     ) -> Result<(Encoding, Manifest)> {
         let manifest = self.lower_with(passes, Target::Wasm, manager)?;
-        Ok((terrace_wasm::encode(&self.ir, self.root, &manifest, memory)?, manifest))
+        Ok((terrace_wasm::encode(&self.ir, self.root, &manifest, memory, features)?, manifest))
     }
 }
 

@@ -2,18 +2,21 @@
 //!
 //! A pure value that is used once, in its own block, is left on the stack: it is computed where
 //! it is used. The others live in locals, which a block hands back when it is done with them.
+//! A load that only fills lanes is put off likewise, since engines do not fuse the two themselves.
 
 use terrace_dialects::cf::CondBranchOp;
 use terrace_dialects::func::FuncOp;
-use terrace_dialects::machine::{Class, Opcode};
+use terrace_dialects::machine::{Class, LoadOp, Opcode};
 use terrace_ir::prelude::*;
 use wasm_encoder::{BlockType, Encode, Function, Instruction, InstructionSink, ValType};
 
 use crate::control::{Scope, Structure};
-use crate::module::Symbols;
+use crate::module::{Features, Symbols};
 
 /// How deep the expression that is left on the stack may be.
 const MAX_DEPTH: usize = 8;
+/// How many operations a load may be put off past.
+const MAX_DELAY: usize = 256;
 /// The most locals that engines let a function have.
 const MAX_LOCALS: usize = 50_000;
 
@@ -31,12 +34,18 @@ pub fn value_type(class: Class) -> ValType {
 pub type Marks = Vec<(usize, Option<Operation>)>;
 
 /// The body, the length of the code that it ends in, and the marks within that code.
-pub fn encode_function(ir: &Ir, function: FuncOp, symbols: &Symbols) -> Result<(Function, usize, Marks)> {
+pub fn encode_function(
+    ir: &Ir,
+    function: FuncOp,
+    symbols: &Symbols,
+    features: Features,
+) -> Result<(Function, usize, Marks)> {
     let (structure, parameters) = (Structure::new(ir, function.body(ir)), function.body(ir).arguments(ir));
     let (code, types, spare, places, depths) = Default::default();
     let mut body = Body {
         ir,
         symbols,
+        features,
         function,
         structure: &structure,
         code,
@@ -71,6 +80,7 @@ enum Place {
 pub struct Body<'a, 'c> {
     pub ir: &'a Ir<'c>,
     pub symbols: &'a Symbols<'c>,
+    pub features: Features,
     function: FuncOp,
     structure: &'a Structure,
     code: Vec<u8>,
@@ -108,14 +118,29 @@ impl Body<'_, '_> {
                     self.operation(op)?;
                     self.mark(user);
                 }
-                Place::Local(local, uses) => {
-                    *uses = uses.map(|uses| uses - 1);
-                    self.spare.extend((*uses == Some(0)).then_some(*local));
-                    InstructionSink::new(&mut self.code).local_get(*local);
+                &mut Place::Local(local, _) => {
+                    self.code().local_get(local);
+                    self.skip(value);
                 }
             }
         }
         Ok(())
+    }
+
+    /// Counts a use of a value without putting it on the stack.
+    pub fn skip(&mut self, value: Value) {
+        let ir = self.ir;
+        if let Some(Place::Local(local, uses)) = self.places.get_mut(&value) {
+            *uses = uses.map(|uses| uses - 1);
+            self.spare.extend((*uses == Some(0)).then_some(*local));
+        } else {
+            value.defining_op(ir).iter().flat_map(|op| op.operands(ir)).for_each(|&operand| self.skip(operand));
+        }
+    }
+
+    /// The `T` that gives a value, if that is not computed yet, so that its user may do the work of both.
+    pub fn deferred<T: View>(&self, value: Value) -> Option<T> {
+        value.defined_by(self.ir).filter(|_| matches!(self.places.get(&value), Some(Place::Deferred(_))))
     }
 
     /// A local of its own, for code that needs a value twice.
@@ -184,10 +209,14 @@ impl Body<'_, '_> {
         match (opcode, op.cast::<CondBranchOp>(ir)) {
             (_, Some(branch)) => self.branch(branch, position)?,
             (Opcode::Jump, _) => self.edge(op, 0, position, 0)?,
+            (Opcode::Load, _) if only_fills_lanes(ir, op) => {
+                _ = self.places.insert(op.result(ir), Place::Deferred(depth))
+            }
             _ if op.results(ir).len() == 1
                 && (opcode == Opcode::Constant && !op.result(ir).ty(ir).is_vector(ir)
                     || op.is_pure(ir)
                         && depth <= MAX_DEPTH
+                        && !op.operands(ir).iter().any(|&operand| self.deferred::<LoadOp>(operand).is_some())
                         && op.result(ir).has_one_use(ir)
                         && is_local(op.result(ir))) =>
             {
@@ -251,4 +280,16 @@ impl Body<'_, '_> {
             .filter(|_| target > position || !self.structure.dispatches)?;
         Some((self.open.len() - 1 - depth) as u32)
     }
+}
+
+/// Whether a load's one user is a splat or an insertion, with nothing that writes between the two.
+fn only_fills_lanes(ir: &Ir, load: Operation) -> bool {
+    let value = load.result(ir);
+    let is_whole_number =
+        !value.ty(ir).is_vector(ir) && value.ty(ir) != Type::I1 && load.attribute(ir, "bytes").is_none();
+    let user = value.users(ir).next().filter(|_| is_whole_number && value.has_one_use(ir));
+    user.filter(|&user| matches!(Opcode::of(ir, user), Ok(Opcode::Splat | Opcode::InsertLane))).is_some_and(|user| {
+        let following = std::iter::successors(Some(load), |op| op.next(ir)).take(MAX_DELAY);
+        following.take_while(|op| op.is::<LoadOp>(ir) || op.is_pure(ir)).any(|op| op == user)
+    })
 }

@@ -1,9 +1,9 @@
 //! The instructions for each operation that is not a branch.
 
-use terrace_dialects::arith::{CmpFOp, CmpIOp, FloatPredicate, IntegerPredicate};
+use terrace_dialects::arith::{CmpFOp, CmpIOp, FloatPredicate, IntegerPredicate, NegFOp};
 use terrace_dialects::func::CallOp;
 use terrace_dialects::machine::Class::{self, *};
-use terrace_dialects::machine::{AddressOp, LoadOp, Opcode, StoreOp, refusal, shuffled_bytes};
+use terrace_dialects::machine::{AddressOp, Extreme, LoadOp, Opcode, StoreOp, refusal, shuffled_bytes};
 use terrace_ir::declare::Wrap;
 use terrace_ir::prelude::*;
 use wasm_encoder::Instruction::{self, *};
@@ -20,9 +20,30 @@ impl Body<'_, '_> {
         let (from, to) = (class_of(operands.first().copied())?, class_of(op.results(ir).next())?);
         let lane = || Some(*op.attribute(ir, "static_position")?.as_dense_array(ir, Type::I64)?.first()? as u8);
         let instruction = match opcode {
+            Opcode::Select if let Some(Extreme { is_maximum, usual, rival }) = Extreme::of(ir, op) => {
+                self.skip(operands[0]);
+                self.push(&[usual, rival])?;
+                pick(if is_maximum { [Nop, Nop, F32x4PMax, F64x2PMax] } else { [Nop, Nop, F32x4PMin, F64x2PMin] }, to)
+            }
             Opcode::Select => {
                 self.push(&[operands[1], operands[2], operands[0]])?;
-                Some(if from.is_vector() { V128Bitselect } else { Select })
+                match self.features.relaxed {
+                    true => pick([Select, Nop, I32x4RelaxedLaneselect, I64x2RelaxedLaneselect], from),
+                    false => Some(if from.is_vector() { V128Bitselect } else { Select }),
+                }
+            }
+            Opcode::MultiplyAdd => self.multiply_add(op.operand_array(ir), to)?,
+            Opcode::Splat | Opcode::InsertLane if let Some(load) = self.deferred::<LoadOp>(operands[0]) => {
+                self.push(&[load.address(ir)])?;
+                self.push(&operands[1..])?;
+                let at = |align| MemArg { offset: load.offset(ir) as u64, align, memory_index: 0 };
+                let row = match lane() {
+                    Some(lane) => {
+                        [Nop, Nop, V128Load32Lane { memarg: at(2), lane }, V128Load64Lane { memarg: at(3), lane }]
+                    }
+                    None => [Nop, Nop, V128Load32Splat(at(2)), V128Load64Splat(at(3))],
+                };
+                pick(row, to)
             }
             Opcode::Store => {
                 let op = StoreOp::wrap(op);
@@ -88,6 +109,21 @@ impl Body<'_, '_> {
         };
         self.emit(&instruction.ok_or_else(|| refusal(ir, op))?);
         Ok(())
+    }
+
+    /// Does all but the last instruction, which it returns.
+    fn multiply_add(&mut self, [lhs, rhs, addend]: [Value; 3], class: Class) -> Result<Option<Instruction<'static>>> {
+        let negated = self.deferred::<NegFOp>(lhs).map(|op| op.operands(self.ir)[0]);
+        if self.features.relaxed {
+            self.push(&[negated.unwrap_or(lhs), rhs, addend])?;
+            return Ok(match negated {
+                Some(_) => pick([Nop, Nop, F32x4RelaxedNmadd, F64x2RelaxedNmadd], class),
+                None => pick([Nop, Nop, F32x4RelaxedMadd, F64x2RelaxedMadd], class),
+            });
+        }
+        self.push(&[addend, negated.unwrap_or(lhs), rhs])?;
+        arithmetic(Opcode::MulF, class).iter().for_each(|multiply| self.emit(multiply));
+        Ok(arithmetic(if negated.is_some() { Opcode::SubF } else { Opcode::AddF }, class))
     }
 
     /// Pushes a scalar as a lane of `vector` holds it.

@@ -8,6 +8,8 @@ mod function;
 mod instruction;
 mod loader;
 mod module;
+mod variants;
 
 pub use self::loader::{loader_script, loader_types};
-pub use self::module::{Encoding, HEAP_START, MAX_MEMORY, MEMORY, encode};
+pub use self::module::{Encoding, Features, HEAP_START, MAX_MEMORY, MEMORY, encode};
+pub use self::variants::encode_portable;

@@ -6,6 +6,9 @@ const FILE = "kernel.wasm";
 const [TRAP, HEAP_TOP, HEAP_END, FRAME] = [0, 3, 4, 128];
 const [ALIGNMENT, PAGE] = [64, 65536];
 
+// A module with one instruction of relaxed SIMD.
+const RELAXED = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 10, 9, 1, 7, 0, 0, 253, 133, 2, 26, 11);
+
 const ARRAYS = {
   bool: Uint8Array,
   i8: Int8Array,
@@ -50,7 +53,8 @@ const OPERATORS = {
  * @returns {Promise<Record<string, Method>>}
  */
 export async function load({ print } = {}) {
-  const module = await WebAssembly.compile(await read(new URL(encodeURIComponent(FILE), import.meta.url)));
+  const file = new Uint8Array(await read(new URL(encodeURIComponent(FILE), import.meta.url)));
+  const module = await WebAssembly.compile(specialize(file, WebAssembly.validate(RELAXED) ? ["relaxed"] : []));
   /** @type {{ entries: Signature[], sites: Site[] }} */
   const { entries, sites } = JSON.parse(new TextDecoder().decode(WebAssembly.Module.customSections(module, "terrace")[0]));
   let printed = "";
@@ -82,7 +86,7 @@ export async function load({ print } = {}) {
   return Object.fromEntries(entries.map((entry) => [entry.name === "then" ? "then_" : entry.name, method(entry)]));
 }
 
-/** @type {(url: URL) => Promise<BufferSource>} */
+/** @type {(url: URL) => Promise<ArrayBuffer>} */
 async function read(url) {
   if (url.protocol === "file:") {
     const files = "node:fs/promises";
@@ -91,6 +95,34 @@ async function read(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`cannot load ${url}: ${response.status}`);
   return response.arrayBuffer();
+}
+
+/**
+ * The module with the splices for these features, each of which is in a custom section: a start, an end, and new bytes.
+ * @type {(file: Uint8Array<ArrayBuffer>, features: string[]) => Uint8Array<ArrayBuffer>}
+ */
+function specialize(file, features) {
+  let [module, position] = [file, 8];
+  const number = () => {
+    let value = 0;
+    for (let scale = 1, byte = 128; byte >= 128; scale *= 128) value += ((byte = file[position++]) & 127) * scale;
+    return value;
+  };
+  while (position < file.length) {
+    const [id, end] = [number(), number() + position];
+    const after = id === 0 ? number() + position : position;
+    const name = new TextDecoder().decode(file.subarray(position, after));
+    if (features.some((feature) => name === `terrace ${feature}`)) {
+      const [from, to] = new Uint32Array(file.slice(after, after + 8).buffer);
+      const [old, middle] = [module, file.subarray(after + 8, end)];
+      module = new Uint8Array(old.length - (to - from) + middle.length);
+      module.set(old.subarray(0, from));
+      module.set(middle, from);
+      module.set(old.subarray(to), from + middle.length);
+    }
+    position = end;
+  }
+  return module;
 }
 
 /**

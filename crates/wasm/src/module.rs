@@ -24,6 +24,15 @@ pub const MAX_MEMORY: u64 = (1 << 32) - (1 << PAGE_BITS);
 /// The most parameters or results that engines let a function have.
 const MAX_PARAMETERS: usize = 1000;
 
+/// What a module may use that not every engine has.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Features {
+    /// Relaxed SIMD, for fused multiply-add and quicker selections.
+    pub relaxed: bool,
+    /// A memory that threads share, if the module has loops for them to share.
+    pub shared: bool,
+}
+
 /// What code refers to by number.
 #[derive(Default)]
 pub struct Symbols<'c> {
@@ -50,7 +59,7 @@ impl Encoding {
 ///
 /// # Errors
 /// At the first operation or type that is not machine form.
-pub fn encode(ir: &Ir, module: Operation, manifest: &Manifest, memory: u64) -> Result<Encoding> {
+pub fn encode(ir: &Ir, module: Operation, manifest: &Manifest, memory: u64, features: Features) -> Result<Encoding> {
     let functions = module.children(ir).filter_map(|op| op.cast::<FuncOp>(ir));
     let (mut imported, defined): (Vec<_>, Vec<_>) = functions.partition(|function| function.is_external(ir));
     imported.retain(|function| match function.signature(ir) {
@@ -95,7 +104,7 @@ pub fn encode(ir: &Ir, module: Operation, manifest: &Manifest, memory: u64) -> R
 
     let (mut code, mut marks) = (CodeSection::new(), Marks::new());
     for &function in &defined {
-        let (body, length, own) = encode_function(ir, function, &symbols)?;
+        let (body, length, own) = encode_function(ir, function, &symbols, features)?;
         let start = code.function(&body).byte_len() - length;
         marks.extend(own.into_iter().map(|(offset, op)| (start + offset, op)));
     }

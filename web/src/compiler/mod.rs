@@ -15,7 +15,7 @@ use serde_bytes::ByteBuf;
 use terrace::assist::{Assistant, Explanation};
 use terrace::host::{Element, Manifest};
 use terrace::session::{Message, Settings};
-use terrace::wasm::{Encoding, MAX_MEMORY, loader_script, loader_types};
+use terrace::wasm::{Encoding, loader_script, loader_types};
 use terrace::{Language, Session, Source};
 
 use crate::machine::MEMORY_LIMIT;
@@ -159,14 +159,13 @@ impl Compiler {
     fn file(&self, download: Download) -> terrace::Result<Answer> {
         const WASM: &str = "kernel.wasm";
         let session = self.session();
-        // Outside the page, a kernel may have all the memory that WebAssembly allows.
-        let kernel = || session.compile_stage(session.last_user_stage(), MAX_MEMORY);
+        let kernel = || session.build_stage(session.last_user_stage());
         let (name, bytes) = match download {
             Download::Stage(stage) => {
                 let text = session.listing(stage)?.text;
                 (format!("stage-{stage}.{}", session.stages[stage].kind.extension()), text.into())
             }
-            Download::Wasm => (WASM.into(), kernel()?.0.bytes),
+            Download::Wasm => (WASM.into(), kernel()?.0),
             Download::Loader => ("kernel.mjs".into(), loader_script(WASM).into()),
             Download::Types => ("kernel.d.mts".into(), loader_types(&kernel()?.1).into()),
         };

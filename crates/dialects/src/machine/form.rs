@@ -78,6 +78,7 @@ opcodes! {
     MinS: arith::MinSIOp, MaxS: arith::MaxSIOp, MinU: arith::MinUIOp, MaxU: arith::MaxUIOp,
     LeadingZeros: math::CountLeadingZerosOp, TrailingZeros: math::CountTrailingZerosOp, Ones: math::CtPopOp,
     AddF: arith::AddFOp, SubF: arith::SubFOp, MulF: arith::MulFOp, DivF: arith::DivFOp, Negate: arith::NegFOp,
+    MultiplyAdd: vector::FmaOp,
     MinF: arith::MinimumFOp, MaxF: arith::MaximumFOp, Sqrt: math::SqrtOp, Abs: math::AbsFOp, CopySign: math::CopySignOp,
     Floor: math::FloorOp, Ceil: math::CeilOp, Trunc: math::TruncOp, Nearest: math::RoundEvenOp,
     ExtendS: arith::ExtSIOp, ExtendU: arith::ExtUIOp, Wrap: arith::TruncIOp, Promote: arith::ExtFOp, Demote: arith::TruncFOp,

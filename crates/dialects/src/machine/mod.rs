@@ -6,6 +6,7 @@
 mod check;
 mod form;
 mod memory;
+mod threads;
 mod vectors;
 
 use terrace_ir::declare::prelude::*;
@@ -13,13 +14,14 @@ use terrace_ir::declare::prelude::*;
 pub use self::check::{CheckAccessOp, CheckBuilder, CheckOp};
 pub use self::form::{Class, Opcode, refusal};
 pub use self::memory::{AddressOp, ContextOp, CopyOp, DataOp, GrowOp, LoadOp, MemoryBuilder, StoreOp};
-pub use self::vectors::{has_vector_instruction, is_machine_vector, shuffled_bytes};
+pub use self::threads::{ThreadOp, ThreadsOp, keep_serial};
+pub use self::vectors::{Extreme, has_vector_instruction, is_machine_vector, shuffled_bytes};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
     name: "machine",
-    summary: "Terrace's own operations for run-time checks and flat memory.",
-    operations: &[check::OPERATIONS, memory::OPERATIONS],
+    summary: "Terrace's own operations for run-time checks, flat memory and threads.",
+    operations: &[check::OPERATIONS, memory::OPERATIONS, threads::OPERATIONS],
     ..Dialect::EMPTY
 };
 

@@ -41,6 +41,7 @@ pub fn has_vector_instruction(ir: &Ir, op: Operation) -> bool {
             arith::MaximumFOp,
             arith::MinimumFOp,
             arith::CmpFOp,
+            vector::FmaOp,
             math::SqrtOp,
             math::AbsFOp,
             math::FloorOp,
@@ -49,6 +50,32 @@ pub fn has_vector_instruction(ir: &Ir, op: Operation) -> bool {
             math::RoundEvenOp
         ),
         _ => false,
+    }
+}
+
+/// A selection between two float vectors by their own order, for which machines have one instruction.
+#[derive(Clone, Copy)]
+pub struct Extreme {
+    /// Whether it takes the greater.
+    pub is_maximum: bool,
+    /// What it gives if the two are equal, or either is NaN.
+    pub usual: Value,
+    /// What it gives if this one is strictly beyond the other.
+    pub rival: Value,
+}
+
+impl Extreme {
+    /// The extreme that an `arith.select` is, if it is one.
+    pub fn of(ir: &Ir, select: Operation) -> Option<Self> {
+        let [condition, rival, usual] = select.operand_array(ir);
+        let compare = condition.defined_by::<arith::CmpFOp>(ir).filter(|_| condition.ty(ir).is_vector(ir))?;
+        let ascending = match compare.predicate(ir) {
+            arith::FloatPredicate::Olt => [compare.lhs(ir), compare.rhs(ir)],
+            arith::FloatPredicate::Ogt => [compare.rhs(ir), compare.lhs(ir)],
+            _ => return None,
+        };
+        let is_maximum = ascending == [usual, rival];
+        (is_maximum || ascending == [rival, usual]).then_some(Self { is_maximum, usual, rival })
     }
 }
 

@@ -19,6 +19,8 @@ meanings! {
     },
     cf::AssertOp => |e, op| check(e, op.condition(e.ir), &String::from_utf8_lossy(op.message(e.ir)), &[]),
     machine::CheckOp => |e, op| check(e, op.condition(e.ir), op.message(e.ir), op.values(e.ir)),
+    machine::ThreadsOp => |e, op| give_numbers(e, *op, [Ok(1)]),
+    machine::ThreadOp => |e, op| give_numbers(e, *op, [Ok(0)]),
     ub::UnreachableOp => |_, _| Err(Fault::undefined(faults::UNREACHABLE)),
     scf::IfOp => |e, op| {
         let region = if e.is_true(op.condition(e.ir))? { op.then_region(e.ir) } else { op.else_region(e.ir) };

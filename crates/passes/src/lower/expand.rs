@@ -1,4 +1,5 @@
-//! `expand-operations`: writes in simpler operations the ones that machine form does not have.
+//! `expand-operations`: writes in simpler operations the ones that machine form does not have, or
+//! has only slowly, and fuses the products and sums of vectors that allow it.
 //!
 //! ```mlir
 //! %0 = arith.maxsi %a, %b : i64   =>   %0 = arith.select (%a > %b), %a, %b : i64
@@ -6,7 +7,7 @@
 
 use terrace_dialects::arith::IntegerPredicate::{Eq, Sgt, Slt, Ugt, Ult};
 use terrace_dialects::arith::*;
-use terrace_dialects::machine::has_vector_instruction;
+use terrace_dialects::machine::{has_vector_instruction, is_machine_vector};
 use terrace_dialects::{cf, llvm, math, ub, vector};
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::{Pass, Scope};
@@ -48,10 +49,15 @@ const REPLACEMENTS: &[Replacement] = replacements! {
         let (is_negative, negated) = (b.cmpi(Slt, value, zero), b.subi(zero, value));
         Some(smallvec![b.select(is_negative, negated, value)])
     },
+    MaximumFOp => |b, op| clamp(b, *op, true),
+    MinimumFOp => |b, op| clamp(b, *op, false),
+    AddFOp => |b, op| fuse(b, *op, false),
+    SubFOp => |b, op| fuse(b, *op, true),
+    // The pieces that `split-vectors` makes of these two are fused again, and the lanes that are left over are not.
     vector::FmaOp => |b, op| {
-        let [lhs, rhs, addend] = op.operand_array(b);
-        let product = b.mulf(lhs, rhs);
-        Some(smallvec![b.addf(product, addend)])
+        let [lhs, rhs, addend] = Some(op.operand_array::<3>(b)).filter(|[lhs, ..]| !is_machine_vector(b, lhs.ty(b)))?;
+        let product = MulFOp::build(b, lhs, rhs).with("fastmath", FastMath::CONTRACT).value();
+        Some(smallvec![AddFOp::build(b, product, addend).with("fastmath", FastMath::CONTRACT).value()])
     },
     llvm::UndefOp => |b, op| zero(b, *op),
     ub::PoisonOp => |b, op| zero(b, *op),
@@ -86,6 +92,39 @@ fn ignoring_nan(b: &mut Builder, op: Operation) -> Option<[Value; 2]> {
         let is_number = b.cmpf(FloatPredicate::Oeq, own, own);
         b.select(is_number, own, other)
     }))
+}
+
+/// An extreme that must pass on either operand's NaN takes x86 eight instructions. Against a constant, a comparison does.
+fn clamp(b: &mut Builder, op: Operation, is_maximum: bool) -> Option<Values> {
+    let ([lhs, rhs], ty) = operands(b, op).filter(|&(_, ty)| is_machine_vector(b, ty))?;
+    let kind = ty.element(b).float_kind(b)?;
+    let (value, limit, number) = [(lhs, rhs), (rhs, lhs)].into_iter().find_map(|(value, limit)| {
+        let number = kind.decode(limit.constant(b)?.splat_bits(b)?);
+        (!number.is_nan()).then_some((value, limit, number))
+    })?;
+    // Zeros compare as equal, but the positive one is the greater.
+    let wins_ties = number == 0.0
+        && number.is_sign_positive() == is_maximum
+        && !FastMath::of(b, op).contains(FastMath::NO_SIGNED_ZEROS);
+    let (low, high) = if is_maximum { (value, limit) } else { (limit, value) };
+    let is_beyond = b.cmpf(if wins_ties { FloatPredicate::Ole } else { FloatPredicate::Olt }, low, high);
+    Some(smallvec![b.select(is_beyond, limit, value)])
+}
+
+/// A sum or difference of machine vectors, with a product that nothing else needs.
+fn fuse(b: &mut Builder, op: Operation, is_difference: bool) -> Option<Values> {
+    let may_contract = |op: Operation| FastMath::of(b, op).contains(FastMath::CONTRACT);
+    let (terms, _) = operands::<2>(b, op).filter(|&(_, ty)| is_machine_vector(b, ty) && may_contract(op))?;
+    let (side, product) = (0..2).find_map(|side| {
+        let product = terms[side].defined_by::<MulFOp>(b).filter(|_| terms[side].has_one_use(b))?;
+        (may_contract(*product) && product.parent_block(b) == op.parent_block(b)).then_some((side, product))
+    })?;
+    let (mut factor, other, mut addend) = (product.lhs(b), product.rhs(b), terms[1 - side]);
+    if is_difference {
+        let subtracted = if side == 0 { &mut addend } else { &mut factor };
+        *subtracted = NegFOp::build(b, *subtracted).folded();
+    }
+    Some(smallvec![vector::FmaOp::build(b, factor, other, addend).value()])
 }
 
 /// Multiplies in halves of 32 bits, and then takes the two halves of the operands' own width.

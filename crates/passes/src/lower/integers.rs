@@ -91,6 +91,11 @@ impl Conversion for Widener {
             let bytes = size_of(b, op.value(b).ty(b)).filter(|&bytes| bytes < 4).map(|bytes| bytes as i32);
             machine::StoreOp::build(b, value, address).with("offset", offset).with_some("bytes", bytes).finish();
             nothing()
+        } else if op.is::<machine::ThreadsOp>(b) {
+            one([machine::ThreadsOp::build(b).returning(&[Type::I64]).value()])
+        } else if let Some(op) = op.cast::<machine::ThreadOp>(b) {
+            let count = parts.one(op.count(b));
+            one([machine::ThreadOp::build(b, count).value()])
         } else if let Some(op) = op.cast::<func::ConstantOp>(b) {
             let number = self.functions.iter().position(|(name, _)| name == op.value(b)).unwrap_or(0);
             one([b.integer(Type::I32, number as i64)])

@@ -16,6 +16,7 @@ pub(crate) mod runtime;
 mod serialize;
 mod shorthands;
 mod slices;
+mod threads;
 mod traps;
 pub(crate) mod vector;
 mod wide;
@@ -39,6 +40,7 @@ pub use self::runtime::LINK_RUNTIME;
 pub use self::serialize::SERIALIZE_LOOPS;
 pub(crate) use self::serialize::{bound_values, serialize_forall};
 pub use self::shorthands::EXPAND_SHORTHANDS;
+pub use self::threads::OUTLINE_THREADS;
 pub use self::traps::LOWER_CHECKS;
 pub use self::vector::{EXPAND_VECTORS, SPLIT_VECTORS};
 pub use self::wide::SPLIT_INTEGERS;
@@ -65,6 +67,7 @@ pub const FAMILY: Family = Family {
         &EXPAND_OPERATIONS,
         &SPLIT_INTEGERS,
         &WIDEN_INTEGERS,
+        &OUTLINE_THREADS,
         &LOWER_CHECKS,
     ],
 };

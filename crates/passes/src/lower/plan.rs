@@ -1,7 +1,7 @@
 //! Works out which passes a module still needs, and runs them.
 
 use terrace_dialects::func::FuncOp;
-use terrace_dialects::{arith, scf, vector};
+use terrace_dialects::{arith, machine, scf, vector};
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::declare::OperationMap;
 use terrace_ir::pass::{PassManager, Pipeline, Registry};
@@ -43,6 +43,7 @@ bitflags::bitflags! {
         const CURVED_LAYOUTS = 1 << 15;
         const STABLEHLO = 1 << 16;
         const CHLO = 1 << 17;
+        const THREADS = 1 << 18;
     }
 }
 
@@ -98,9 +99,11 @@ const TO_BRANCHES: Phase = &[
     (Features::MATH, "expand-math"),
     (ALWAYS, "expand-operations, split-vectors, expand-operations"),
     (Features::WIDE_INTEGERS, "split-integers, expand-operations"),
+    (ALWAYS, "widen-integers, simplify"),
+    (Features::THREADS, "outline-threads{address-bits=BITS}"),
     (
         ALWAYS,
-        "widen-integers, simplify, reduce-strength, simplify,
+        "reduce-strength, simplify,
          loop-invariant-code-motion, cse, rotate-loops, convert-scf-to-cf, lower-checks{address-bits=BITS}, simplify",
     ),
 ];
@@ -166,6 +169,7 @@ fn of_kind(ir: &Ir, op: Operation) -> Features {
         }
         _ if op.is::<UnrealizedConversionCastOp>(ir) => Features::CASTS,
         _ if op.is::<scf::ParallelOp>(ir) || op.is::<scf::ForallOp>(ir) => Features::PARALLEL,
+        _ if op.is::<machine::ThreadsOp>(ir) || op.is::<machine::ThreadOp>(ir) => Features::THREADS,
         _ if op.is::<vector::PrintOp>(ir) => Features::PRINTS,
         _ if op.is::<arith::RemFOp>(ir) => Features::MATH,
         "stablehlo" | "check" | "sdy" => Features::STABLEHLO,

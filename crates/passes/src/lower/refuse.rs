@@ -109,8 +109,9 @@ pub fn refuse_foreign_memory(ir: &Ir, module: Operation, target: Target) -> Resu
         return Ok(());
     }
     let is_check = |op: Operation| op.is::<machine::CheckOp>(ir) || op.is::<machine::CheckAccessOp>(ir);
+    let is_safe = |op: Operation| is_check(op) || op.is::<machine::ThreadsOp>(ir) || op.is::<machine::ThreadOp>(ir);
     let is_raw =
-        |&op: &Operation| op.name(ir).starts_with("machine.") && !is_check(op) || op.attribute(ir, ENTRY).is_some();
+        |&op: &Operation| op.name(ir).starts_with("machine.") && !is_safe(op) || op.attribute(ir, ENTRY).is_some();
     module.preorder(ir).find(is_raw).map_or(Ok(()), |op| {
         Err(op
             .error(ir, "works on raw memory, so it only runs in the sandbox")

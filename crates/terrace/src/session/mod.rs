@@ -24,7 +24,7 @@ use terrace_ir::declare::Dialect;
 use terrace_ir::parse::Source;
 use terrace_ir::pass::{Pipeline, Registry, Step};
 use terrace_ir::{Context, Diagnostic, Error, Result};
-use terrace_wasm::Encoding;
+use terrace_wasm::{Encoding, Features};
 
 pub use self::aspects::{Counterpart, Selectors, Table};
 pub use self::family::{Family, Focus};
@@ -73,6 +73,8 @@ pub struct Settings {
     pub clock: fn() -> f64,
     /// The most bytes that a kernel's memory may grow to.
     pub memory: u64,
+    /// What the engine that runs a kernel has.
+    pub features: Features,
 }
 
 impl Settings {
@@ -87,6 +89,7 @@ impl Settings {
             follow: |_, _| None,
             clock: || 0.0,
             memory: terrace_wasm::MAX_MEMORY,
+            features: Features { relaxed: false, shared: false },
         }
     }
 
@@ -196,6 +199,16 @@ impl Session {
 
     /// Compiles a stage as it stands, without the user's passes that come after it.
     pub fn compile_stage(&self, stage: usize, memory: u64) -> Result<(Encoding, Manifest)> {
-        self.module(stage)?.clone().encode(self.settings.passes, memory, &mut lowering_manager())
+        self.module(stage)?.clone().encode(
+            self.settings.passes,
+            memory,
+            self.settings.features,
+            &mut lowering_manager(),
+        )
+    }
+
+    /// Compiles a stage for any engine, as [`Module::into_wasm`] does.
+    pub fn build_stage(&self, stage: usize) -> Result<(Vec<u8>, Manifest)> {
+        self.module(stage)?.clone().into_portable(self.settings.passes, &mut lowering_manager())
     }
 }

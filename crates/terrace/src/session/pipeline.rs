@@ -87,8 +87,10 @@ impl Session {
             let growth = new.root.preorder(&new.ir).count() as isize - size as isize;
             // The last passes of the lowering do harm if they come too early.
             let is_late = terrace_passes::lower::FAMILY.passes.iter().any(|late| late.name == pass.name);
-            let mut compiles =
-                || new.encode(self.settings.passes, self.settings.memory, &mut lowering_manager()).is_ok();
+            let mut compiles = || {
+                new.encode(self.settings.passes, self.settings.memory, self.settings.features, &mut lowering_manager())
+                    .is_ok()
+            };
             (is_changed && (!is_late || self.wasm.is_none() || compiles())).then_some(growth)
         };
         let passes = self

@@ -121,9 +121,9 @@ impl<'c> Recorder<'c> {
         outcome.map_err(|error| vec![error])?;
 
         self.kind = StageKind::Lowering;
-        let Settings { passes, memory, .. } = self.settings;
+        let Settings { passes, memory, features, .. } = self.settings;
         let mut manager = PassManager { observer: Some(self), ..lowering_manager() };
-        let outcome = module.encode(passes, memory, &mut manager);
+        let outcome = module.encode(passes, memory, features, &mut manager);
         remarks.append(&mut manager.remarks);
         outcome.map_err(|error| vec![error])
     }

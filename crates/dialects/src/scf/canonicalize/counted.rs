@@ -3,6 +3,7 @@
 use terrace_ir::prelude::*;
 
 use super::{is_idle, replace_by_region, set_yielded};
+use crate::machine::keep_serial;
 use crate::scf::ForOp;
 use crate::shaped::{ShapeBuilder, set_result_type};
 use crate::tensor::{CastOp, before_cast, destination_of};
@@ -14,7 +15,11 @@ pub fn inline_short_loop(b: &mut Builder, op: ForOp) -> Option<()> {
     let (count, initial) = (if is_stuck { 0 } else { op.trip_count(b)? }, Values::from(op.initial(b)));
     match count {
         0 => b.replace(op, &initial),
-        1 => replace_by_region(b, *op, op.region(b), &[&[op.lower_bound(b)], &initial[..]].concat()),
+        1 => {
+            let body = op.body(b);
+            keep_serial(b, body);
+            replace_by_region(b, *op, op.region(b), &[&[op.lower_bound(b)], &initial[..]].concat())
+        }
         _ => return None,
     }
     Some(())
