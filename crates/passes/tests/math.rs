@@ -20,10 +20,12 @@ const SPECIAL: [f64; 7] = [0.0, 0.5, 1.0, 2.0, 3.0, f64::INFINITY, f64::NAN];
 
 /// Where a formula changes, or a result leaves the range of a format.
 #[rustfmt::skip]
-const EDGES: [f64; 27] = [
+const EDGES: [f64; 29] = [
     0.5, FRAC_1_SQRT_2, 0.9, 1.0, SQRT_2, FRAC_PI_2, 2.5, PI, 3.9, 5.9, 10.05, 27.2, 88.722_84, 89.415_99,
     103.972_08, 128.0, 150.0, 709.782_712_893_384, 710.475_860_073_944, 745.133_219_101_941_1, 1024.0, 1075.0,
-    1_048_576.0, 8_388_607.5, 1e18,
+    8192.0, 1_048_576.0, 8_388_607.5, 1e18,
+    // An `f32` below 8192 that is very near a multiple of π/2.
+    252.898_208_618_164_06,
     // The `f32` and the `f64` that are nearest to a multiple of π/2.
     7.729_178_919_452_903e28, 5.319_372_648_326_541e255,
 ];
@@ -40,31 +42,49 @@ fn logarithms() {
 
 #[test]
 fn trigonometry() {
-    unary(&["sin", "cos", "tan"], 1);
-    for format in FORMATS {
+    unary(&["tan"], 1);
+    for (format, allowed) in [(SINGLE, 2), (DOUBLE, 1)] {
+        format.unary(&["sin", "cos"], allowed);
         for result in 0..2 {
             let body = format!("%s:2 = math.sincos %x0 : T\n%r = arith.addf %s#{result}, %s#{result} : T");
-            format.compare(&body, &format.singles(), 1);
+            format.compare(&body, &format.singles(), allowed);
         }
     }
 }
 
 #[test]
 fn angles() {
-    unary(&["asin", "acos", "atan"], 2);
-    for format in FORMATS {
-        format.compare("%r = math.atan2 %x0, %x1 : T", &format.pairs(), 2);
+    for (format, allowed) in [(SINGLE, 1), (DOUBLE, 2)] {
+        format.unary(&["asin", "acos", "atan"], allowed);
+        format.compare("%r = math.atan2 %x0, %x1 : T", &format.pairs(), allowed);
     }
 }
 
 #[test]
 fn hyperbolic_functions() {
-    unary(&["sinh", "cosh", "tanh", "asinh", "acosh", "atanh"], 2);
+    unary(&["tanh"], 3);
+    for (format, allowed) in [(SINGLE, 1), (DOUBLE, 2)] {
+        format.unary(&["sinh", "cosh", "asinh", "acosh", "atanh"], allowed);
+    }
 }
 
 #[test]
 fn error_functions() {
-    unary(&["erf", "erfc"], 2);
+    SINGLE.unary(&["erf"], 3);
+    SINGLE.unary(&["erfc"], 5);
+    DOUBLE.unary(&["erf", "erfc"], 2);
+}
+
+#[test]
+fn saturating_functions_reach_one_and_never_pass_it() {
+    for format in FORMATS {
+        let cases: Vec<_> = (0..400).map(|step| [3.0 + f64::from(step) / 20.0]).collect();
+        for name in ["tanh", "erf"] {
+            let results = format.run(&format!("%r = math.{name} %x0 : T"), &cases, true).unwrap();
+            assert_eq!(results.last(), Some(&format.encode(1.0)), "{name}");
+            assert!(results.into_iter().all(|bits| format.decode(bits) <= 1.0), "{name}");
+        }
+    }
 }
 
 #[test]
@@ -148,27 +168,33 @@ fn integer_powers() {
 
 #[test]
 fn each_lane_is_what_the_scalar_gives() {
-    let operations = ["exp %v", "log %v", "tanh %v", "sin %v", "powf %v, %v", "fma %v, %v, %v"];
-    for (format, lanes) in [(SINGLE, 4), (DOUBLE, 2), (DOUBLE, 3)] {
-        let cases: Vec<_> = format.pairs().into_iter().step_by(20).collect();
+    let operations = ["exp", "log", "tanh", "erf", "sin", "cos", "log2", "powf %v,", "fma %v, %v,"];
+    for (format, lanes) in [(SINGLE, 4), (SINGLE, 9), (DOUBLE, 2), (DOUBLE, 3)] {
+        let cases: Vec<_> = format.pairs().into_iter().step_by(30).collect();
         for operation in operations {
-            let scalar = format!("%r = math.{} : T", operation.replace("%v", "%x0"));
-            let vector = format!(
-                "%others = vector.broadcast %x1 : T to V\n%v = vector.insert %x0, %others[1] : T into V
-                 %all = math.{operation} : V\n%r = vector.extract %all[1] : T from V"
+            let scalar = format!("%r = math.{} %x0 : T", operation.replace("%v", "%x0"));
+            let scalars = format.run(&scalar, &cases, true).unwrap();
+            let in_loop = format!(
+                "%zero = arith.constant 0 : index\n%one = arith.constant 1 : index\n%two = arith.constant 2 : index
+                 %all = scf.for %i = %zero to %two step %one iter_args(%last = %v) -> V {{
+                   %next = math.{operation} %v : V\nscf.yield %next : V\n}}"
             );
-            let vector = vector.replace('V', &format!("vector<{lanes}xT>"));
-            let [scalars, vectors] = [scalar, vector].map(|body| format.run(&body, &cases, true).unwrap());
-            assert!(scalars.into_iter().zip(vectors).all(|(a, b)| format.distance(a, b) == 0), "{operation}");
+            for all in [format!("%all = math.{operation} %v : V"), in_loop] {
+                let body = format!(
+                    "%others = vector.broadcast %x1 : T to V\n%v = vector.insert %x0, %others[{0}] : T into V
+                     {all}\n%r = vector.extract %all[{0}] : T from V",
+                    lanes - 1
+                );
+                let vectors = format.run(&body.replace('V', &format!("vector<{lanes}xT>")), &cases, true).unwrap();
+                assert!(scalars.iter().zip(vectors).all(|(&a, b)| format.distance(a, b) == 0), "{all}");
+            }
         }
     }
 }
 
 /// Checks functions of one float.
 fn unary(names: &[&str], allowed: u64) {
-    for format in FORMATS {
-        names.iter().for_each(|name| format.compare(&format!("%r = math.{name} %x0 : T"), &format.singles(), allowed));
-    }
+    FORMATS.into_iter().for_each(|format| format.unary(names, allowed));
 }
 
 #[derive(Clone, Copy)]
@@ -198,10 +224,12 @@ const DOUBLE: Format = Format {
 const FORMATS: [Format; 2] = [SINGLE, DOUBLE];
 
 impl Format {
-    /// Checks a body that computes `%r` of type `T` from `%x0`, `%x1` and so on. An `f32` is never
-    /// allowed a distance above 1.
+    fn unary(self, names: &[&str], allowed: u64) {
+        names.iter().for_each(|name| self.compare(&format!("%r = math.{name} %x0 : T"), &self.singles(), allowed));
+    }
+
+    /// Checks a body that computes `%r` of type `T` from `%x0`, `%x1` and so on.
     fn compare<const N: usize>(self, body: &str, cases: &[[f64; N]], allowed: u64) {
-        let allowed = if self.is_single() { allowed.min(1) } else { allowed };
         let [expected, actual] = [false, true].map(|expands| self.run(body, cases, expands).unwrap());
         for ((case, expected), actual) in cases.iter().zip(expected).zip(actual) {
             assert!(

@@ -11,13 +11,13 @@ use std::cell::{Cell, RefCell};
 
 use terrace_dialects::arith::{self, ArithBuilder, FastMath};
 use terrace_dialects::scf::{ConditionOp, IfOp, WhileOp, YieldOp};
+use terrace_dialects::vector::{ShuffleOp, VectorBuilder};
 use terrace_dialects::{complex, math};
 use terrace_ir::declare::Declaration;
 use terrace_ir::prelude::*;
 
 pub use self::loops::{Access, each_index, loop_subscripts, structured};
 pub use self::tensors::Span;
-use crate::lower::vector::extract_all;
 
 /// A number or a condition, or a vector or tensor of them.
 #[derive(Clone, Copy)]
@@ -183,10 +183,7 @@ impl<'a> Term<'a> {
 
     /// `usual`, or `special` where this condition holds, which is computed only if it does in some lane.
     pub fn rarely(self, usual: &[Self], special: impl FnOnce() -> Vec<Self>) -> Vec<Self> {
-        let any = self.with_builder(|b| {
-            let lanes = if self.value.ty(b).is_vector(b) { extract_all(b, self.value) } else { smallvec![self.value] };
-            lanes.into_iter().reduce(|any, lane| b.ori(any, lane)).expect("a vector has a lane")
-        });
+        let any = self.with_builder(|b| any_lane(b, self.value));
         let then = self.region(&[], |_| {
             let merged: Vec<_> = usual.iter().zip(special()).map(|(usual, new)| usual.unless(self, new)).collect();
             self.yield_all(&merged);
@@ -273,6 +270,17 @@ impl<'a> Term<'a> {
         self.builder.lend(&mut |b| result = work.take().map(|work| work(b)));
         result.expect("the builder is lent once")
     }
+}
+
+/// Whether a condition holds, or any lane of a machine's mask does.
+fn any_lane(b: &mut Builder, mut condition: Value) -> Value {
+    let &[lanes] = condition.ty(b).shape(b) else { return condition };
+    for distance in (0..lanes.ilog2()).map(|step| 1 << step) {
+        let partners: Vec<_> = (0..lanes).map(|lane| lane ^ distance).collect();
+        let swapped = ShuffleOp::build(b, condition, condition).with("mask", &partners[..]).value();
+        condition = b.ori(condition, swapped);
+    }
+    b.extract_at(condition, &[0])
 }
 
 fn values(terms: &[Term]) -> Values {

@@ -76,7 +76,7 @@ functions! {
     ExponentialMinusOneOp: (a) => a.through(libm::expm1, complex::expm1);
     LogOp: (a) => a.through(libm::log, complex::log);
     LogPlusOneOp: (a) => a.through(libm::log1p, complex::log1p);
-    LogisticOp: (a) => a.through(|x| 1.0 / (1.0 + libm::exp(-x)), special::logistic);
+    LogisticOp: (a) => a.through(|x| libm::exp(x.min(0.0)) / (1.0 + libm::exp(-x.abs())), special::logistic);
 
     SineOp: (a) => a.through(libm::sin, complex::sin);
     CosineOp: (a) => a.through(libm::cos, complex::cos);

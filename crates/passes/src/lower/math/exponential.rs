@@ -16,7 +16,8 @@ pub fn exp(x: Term) -> Term {
 pub fn exp2(x: Term) -> Term {
     let x = x.raised(-exponent_limit(x)).capped(exponent_limit(x));
     let n = x.round_even();
-    Exponential::reduced(n, LN_2.beside(x) * (x - n)).rounded()
+    let exact = LN_2.beside(x) * (x - n);
+    Exponential { n, r: exact.high, tail: exact.correct(curve(exact.high), 1.0 + exact.high) }.rounded()
 }
 
 pub fn expm1(x: Term) -> Term {
@@ -25,6 +26,13 @@ pub fn expm1(x: Term) -> Term {
     let one = x.constant(1.0);
     let difference = (Pair::sum(one, -one.scaled(-n)) + r).plus_small(tail);
     difference.high.scaled(n).unless(x.equals(0.0), x)
+}
+
+/// `eˣ - 1` for `x` from 0 to 80, with an error of about `eˣ` times that of `x` itself.
+pub fn quick_expm1(x: Term) -> Term {
+    let n = (x * consts::LOG2_E).round_even();
+    let (r, power) = (x - n * consts::LN_2, n.power_of_two());
+    power * (r + curve(r)) + (power - 1.0)
 }
 
 /// `2ⁿ (1 + r + tail)`.
@@ -41,14 +49,10 @@ impl<'a> Exponential<'a> {
         let limit = exponent_limit(x.high) * consts::LN_2;
         let high = x.high.raised(-limit).capped(limit);
         let n = (high * consts::LOG2_E).round_even();
-        let (head, rest) = times_ln_2(-n);
-        let rest = x.low.map_or(rest, |low| rest + low.unless(high.differs(x.high), 0.0));
-        Self::reduced(n, Pair::ordered_sum(high + head, rest))
-    }
-
-    fn reduced(n: Term<'a>, exact: Pair<'a>) -> Self {
-        let r = exact.high;
-        Self { n, r, tail: exact.correct(r * r * r.polynomial(&EXP), 1.0 + r) }
+        let (head, rest) = times_ln_2(n);
+        let (r, rest) = (high - head, x.low.map_or(rest, |low| rest - low.unless(high.differs(x.high), 0.0)));
+        // Only the terms after `r` see the rounding of this difference.
+        Self { n, r, tail: curve(r - rest) - rest }
     }
 
     pub fn rounded(self) -> Term<'a> {
@@ -69,7 +73,12 @@ pub fn times_ln_2(n: Term) -> (Term, Term) {
     (n * head, n * rest)
 }
 
-/// Two to this power overflows, and its inverse rounds to zero, with room to spare.
+/// `eʳ - 1 - r`, for `|r| ≤ ln 2 / 2`.
+fn curve(r: Term) -> Term {
+    r * r * r.quick_polynomial(&EXP)
+}
+
+/// As a result, two to this power overflows, and its inverse rounds to zero, with room to spare.
 fn exponent_limit(x: Term) -> f64 {
-    (x.format().bias + x.format().mantissa + 8) as f64
+    if x.is_single { 158.0 } else { 1083.0 }
 }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
+use terrace_dialects::vector::ShuffleOp;
 use terrace_dialects::{arith, math};
 use terrace_ir::prelude::*;
 
@@ -94,9 +95,18 @@ impl<'a> Term<'a> {
         self.equals(0.0) | !self.is_finite()
     }
 
+    /// Two to the power of this whole number, which is the exponent of a normal float.
+    pub fn power_of_two(self) -> Self {
+        let format @ Format { mantissa, bias } = self.format();
+        ((self + (format.shifter() + bias as f64)).bits() << mantissa).as_float()
+    }
+
     /// It times `2ⁿ`, for a whole float `n` of less than twice the largest exponent. The factor is
     /// applied in two halves, so the product may overflow or be subnormal, and is rounded once.
     pub fn scaled(self, n: Self) -> Self {
+        if self.is_widened() {
+            return self * n.power_of_two();
+        }
         let Format { mantissa, bias } = self.format();
         let both = (n + (self.format().shifter() + 2.0 * bias as f64)).bits();
         let half = both >> 1;
@@ -106,7 +116,8 @@ impl<'a> Term<'a> {
     /// `m` from `√½` to `√2` and a whole float `n` such that this positive number is `m 2ⁿ`.
     pub fn decomposed(self) -> (Self, Self) {
         let format @ Format { mantissa, bias } = self.format();
-        let is_subnormal = self.below(format.smallest_normal());
+        let is_subnormal =
+            if self.is_widened() { self.integer(Type::I1, 0) } else { self.below(format.smallest_normal()) };
         let normal = self.unless(is_subnormal, self * power_of_two(mantissa));
         // This carries into the exponent just when the mantissa is at least that of the root.
         let root = self.constant(FRAC_1_SQRT_2).bits();
@@ -118,21 +129,28 @@ impl<'a> Term<'a> {
         (m, n)
     }
 
-    /// The polynomial's value here. The small terms of a long one are summed as an even and an odd
-    /// half, which need not wait for each other.
+    /// The polynomial's value here. The small terms of a long one are summed in pairs.
     pub fn polynomial(self, polynomial: &Polynomial) -> Self {
         const LONG: usize = 9;
         const LARGE_TERMS: usize = 3;
-        let mut terms: Vec<_> = match self.is_single {
-            true => polynomial.single.iter().map(|&coefficient| self.constant(f64::from(coefficient))).collect(),
-            false => polynomial.double.iter().map(|&coefficient| self.constant(coefficient)).collect(),
-        };
+        let mut terms = self.coefficients(polynomial);
         if terms.len() >= LONG {
-            let (small, square) = (terms.split_off(LARGE_TERMS), self * self);
-            let [even, odd] = [0, 1].map(|first| horner(square, small[first..].iter().copied().step_by(2)));
-            terms.push(odd * self + even);
+            let small = terms.split_off(LARGE_TERMS);
+            terms.push(in_pairs(self, &small));
         }
         horner(self, terms.into_iter())
+    }
+
+    /// The same with all its terms in pairs, which is sooner done and a little less accurate.
+    pub fn quick_polynomial(self, polynomial: &Polynomial) -> Self {
+        in_pairs(self, &self.coefficients(polynomial))
+    }
+
+    fn coefficients(self, polynomial: &Polynomial) -> Vec<Self> {
+        match self.is_single {
+            true => polynomial.single.iter().map(|&coefficient| self.constant(f64::from(coefficient))).collect(),
+            false => polynomial.double.iter().map(|&coefficient| self.constant(coefficient)).collect(),
+        }
     }
 
     /// `x³ p(x²)`: what an odd function adds to `x` near zero.
@@ -140,6 +158,31 @@ impl<'a> Term<'a> {
         let square = self * self;
         self * square * square.polynomial(polynomial)
     }
+}
+
+/// Computes a formula with `f64` in place of `f32`, and rounds its results. A machine vector is done in two halves,
+/// so that each mask is one that a machine has.
+pub fn in_double<'a>(operands: &[Term<'a>], formula: &dyn Fn(&[Term<'a>]) -> Vec<Term<'a>>) -> Vec<Term<'a>> {
+    let shuffle = |first: Term<'a>, second: Term<'a>, lanes: &[i64]| {
+        first.derive(|b| ShuffleOp::build(b, first.value, second.value).with("mask", lanes).value())
+    };
+    let widened = |part: &dyn Fn(Term<'a>) -> Term<'a>| -> Vec<_> {
+        let widen = |&x: &Term<'a>| if x.element() == Type::F32 { part(x).to_float(Type::F64) } else { x };
+        formula(&operands.iter().map(widen).collect::<Vec<_>>()).iter().map(|x| x.to_float(Type::F32)).collect()
+    };
+    if operands[0].element() != Type::F32 {
+        formula(operands)
+    } else if operands[0].with_builder(|b| operands[0].value.ty(b).is_vector(b)) {
+        let [low, high] = [[0, 1], [2, 3]].map(|lanes| widened(&|x| shuffle(x, x, &lanes)));
+        low.into_iter().zip(high).map(|(low, high)| shuffle(low, high, &[0, 1, 2, 3])).collect()
+    } else {
+        widened(&|x| x)
+    }
+}
+
+/// Horner's rule in `x²`, on pairs of terms that need not wait for each other.
+fn in_pairs<'a>(x: Term<'a>, coefficients: &[Term<'a>]) -> Term<'a> {
+    horner(x * x, coefficients.chunks(2).map(|pair| horner(x, pair.iter().copied())))
 }
 
 /// The sum of each coefficient times the next power of `x`.

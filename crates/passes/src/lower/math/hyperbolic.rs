@@ -1,12 +1,12 @@
 //! Hyperbolic functions and their inverses, from exponentials and logarithms. Near zero, where
-//! those would cancel, they use a polynomial or `log1p`.
+//! those would cancel, they use a polynomial, `expm1` or `log1p`.
 
 use std::f64::consts::LN_2;
 
-use super::exponential::{Exponential, exp};
+use super::exponential::{Exponential, quick_expm1};
 use super::float::power_of_two;
 use super::logarithm::log1p;
-use super::polynomials::{SINH, TANH};
+use super::polynomials::SINH;
 use super::term::Term;
 
 pub fn sinh(x: Term) -> Term {
@@ -23,7 +23,8 @@ pub fn cosh(x: Term) -> Term {
 pub fn tanh(x: Term) -> Term {
     // From here on the result is 1 in either format.
     let a = x.abs().capped(20.0);
-    (1.0 - 2.0 / (exp(a + a) + 1.0)).unless(a.below(0.9), a + a.odd_tail(&TANH)).times_sign_of(x)
+    let grown = quick_expm1(a + a);
+    (grown / (grown + 2.0)).times_sign_of(x)
 }
 
 pub fn asinh(x: Term) -> Term {

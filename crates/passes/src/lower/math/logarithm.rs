@@ -4,7 +4,7 @@
 use std::f64::consts;
 
 use super::exponential::times_ln_2;
-use super::pair::{Pair, Real};
+use super::pair::{Pair, Real, halves, leading_bits};
 use super::polynomials::{LOG, LOG_REST};
 use super::term::Term;
 
@@ -33,14 +33,28 @@ pub fn log1p(x: Term) -> Term {
     with_edges(sum.high, reduced(n, (m - 1.0).unless(is_near, x), lost).high).unless(x.equals(0.0), x)
 }
 
-/// `ln x` for a positive, finite `x`, to some ten bits more than the result has.
+/// `ln x` for a positive, finite `f64`, to some ten bits more than the result has. The pair is loose.
 pub fn precise_log(x: Term) -> Pair {
     let (m, n) = x.decomposed();
-    let s = Pair::from(m - 1.0) / Pair::sum(m, 1.0);
+    let f = m - 1.0;
+    if x.is_widened() {
+        let s = f / (m + 1.0);
+        let square = s * s;
+        let series = TWO_THIRDS.0 + square * square.polynomial(&LOG_REST);
+        return (n * consts::LN_2 + (s + s) + s * square * series).into();
+    }
+    // The head of `s` is so short that its cube, times the head of ⅔, is exact.
+    let inverse = 1.0 / (m + 1.0);
+    let (head, (f_head, f_tail), thirds) = (leading_bits(f * inverse, 14), halves(f), TWO_THIRDS.split(11));
+    let tail = (f - (head + head) - head * f_head - head * f_tail) * inverse;
+    let (s, cube) = (head + tail, head * head * head);
     let square = s * s;
-    let series = TWO_THIRDS.beside(x).plus_small(square.high * square.high.polynomial(&LOG_REST));
-    let (head, rest) = times_ln_2(n);
-    Pair::ordered_sum(head, rest) + (s.map(|part| part + part) + s * square * series)
+    let from_tail = tail * (2.0 + TWO_THIRDS.0 * (square + s * head + head * head));
+    let (whole, whole_rest) = times_ln_2(n);
+    let fraction = Pair::ordered_sum(head + head, cube * thirds.0);
+    let sum = Pair::ordered_sum(whole, fraction.high);
+    let small = sum.correct(fraction.correct(whole_rest + cube * thirds.1, 1.0), 1.0) + from_tail;
+    Pair { high: sum.high, low: Some(small + s * square * square * square.quick_polynomial(&LOG_REST)) }
 }
 
 fn natural(x: Term) -> Pair {
@@ -59,6 +73,5 @@ fn reduced<'a>(n: Term<'a>, f: Term<'a>, extra: Option<Term<'a>>) -> Pair<'a> {
 
 /// `usual`, or the logarithm of an `x` that is not positive and finite.
 fn with_edges<'a>(x: Term<'a>, usual: Term<'a>) -> Term<'a> {
-    let edge = x.unless(x.below(0.0), f64::NAN).unless(x.equals(0.0), f64::NEG_INFINITY);
-    edge.unless(x.above(0.0) & x.below(f64::INFINITY), usual)
+    x.unless(x.below(f64::INFINITY), usual).unless(x.equals(0.0), f64::NEG_INFINITY).unless(x.below(0.0), f64::NAN)
 }

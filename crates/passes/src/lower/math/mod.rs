@@ -5,7 +5,8 @@
 //! %0 = math.exp %x : f32   =>   %0 = call @"terrace exp f32"(%x) : (f32) -> f32
 //! ```
 //!
-//! This file decides where each formula is built, and in what type. `docs/math.md` gives the errors.
+//! A short formula is built in place where an innermost loop applies it to vectors, because a call would spill every
+//! vector register. This file decides where each formula is built, and in what type. `docs/math.md` gives the errors.
 
 mod angle;
 mod erf;
@@ -24,6 +25,7 @@ use terrace_dialects::arith::{self, ArithBuilder};
 use terrace_dialects::func::FuncBuilder;
 use terrace_dialects::machine::is_machine_vector;
 use terrace_dialects::math;
+use terrace_dialects::scf::{ForOp, WhileOp};
 use terrace_dialects::vector::FromElementsOp;
 use terrace_ir::SymbolTables;
 use terrace_ir::declare::{Declaration, OperationMap};
@@ -31,7 +33,7 @@ use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
 pub use self::narrow::{EMULATE_FLOATS, narrow_format, rounds_directedly};
-use super::vector::{MAX_ELEMENTS, extract_all};
+use super::vector::{MAX_ELEMENTS, extract_all, joined, lanes, ordinal, pick, piece_types};
 use crate::term::{self, Term};
 
 /// The pass.
@@ -43,6 +45,9 @@ pub static EXPAND_MATH: Pass = Pass {
     run,
 };
 
+/// How many copies of short formulas one loop may get. Each is some thirty instructions to compile.
+const MAX_COPIES: usize = 16;
+
 /// How one kind of operation is expanded.
 #[derive(Clone, Copy)]
 struct Expansion {
@@ -50,10 +55,14 @@ struct Expansion {
     formula: for<'a> fn(&[Term<'a>]) -> Vec<Term<'a>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Form {
     /// A few operations, where the old one was.
     InPlace,
+    /// Like `Direct`, but in place for the vectors of an innermost loop.
+    Short,
+    /// Like `Short`, but what is built in place is this other formula, which also says in which lanes it fails.
+    Guarded(fn(Term) -> [Term; 2]),
     /// A function that computes in its operands' own type.
     Direct,
     /// A function that computes in `f64`.
@@ -64,9 +73,9 @@ enum Form {
 
 /// Lists expansions as `SomeOp => Form formula(operands)`.
 macro_rules! expansions {
-    ($($view:ty => $form:ident $($formula:ident)::+($($operand:ident),*),)*) => {
+    ($($view:ty => $form:ident $(($short:path))? $($formula:ident)::+($($operand:ident),*),)*) => {
         &[$((<$view as View>::DECLARATION, Expansion {
-            form: Form::$form,
+            form: Form::$form $(($short))?,
             formula: |operands| {
                 let &[$($operand),*] = operands else { unreachable!("the operation has been verified") };
                 $($formula)::+($($operand),*).into()
@@ -86,21 +95,21 @@ const EXPANSIONS: &[(&Declaration, Expansion)] = expansions! {
     math::FmaOp => Widened exact::fma(a, b, c),
     arith::RemFOp => Scalar exact::remf(x, y),
 
-    math::ExpOp => Direct exponential::exp(x),
+    math::ExpOp => Short exponential::exp(x),
     math::Exp2Op => Direct exponential::exp2(x),
     math::ExpM1Op => Direct exponential::expm1(x),
-    math::LogOp => Direct logarithm::log(x),
+    math::LogOp => Short logarithm::log(x),
     math::Log1pOp => Direct logarithm::log1p(x),
     math::Log2Op => Widened logarithm::log2(x),
     math::Log10Op => Widened logarithm::log10(x),
     math::CbrtOp => Direct power::cbrt(x),
-    math::PowFOp => Widened power::powf(x, y),
+    math::PowFOp => Direct power::powf(x, y),
     math::FPowIOp => Scalar power::fpowi(x, n),
     math::IPowIOp => Scalar power::ipowi(x, n),
 
-    math::SinOp => Widened trigonometry::sin(x),
-    math::CosOp => Widened trigonometry::cos(x),
-    math::SincosOp => Widened trigonometry::sincos(x),
+    math::SinOp => Guarded(trigonometry::moderate_sin) trigonometry::sin(x),
+    math::CosOp => Guarded(trigonometry::moderate_cos) trigonometry::cos(x),
+    math::SincosOp => Direct trigonometry::sincos(x),
     math::TanOp => Widened trigonometry::tan(x),
     math::AsinOp => Widened angle::asin(x),
     math::AcosOp => Widened angle::acos(x),
@@ -109,12 +118,12 @@ const EXPANSIONS: &[(&Declaration, Expansion)] = expansions! {
 
     math::SinhOp => Widened hyperbolic::sinh(x),
     math::CoshOp => Widened hyperbolic::cosh(x),
-    math::TanhOp => Direct hyperbolic::tanh(x),
+    math::TanhOp => Short hyperbolic::tanh(x),
     math::AsinhOp => Widened hyperbolic::asinh(x),
     math::AcoshOp => Widened hyperbolic::acosh(x),
     math::AtanhOp => Widened hyperbolic::atanh(x),
-    math::ErfOp => Direct erf::erf(x),
-    math::ErfcOp => Widened erf::erfc(x),
+    math::ErfOp => Short erf::erf(x),
+    math::ErfcOp => Direct erf::erfc(x),
 };
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
@@ -137,15 +146,9 @@ pub fn expand_in_place(b: &mut Builder, kind: &Declaration, operands: &[Value]) 
 
 /// Whether the pass would compute this operation in vectors, were its operands vectors of the same elements.
 pub fn has_vector_formula(ir: &Ir, op: Operation) -> bool {
-    let is_native = |operand: &Value| matches!(operand.ty(ir).element(ir), Type::F32 | Type::F64);
     Expansion::of(op.declaration(ir)).is_some_and(|expansion| {
-        let element = op.operands(ir)[0].ty(ir).element(ir);
-        let is_vectorised = match expansion.form {
-            Form::InPlace | Form::Direct => true,
-            Form::Widened => element == Type::F64,
-            Form::Scalar => false,
-        };
-        is_native(&op.operands(ir)[0]) && (is_vectorised || is_square(ir, op))
+        matches!(op.operands(ir)[0].ty(ir).element(ir), Type::F32 | Type::F64)
+            && (!matches!(expansion.form, Form::Scalar) || is_square(ir, op))
     })
 }
 
@@ -163,6 +166,8 @@ struct Library {
     symbols: SymbolTables,
     /// The new ones, by symbol table and name.
     defined: HashSet<(Operation, String)>,
+    /// How many more copies of short formulas each loop may get.
+    room: HashMap<Operation, usize>,
 }
 
 impl Library {
@@ -172,20 +177,69 @@ impl Library {
         if is_square(b, op) {
             return smallvec![b.mulf(operands[0], operands[0])];
         }
-        if expansion.form == Form::InPlace {
+        let is_in_place = match expansion.form {
+            Form::InPlace => true,
+            Form::Short => self.takes_room(b, op, ty),
+            _ => false,
+        };
+        if is_in_place {
             return term::build(b, &operands, expansion.formula);
         }
-        if !ty.is_vector(b) || is_machine_vector(b, ty) && has_vector_formula(b, op) {
+        if !ty.is_vector(b) {
             return self.call(b, op, expansion, &operands);
         }
+        if !has_vector_formula(b, op) {
+            self.by_elements(b, op, expansion, &operands)
+        } else if is_machine_vector(b, ty) {
+            self.apply(b, op, expansion, &operands)
+        } else {
+            self.by_pieces(b, op, expansion, &operands)
+        }
+    }
+
+    fn by_elements(&mut self, b: &mut Builder, op: Operation, expansion: Expansion, operands: &[Value]) -> Values {
         let elements: Vec<_> = operands.iter().map(|&operand| extract_all(b, operand)).collect();
-        let call = |lane| self.call(b, op, expansion, &elements.iter().map(|all| all[lane]).collect::<Values>());
-        let lanes: Vec<_> = (0..elements[0].len()).map(call).collect();
-        let assemble = |result| {
-            let elements: Values = lanes.iter().map(|results| results[result]).collect();
-            FromElementsOp::build(b, &elements).returning(&[ty]).value()
+        let call = |lane| self.call(b, op, expansion, &elements.iter().map(|all| all[lane]).collect::<Values>())[0];
+        let (results, ty): (Values, _) = ((0..elements[0].len()).map(call).collect(), operands[0].ty(b));
+        smallvec![FromElementsOp::build(b, &results).returning(&[ty]).value()]
+    }
+
+    /// Cuts the operands into machine vectors. The last element is repeated to fill the last.
+    fn by_pieces(&mut self, b: &mut Builder, op: Operation, expansion: Expansion, operands: &[Value]) -> Values {
+        let ty = operands[0].ty(b);
+        let (shape, lanes) = (ty.shape(b.ctx), lanes(b, ty.element(b)));
+        let count = shape.iter().product::<i64>();
+        let mut results = vec![Values::new(); op.results(b).count()];
+        for first in (0..count).step_by(lanes) {
+            let cut = |&operand: &Value| pick(b, operand, &[lanes as i64], |lane| (first + lane[0]).min(count - 1));
+            let pieces: Values = operands.iter().map(cut).collect();
+            results.iter_mut().zip(self.apply(b, op, expansion, &pieces)).for_each(|(all, piece)| all.push(piece));
+        }
+        let assemble = |pieces: &Values| {
+            let whole = joined(b, pieces);
+            pick(b, whole, shape, |position| ordinal(shape, position.iter().copied()))
         };
-        (0..lanes[0].len()).map(assemble).collect()
+        results.iter().map(assemble).collect()
+    }
+
+    /// Computes `op` on machine vectors.
+    fn apply(&mut self, b: &mut Builder, op: Operation, expansion: Expansion, operands: &[Value]) -> Values {
+        match expansion.form {
+            Form::Guarded(short) if self.takes_room(b, op, operands[0].ty(b)) => term::build(b, operands, |terms| {
+                let [fails, usual] = short(terms[0]);
+                fails.rarely(&[usual], || usual.derive(|b| self.call(b, op, expansion, operands)[0]).into())
+            }),
+            _ => self.call(b, op, expansion, operands),
+        }
+    }
+
+    /// Whether `ty` is a vector, and `op` is in an innermost loop with room for its formula, which it then takes.
+    fn takes_room(&mut self, ir: &Ir, op: Operation, ty: Type) -> bool {
+        let is_loop = |op: &Operation| op.is::<ForOp>(ir) || op.is::<WhileOp>(ir);
+        let Some(around) = op.ancestors(ir).find(is_loop).filter(|_| ty.is_vector(ir)) else { return false };
+        let is_innermost = || !around.preorder(ir).skip(1).any(|op| is_loop(&op));
+        let room = self.room.entry(around).or_insert_with(|| if is_innermost() { MAX_COPIES } else { 0 });
+        room.checked_sub(piece_types(ir, ty).len()).map(|left| *room = left).is_some()
     }
 
     /// Calls the function for `op`, defining it if this is the first call. Integers are passed as `i64`.
@@ -216,15 +270,9 @@ impl Expansion {
     }
 
     fn body(self, b: &mut Builder, arguments: &[Value]) -> Values {
-        term::build(b, arguments, |operands| {
-            if self.form == Form::Direct || !operands[0].is_single {
-                return (self.formula)(operands);
-            }
-            let wide: Vec<_> = operands
-                .iter()
-                .map(|&term| if term.element() == Type::F32 { term.convert::<arith::ExtFOp>(Type::F64) } else { term })
-                .collect();
-            (self.formula)(&wide).into_iter().map(|result| result.convert::<arith::TruncFOp>(Type::F32)).collect()
+        term::build(b, arguments, |operands| match self.form {
+            Form::Widened | Form::Scalar => float::in_double(operands, &self.formula),
+            _ => (self.formula)(operands),
         })
     }
 }

@@ -11,7 +11,7 @@ use super::term::{Operand, Term};
 /// An unevaluated sum.
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
-    /// The float nearest to the sum.
+    /// The float nearest to the sum, unless the pair is said to be loose.
     pub high: Term<'a>,
     pub low: Option<Term<'a>>,
 }
@@ -92,10 +92,15 @@ pub fn sum_error<'a>(a: Term<'a>, b: Term<'a>, sum: Term<'a>) -> Term<'a> {
 }
 
 /// Two floats that add up to `x`, each so short that the product of two such is exact.
-fn halves(x: Term) -> (Term, Term) {
-    let dropped = x.format().mantissa / 2 + 1;
-    let head = ((x.bits() + (1 << (dropped - 1))) & (-1 << dropped)).as_float();
+pub fn halves(x: Term) -> (Term, Term) {
+    let head = leading_bits(x, (x.format().mantissa + 1) / 2);
     (head, x - head)
+}
+
+/// `x` rounded to so many bits.
+pub fn leading_bits(x: Term, count: i64) -> Term {
+    let dropped = x.format().mantissa + 1 - count;
+    ((x.bits() + (1 << (dropped - 1))) & (-1 << dropped)).as_float()
 }
 
 impl<'a> From<Term<'a>> for Pair<'a> {

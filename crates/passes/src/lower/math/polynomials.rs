@@ -2,9 +2,9 @@
 //!
 //! Each was fitted with mpmath at 320 bits, by least squares at 72 Chebyshev nodes, weighted by its
 //! share of the final result. The coefficients were rounded one at a time, lowest first, and the
-//! rest fitted again. Each has the least degree that errs by about a tenth of a unit in the last place.
+//! rest fitted again. Each has the least degree that errs by under half a unit in the last place, most by a tenth.
 
-/// Coefficients from the constant term up, for results of each precision.
+/// Coefficients from the constant term up, for results of each precision that uses the polynomial.
 pub struct Polynomial {
     pub single: &'static [f32],
     pub double: &'static [f64],
@@ -13,7 +13,7 @@ pub struct Polynomial {
 /// `(eʳ - 1 - r) / r²`, for `|r| ≤ ln 2 / 2`.
 #[rustfmt::skip]
 pub const EXP: Polynomial = Polynomial {
-    single: &[0.5, 0.16666666, 0.041666478, 0.0083335675, 0.0013933695, 0.00019742471],
+    single: &[0.49999988, 0.16666518, 0.04166965, 0.008368945, 0.0013745304],
     double: &[
         0.5, 0.16666666666666677, 0.0416666666666666, 0.00833333333332146, 0.001388888888892833, 0.00019841269886493394,
         2.4801587227585323e-5, 2.755724388131672e-6, 2.755736188966298e-7, 2.5109141152171734e-8, 2.0886619015909205e-9,
@@ -99,22 +99,29 @@ pub const SINH: Polynomial = Polynomial {
     ],
 };
 
-/// `(tanh(x) - x) / x³` in `x²`, for `|x| ≤ 0.9`.
+/// `(g - x) / x³` in `x²`, for `|x| ≤ 4`, where `erf(x) = g / √(g² + π/4)`.
 #[rustfmt::skip]
-pub const TANH: Polynomial = Polynomial {
-    single: &[-0.33333322, 0.13332982, -0.053929657, 0.021664908, -0.008267155, 0.0025851014, -0.000456342],
-    double: &[
-        -0.33333333333333304, 0.1333333333332968, -0.053968253966638596, 0.021869488499537966, -0.008863235031906568,
-        0.003592123598886717, -0.001455807022152045, 0.0005899064818863128, -0.00023873712554066937,
-        9.597158481166293e-5, -3.757975858577822e-5, 1.3633338818729022e-5, -4.160474640231889e-6, 9.074914448744392e-7,
-        -1.0166087569162074e-7,
+pub const ERF_TANGENT: Polynomial = Polynomial {
+    single: &[
+        0.3032869, 0.071303785, 0.011212237, 0.0012250053, 0.00012780167, 6.236309e-6, 1.6828471e-6, -1.0748307e-7,
+        1.1485115e-8,
     ],
+    double: &[],
+};
+
+/// `((1 + 2x) exp(x²) erfc(x) - 1) / u` in `u - ½`, where `u = x / (x + 2)`, from `x = 0` until `erfc` rounds to 0.
+#[rustfmt::skip]
+pub const ERFC_SLOPE: Polynomial = Polynomial {
+    single: &[
+        0.5539568, -1.4789697, 1.6296874, -0.6344798, -0.46558625, 0.41516975, 0.2747225, -0.21194267, -0.20668475,
+    ],
+    double: &[],
 };
 
 /// `(erf(x) - x) / x` in `x²`, for `|x| ≤ 0.9`.
 #[rustfmt::skip]
 pub const ERF: Polynomial = Polynomial {
-    single: &[0.12837917, -0.37612632, 0.112836815, -0.026859023, 0.005200722, -0.0008144158, 8.3922685e-5],
+    single: &[],
     double: &[
         0.1283791670955126, -0.3761263890318387, 0.11283791670958289, -0.0268661706454886, 0.005223977627238139,
         -0.0008548327039275298, 0.00012055330253897127, -1.4925495274961597e-5, 1.6457919172527546e-6,
@@ -125,9 +132,7 @@ pub const ERF: Polynomial = Polynomial {
 /// `ln erfc(1 + u)`, from `u = -0.1` until `erf` rounds to 1, weighted by what it adds to `erf`.
 #[rustfmt::skip]
 pub const LOG_ERFC: Polynomial = Polynomial {
-    single: &[
-        -1.8496056, -2.6389675, -0.8431031, -0.041581627, 0.010077285, -0.0020350048, 0.00029658555, -2.2250566e-5,
-    ],
+    single: &[],
     double: &[
         -1.8496055099332482, -2.6389675142347904, -0.8431072563585049, -0.04156109804676133, 0.010033825438620105,
         -0.0019779030252433556, 0.00023732449024698853, 2.627203716530017e-5, -2.7147374493745848e-5,
@@ -140,10 +145,7 @@ pub const LOG_ERFC: Polynomial = Polynomial {
 /// `(1 + 2x) exp(x²) erfc(x) - 5/4` in `(x - 3) / (x + 3)`, from `x = ½` until `erfc` rounds to 0.
 #[rustfmt::skip]
 pub const SCALED_ERFC: Polynomial = Polynomial {
-    single: &[
-        0.0030080578, -0.13562104, -0.047562253, 0.12964253, -0.11927476, 0.06833798, -0.023757622, 0.002394596,
-        0.0018254637, -0.00053810695,
-    ],
+    single: &[],
     double: &[
         0.0030080582697296506, -0.13562110612458134, -0.04756229435345019, 0.12964515870278226, -0.1192736634153483,
         0.06830802734312373, -0.02377051491745437, 0.002529391831667923, 0.001888690339424905, -0.0007798324293621587,

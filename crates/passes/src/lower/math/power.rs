@@ -3,7 +3,7 @@
 use terrace_dialects::arith::SIToFPOp;
 
 use super::exponential::Exponential;
-use super::float::power_of_two;
+use super::float::{in_double, power_of_two};
 use super::logarithm::precise_log;
 use super::pair::Pair;
 use super::polynomials::CBRT;
@@ -52,8 +52,10 @@ fn signed_power<'a>(x: Term<'a>, y: Term<'a>, is_odd: Term<'a>) -> Term<'a> {
     // Beyond this, the power of any number but 1 is out of range.
     const HUGE: f64 = power_of_two(70);
     let base = x.abs();
-    let power = Exponential::of(precise_log(base) * y.raised(-HUGE).capped(HUGE));
-    let edge = base.unless(y.below(0.0), 1.0 / base);
-    let magnitude = power.factor().high.scaled(power.n).unless(base.is_special(), edge);
+    let usual = in_double(&[base, y.raised(-HUGE).capped(HUGE)], &|operands| {
+        let power = Exponential::of(precise_log(operands[0]) * operands[1]);
+        power.factor().high.scaled(power.n).into()
+    });
+    let magnitude = usual[0].unless(base.is_special(), base.unless(y.below(0.0), 1.0 / base));
     magnitude.unless(is_odd, magnitude.times_sign_of(x)).unless(y.equals(0.0), 1.0)
 }

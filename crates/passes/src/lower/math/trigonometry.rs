@@ -5,7 +5,7 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
-use terrace_dialects::arith::{MulUIExtendedOp, SIToFPOp, ShRSIOp};
+use terrace_dialects::arith::{MulUIExtendedOp, SIToFPOp, ShRSIOp, TruncIOp};
 use terrace_ir::prelude::*;
 
 use super::exact::integer_parts;
@@ -16,9 +16,18 @@ use super::term::Term;
 
 pub const HALF_PI: Real = Real(FRAC_PI_2, 6.123233995736766e-17);
 
-/// `π/2` as a sum. All but the last have 33 bits, so their products with a count below `2²⁰` are exact.
-const HALF_PI_PIECES: [f64; 4] =
-    [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32];
+/// `π/2` as a sum, and the largest angle for which the count of quarter turns times each piece but the last is exact.
+struct Pieces(&'static [f64], f64);
+
+/// All but the last have 33 bits.
+const DOUBLE_PIECES: Pieces =
+    Pieces(&[1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32], power_of_two(20));
+
+/// All but the last have 11 bits.
+const SINGLE_PIECES: Pieces = Pieces(
+    &[1.5703125, 0.0004837512969970703, 7.549533620476723e-8, 2.5632829192545614e-12, 6.123234262925839e-17],
+    power_of_two(13),
+);
 
 /// `2/π` in binary, with the point after the first word.
 #[rustfmt::skip]
@@ -35,6 +44,16 @@ pub fn sin(x: Term) -> Term {
 
 pub fn cos(x: Term) -> Term {
     Angle::of(x.abs()).sine(1).high
+}
+
+/// Where the angle is too large for this shorter way, and what [`sin`] gives elsewhere.
+pub fn moderate_sin(x: Term) -> [Term; 2] {
+    [is_huge(x.abs()), Angle::reduced(reduce(x.abs())).sine(0).high.times_sign_of(x)]
+}
+
+/// The same for [`cos`].
+pub fn moderate_cos(x: Term) -> [Term; 2] {
+    [is_huge(x.abs()), Angle::reduced(reduce(x.abs())).sine(1).high]
 }
 
 pub fn sincos(x: Term) -> [Term; 2] {
@@ -56,13 +75,15 @@ struct Angle<'a> {
 }
 
 impl<'a> Angle<'a> {
-    /// For an `f64` that is not negative.
+    /// For an angle that is not negative.
     fn of(x: Term<'a>) -> Self {
-        let is_huge = x.above(power_of_two(20)) & x.is_finite();
         let flat = |(quarters, rest): (Term<'a>, Pair<'a>)| [quarters, rest.high].into_iter().chain(rest.low).collect();
         let usual: Vec<_> = flat(reduce(x));
-        let reduced = is_huge.rarely(&usual, || flat(reduce_huge(x)));
-        let (quarters, rest) = (reduced[0], Pair { high: reduced[1], low: reduced.get(2).copied() });
+        let reduced = (is_huge(x) & x.below(f64::INFINITY)).rarely(&usual, || flat(reduce_huge(x)));
+        Self::reduced((reduced[0], Pair { high: reduced[1], low: reduced.get(2).copied() }))
+    }
+
+    fn reduced((quarters, rest): (Term<'a>, Pair<'a>)) -> Self {
         let r = rest.high;
         let square = r * r;
         let sin = Pair::ordered_sum(r, rest.correct(r.odd_tail(&SIN), 1.0 - 0.5 * square));
@@ -74,21 +95,38 @@ impl<'a> Angle<'a> {
     /// The sine of the angle that is `ahead` quarter turns further on.
     fn sine(&self, ahead: i64) -> Pair<'a> {
         let quarters = self.quarters + ahead;
-        let sign = (quarters << 62).as_float();
+        let sign = (quarters << if quarters.element() == Type::I32 { 30 } else { 62 }).as_float();
         self.sin.unless((quarters & 1).differs(0), self.cos).map(|part| part.times_sign_of(sign))
     }
 }
 
+fn pieces(x: Term) -> Pieces {
+    if x.element() == Type::F32 { SINGLE_PIECES } else { DOUBLE_PIECES }
+}
+
+fn is_huge(x: Term) -> Term {
+    x.above(pieces(x).1)
+}
+
 /// Subtracts the multiple of `π/2` piece by piece (Cody and Waite's method).
+/// A difference is exact if it cancels. What the others lose is kept only for an `f64` result.
 fn reduce(x: Term) -> (Term, Pair) {
     let count = (x * FRAC_2_PI).round_even();
-    let [first, others @ ..] = HALF_PI_PIECES;
-    let rest = others.into_iter().fold(Pair::from(x - count * first), |rest, piece| rest + count * -piece);
-    (count.low_bits(), rest)
+    let [first, middle @ .., last] = pieces(x).0 else { unreachable!("there are several pieces") };
+    let (mut high, mut low) = (x - count * *first, count * -last);
+    for piece in middle {
+        let difference = Pair::ordered_sum(high, count * -piece);
+        (high, low) = (difference.high, difference.low.filter(|_| !x.is_single).map_or(low, |lost| low + lost));
+    }
+    (count.low_bits(), if x.is_single { (high + low).into() } else { Pair { high, low: Some(low) } })
 }
 
 /// Multiplies by `2/π` in integers, skipping the digits that only add whole turns (Payne and Hanek's method).
 fn reduce_huge(x: Term) -> (Term, Pair) {
+    if x.element() == Type::F32 {
+        let (quarters, rest) = reduce_huge(x.to_float(Type::F64));
+        return (quarters.convert::<TruncIOp>(Type::I32), rest.high.to_float(Type::F32).into());
+    }
     let Format { mantissa, bias } = x.format();
     let (m, exponent) = integer_parts(x);
     let [first, second, third] = digits_from(exponent + (62 - bias - mantissa));

@@ -65,6 +65,17 @@ pub fn pick(b: &mut Builder, source: Value, shape: &[i64], choose: impl Fn(&[i64
     reshape(b, picked, shape)
 }
 
+/// Vectors of one dimension, end to end.
+pub fn joined(b: &mut Builder, vectors: &[Value]) -> Value {
+    if let &[whole] = vectors {
+        return whole;
+    }
+    let (front, back) = vectors.split_at(vectors.len() / 2);
+    let (front, back) = (joined(b, front), joined(b, back));
+    let all: Vec<_> = (0..front.ty(b).shape(b)[0] + back.ty(b).shape(b)[0]).collect();
+    ShuffleOp::build(b, front, back).with("mask", &all[..]).value()
+}
+
 /// The same bits as elements of another type, where one of the two is a signless integer.
 pub fn reinterpret(b: &mut Builder, value: Value, element: Type) -> Value {
     let (own, ty) = (value.ty(b).element(b), value.ty(b).with_element(b, element));

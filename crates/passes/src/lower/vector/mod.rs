@@ -9,6 +9,7 @@ mod rearrange;
 mod reduce;
 mod split;
 
-pub(crate) use self::build::{MAX_ELEMENTS, extract_all, positions, reinterpret};
+pub(crate) use self::build::{MAX_ELEMENTS, extract_all, joined, ordinal, pick, positions, reinterpret};
 pub use self::expand::EXPAND_VECTORS;
+pub(crate) use self::pieces::{lanes, piece_types};
 pub use self::split::SPLIT_VECTORS;

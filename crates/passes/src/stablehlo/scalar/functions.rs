@@ -64,9 +64,14 @@ pub fn cbrt(x: Term) -> Term {
     })
 }
 
+/// The power is of a number that is not positive, so it cannot overflow where the result is subnormal.
 pub fn logistic(x: Term) -> Term {
-    let wide = if x.is_complex() { x.to(x.double_type()) } else { x.widened() };
-    (1.0 / (exponential(-wide) + 1.0)).to(x.element())
+    if x.is_complex() {
+        return in_double(x, |z| 1.0 / (exponential(-z) + 1.0));
+    }
+    let wide = x.widened();
+    let power = exponential(-wide.abs());
+    (wide.constant(1.0).unless(wide.below(0.0), power) / (power + 1.0)).to(x.element())
 }
 
 pub fn atan2<'a>(y: Term<'a>, x: Term<'a>) -> Term<'a> {
