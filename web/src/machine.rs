@@ -80,7 +80,7 @@ impl Loaded {
         let (call, start) = (host::Call::prepare(&mut self.machine, signature, inputs)?, worker::now());
         call.invoke(&mut self.machine, &self.manifest)?;
         let milliseconds = worker::now() - start;
-        Ok((call.finish(&mut self.machine)?, milliseconds))
+        Ok((call.finish(&mut self.machine, inputs)?, milliseconds))
     }
 }
 

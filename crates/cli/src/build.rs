@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use terrace::ir::Severity;
-use terrace::lowering_manager;
 use terrace::wasm::{loader_script, loader_types};
+use terrace::{all_cores, lowering_manager};
 
-use crate::program::{ProgramFlags, all_cores};
+use crate::program::ProgramFlags;
 use crate::{Outcome, files};
 
 /// Compiles a program's public functions to a kernel that runs without Terrace

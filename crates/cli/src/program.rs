@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use terrace::host::Signature;
 use terrace::ir::Context;
 use terrace::ir::pass::PassManager;
-use terrace::{Kernel, Link, Module, ReadOptions, Sink};
+use terrace::{Kernel, Link, Module, ReadOptions, Sink, all_cores};
 
 use crate::files::{self, Text, read_pipeline};
 use crate::{Failure, Outcome};
@@ -136,8 +136,15 @@ impl Program {
     }
 
     pub fn compile<'c>(&self, module: Module<'c>, flags: EngineFlags, sink: Sink) -> Outcome<Kernel<'c>> {
-        Kernel::compile(self.transform(module, flags.threads())?, self.entry.as_deref(), flags.engine(), sink)
-            .map_err(|error| self.text.blame(error))
+        let threads = flags.threads();
+        Kernel::compile_with_threads(
+            self.transform(module, threads)?,
+            self.entry.as_deref(),
+            flags.engine(),
+            sink,
+            threads,
+        )
+        .map_err(|error| self.text.blame(error))
     }
 }
 
@@ -154,14 +161,15 @@ impl EngineFlags {
         self.threads.map_or_else(all_cores, NonZeroUsize::get)
     }
 
+    /// The flags for one of `jobs` that run at once. Each keeps two threads, so that its loops are still shared.
+    pub fn shared_among(self, jobs: usize) -> Self {
+        Self { threads: NonZeroUsize::new((self.threads() / jobs).max(2).min(self.threads())), ..self }
+    }
+
     /// The flag that selects this engine.
     pub fn engine_flag(self) -> String {
         format!("--engine={}", self.engine.to_possible_value().expect("no engine is hidden").get_name())
     }
-}
-
-pub fn all_cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
 }
 
 fn as_url(argument: &Path) -> Option<&str> {

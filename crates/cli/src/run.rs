@@ -76,7 +76,7 @@ fn check(program: &Program, module: &Module, given: Given, engine: EngineFlags) 
     let (_, signature) = module.clone().select_entry(entry).map_err(|error| program.text.blame(error))?;
     let inputs = given.complete(&signature, program)?;
     let check = Check { entry, pipeline: &pipeline, engine: engine.engine(), inputs: &inputs.arrays };
-    for stage in check.run(module.clone()).map_err(|error| program.text.blame(error))? {
+    for stage in check.run_on(module.clone(), engine.threads()).map_err(|error| program.text.blame(error))? {
         if let Verdict::Changed(_) = stage.verdict {
             return Err(stage.to_string().into());
         }

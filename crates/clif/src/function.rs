@@ -1,16 +1,17 @@
 //! One function: its blocks, branches and calls. Both forms are SSA with block arguments, so they map one to one.
 
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
+use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, InstBuilder, MemFlagsData};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_module::Module;
+use cranelift_module::{Linkage, Module};
 use terrace_dialects::func::{CallOp, FuncOp};
 use terrace_dialects::machine::{AddressOp, Class, Opcode, StoreOp};
+use terrace_host::threads::{NOTIFY, WAIT};
 use terrace_ir::ControlFlowGraph;
 use terrace_ir::declare::Wrap;
 use terrace_ir::prelude::*;
 
 use crate::instruction::{store, value};
-use crate::{Symbols, clif_type};
+use crate::{Symbols, clif_type, failed};
 
 pub fn translate(
     ir: &Ir,
@@ -45,6 +46,19 @@ pub fn translate(
                 Opcode::Return => _ = b.ins().return_(&operands),
                 Opcode::Store => store(ir, &mut b, StoreOp::wrap(op), operands[0], operands[1]),
                 Opcode::Copy => b.call_memmove(target.target_config(), operands[0], operands[1], operands[2]),
+                Opcode::AtomicStore => _ = b.ins().atomic_store(MemFlagsData::trusted(), operands[1], operands[0]),
+                opcode @ (Opcode::Wait | Opcode::Notify) => {
+                    let (name, mut signature) =
+                        (if opcode == Opcode::Wait { WAIT } else { NOTIFY }, target.make_signature());
+                    signature
+                        .params
+                        .extend(operands.iter().map(|&operand| AbiParam::new(b.func.dfg.value_type(operand))));
+                    let id = target
+                        .declare_function(name, Linkage::Import, &signature)
+                        .map_err(|error| failed(ir, op, error))?;
+                    let callee = target.declare_func_in_func(id, b.func);
+                    b.ins().call(callee, &operands);
+                }
                 Opcode::Address => {
                     let data = target.declare_data_in_func(symbols.data[AddressOp::wrap(op).symbol(ir)], b.func);
                     results.push(b.ins().symbol_value(target.target_config().pointer_type(), data));

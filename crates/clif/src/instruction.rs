@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
-use cranelift_codegen::ir::{self as clif, Endianness, InstBuilder, MemFlagsData, types};
+use cranelift_codegen::ir::{self as clif, AtomicRmwOp, Endianness, InstBuilder, MemFlagsData, types};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::FunctionBuilder;
 use terrace_dialects::arith::{CmpFOp, CmpIOp, FloatPredicate};
@@ -63,6 +63,13 @@ pub fn value(
                 Some(_) => b.ins().uload16(ty, flags, address, offset),
                 None => b.ins().load(ty, flags, address, offset),
             })
+        }
+        (Opcode::AtomicLoad, &[address]) => Some(b.ins().atomic_load(ty, MemFlagsData::trusted(), address)),
+        (Opcode::AtomicAdd, &[address, x]) => {
+            Some(b.ins().atomic_rmw(ty, MemFlagsData::trusted(), AtomicRmwOp::Add, address, x))
+        }
+        (Opcode::CompareAndSwap, &[address, expected, x]) => {
+            Some(b.ins().atomic_cas(MemFlagsData::trusted(), address, expected, x))
         }
         // The host gives a native call all the memory that it can have.
         (Opcode::Grow, _) => Some(b.ins().iconst(ty, 0)),

@@ -31,9 +31,6 @@ pub struct Symbols<'c> {
 /// At the first operation or type that is not machine form.
 pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) -> Result<Symbols<'c>> {
     let mut symbols = Symbols::default();
-    let failed = |op: Operation, error: cranelift_module::ModuleError| {
-        op.error(ir, format_args!("could not be compiled: {error}"))
-    };
     for op in module.children(ir).filter_map(|op| op.cast::<DataOp>(ir)) {
         ensure!(ir, op, op.size(ir) as u64 <= MAX_BUFFER_BYTES, "is larger than the limit of {MAX_BUFFER_BYTES} bytes");
         let (mut description, size) = (DataDescription::new(), (op.size(ir) as usize).max(1));
@@ -44,8 +41,8 @@ pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) ->
             None => description.define_zeroinit(size),
         }
         description.set_align(ALIGNMENT);
-        let id = target.declare_anonymous_data(true, false).map_err(|error| failed(*op, error))?;
-        target.define_data(id, &description).map_err(|error| failed(*op, error))?;
+        let id = target.declare_anonymous_data(true, false).map_err(|error| failed(ir, *op, error))?;
+        target.define_data(id, &description).map_err(|error| failed(ir, *op, error))?;
         symbols.data.insert(op.sym_name(ir), id);
     }
     let functions: Vec<_> = module.children(ir).filter_map(|op| op.cast::<FuncOp>(ir)).collect();
@@ -60,7 +57,7 @@ pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) ->
             }
             true => continue,
         };
-        symbols.functions.insert(name, id.map_err(|error| failed(*function, error))?);
+        symbols.functions.insert(name, id.map_err(|error| failed(ir, *function, error))?);
     }
     let (mut context, mut scratch) = (target.make_context(), FunctionBuilderContext::new());
     for function in functions.into_iter().filter(|function| !function.is_external(ir)) {
@@ -68,7 +65,7 @@ pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) ->
         function::translate(ir, function, &symbols, target, &mut context.func, &mut scratch)?;
         target
             .define_function(symbols.functions[function.sym_name(ir)], &mut context)
-            .map_err(|error| failed(*function, error))?;
+            .map_err(|error| failed(ir, *function, error))?;
         target.clear_context(&mut context);
     }
     Ok(symbols)
@@ -87,6 +84,10 @@ pub fn flags() -> Flags {
         flags.set(name, value).expect("Cranelift has this setting");
     }
     Flags::new(flags)
+}
+
+fn failed(ir: &Ir, op: Operation, error: cranelift_module::ModuleError) -> terrace_ir::Error {
+    op.error(ir, format_args!("could not be compiled: {error}"))
 }
 
 fn signature(ir: &Ir, function: FuncOp, target: &dyn Module) -> Result<Signature> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{ALIGNMENT, FRAME, HEAP_END, HEAP_TOP, TRAP, TRAP_VALUES, export_name};
+use crate::layout::{ALIGNMENT, FRAME, HEAP_END, HEAP_TOP, HELPERS, TRAP, TRAP_VALUES, export_name};
 use crate::{Array, Manifest, Parameter, Place, Signature};
 
 /// A loaded module and its memory.
@@ -17,6 +17,10 @@ pub trait Machine {
     fn write(&mut self, address: u64, bytes: &[u8]);
     /// Copies bytes out, from between the start of the heap and the end.
     fn read(&mut self, address: u64, bytes: &mut [u8]);
+    /// Starts its [helpers](crate::threads), unless they run already, and returns how many there are.
+    fn helpers(&mut self) -> usize {
+        0
+    }
     /// Calls an export with the address of a context.
     ///
     /// # Errors
@@ -43,9 +47,11 @@ pub struct Outputs {
 }
 
 /// A call whose arguments are in a machine's memory. Its steps are apart so that the middle one can be timed.
+/// Each step that takes inputs must be given those that it was prepared with.
 pub struct Call<'a> {
     signature: &'a Signature,
-    inputs: &'a [Array],
+    /// The context and the arguments' slots, as the run must find them.
+    header: Vec<u8>,
     export: String,
     context: u64,
     /// The address of each array argument.
@@ -55,7 +61,7 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// Checks the inputs and copies them in.
-    pub fn prepare(machine: &mut dyn Machine, signature: &'a Signature, inputs: &'a [Array]) -> Result<Self, Trap> {
+    pub fn prepare(machine: &mut dyn Machine, signature: &'a Signature, inputs: &[Array]) -> Result<Self, Trap> {
         signature.check(inputs)?;
         let slots = |parameters: &[Parameter]| {
             parameters.iter().map(|parameter| 8 + 8 * parameter.sizes().len() as u64).sum::<u64>()
@@ -75,9 +81,11 @@ impl<'a> Call<'a> {
             return Err("the inputs do not fit in the kernel's memory".to_string().into());
         }
         (header[HEAP_TOP as usize / 8], header[HEAP_END as usize / 8]) = (top, end);
-        machine.write(context, &header.iter().flat_map(|slot| slot.to_le_bytes()).collect::<Vec<_>>());
+        header[HELPERS as usize / 8] = machine.helpers() as u64;
+        let header: Vec<_> = header.iter().flat_map(|slot| slot.to_le_bytes()).collect();
+        machine.write(context, &header);
         addresses.iter().zip(inputs).for_each(|(&address, input)| machine.write(address, &input.bytes));
-        Ok(Self { signature, inputs, export: export_name(&signature.name), context, addresses, first_result })
+        Ok(Self { signature, header, export: export_name(&signature.name), context, addresses, first_result })
     }
 
     /// Runs the kernel.
@@ -89,35 +97,57 @@ impl<'a> Call<'a> {
         Err(Trap { message: site.text(&values), place: site.place.clone() })
     }
 
-    /// Copies the results and the written arguments out.
-    pub fn finish(self, machine: &mut dyn Machine) -> Result<Outputs, Trap> {
-        let mut arguments = self.inputs.to_vec();
-        for ((parameter, argument), &address) in
-            self.signature.parameters.iter().zip(&mut arguments).zip(&self.addresses)
-        {
-            if parameter.is_written {
-                machine.read(address, &mut argument.bytes);
-            }
-        }
-        let mut slots = (self.first_result..).step_by(8);
-        let result = |result: &Parameter| {
+    /// Undoes what a run did to the call, so that it can be invoked again.
+    pub fn rewind(&self, machine: &mut dyn Machine, inputs: &[Array]) {
+        machine.write(self.context, &self.header);
+        self.written().for_each(|(index, address)| machine.write(address, &inputs[index].bytes));
+    }
+
+    /// Copies the results out, and the arguments as the run left them.
+    pub fn finish(self, machine: &mut dyn Machine, inputs: &[Array]) -> Result<Outputs, Trap> {
+        let mut outputs = Outputs { results: Vec::new(), arguments: inputs.to_vec() };
+        self.finish_in_place(machine, &mut outputs.arguments, &mut outputs.results).map(|()| outputs)
+    }
+
+    /// Updates the inputs that the kernel writes, and replaces `results`, whose storage is used again.
+    pub fn finish_in_place(
+        self,
+        machine: &mut dyn Machine,
+        inputs: &mut [Array],
+        results: &mut Vec<Array>,
+    ) -> Result<(), Trap> {
+        let (mut slots, mut spare) = ((self.first_result..).step_by(8), std::mem::take(results).into_iter());
+        for result in &self.signature.results {
             let fields: Vec<_> =
                 slots.by_ref().take(1 + result.sizes().len()).map(|slot| read_slot(machine, slot)).collect();
+            let storage = spare.next().map(|old| old.bytes);
             if !result.is_indirect() {
-                return Ok(Array::from_bits(result.element, Vec::new(), fields));
+                results.push(Array::from_bits(result.element, Vec::new(), fields));
+                continue;
             }
             let length =
                 fields[1..].iter().fold(result.element.size() as u64, |length, &size| length.saturating_mul(size));
             if length > 0 && (fields[0] < self.context || fields[0].saturating_add(length) > machine.grow(0)) {
                 return Err(overwritten());
             }
-            let mut bytes = vec![0; length as usize];
+            let mut bytes =
+                storage.filter(|bytes| bytes.len() as u64 == length).unwrap_or_else(|| vec![0; length as usize]);
             if length > 0 {
                 machine.read(fields[0], &mut bytes);
             }
-            Ok(Array { element: result.element, shape: fields[1..].iter().map(|&size| size as usize).collect(), bytes })
-        };
-        Ok(Outputs { results: self.signature.results.iter().map(result).collect::<Result<_, _>>()?, arguments })
+            results.push(Array {
+                element: result.element,
+                shape: fields[1..].iter().map(|&size| size as usize).collect(),
+                bytes,
+            });
+        }
+        self.written().for_each(|(index, address)| machine.read(address, &mut inputs[index].bytes));
+        Ok(())
+    }
+
+    /// The position and the address of each argument that the kernel may write.
+    fn written(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.addresses.iter().copied().enumerate().filter(|&(index, _)| self.signature.parameters[index].is_written)
     }
 }
 

@@ -24,3 +24,5 @@ pub const DOUBLE_FREE: &str = "this buffer has been freed already";
 pub const CALLS_TOO_DEEP: &str = "recursion is more than {} calls deep";
 /// `ub.unreachable`.
 pub const UNREACHABLE: &str = "reached code that is marked unreachable";
+/// An access outside the sandbox on a helper thread.
+pub const HELPER_STOPPED: &str = "the engine stopped a thread that shares this loop";

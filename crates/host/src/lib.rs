@@ -13,6 +13,7 @@ mod manifest;
 mod print;
 mod signature;
 mod sizes;
+pub mod threads;
 
 pub use array::Array;
 pub use call::{Call, Machine, Outputs, Trap};

@@ -1,5 +1,6 @@
 //! Runs compiled kernels on wasmtime or natively.
 
+mod helpers;
 mod native;
 mod wasm;
 
@@ -13,6 +14,11 @@ pub type Sink = Arc<dyn Fn(&str) + Send + Sync>;
 
 /// The stack that a thread needs to invoke a kernel that recurses as deeply as is allowed.
 pub const STACK_BYTES: usize = 1 << 30;
+
+/// How many threads this process can run at once.
+pub fn all_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
 
 /// The time, as a kernel's [clock](terrace_host::CLOCK) gives it.
 pub fn seconds() -> f64 {

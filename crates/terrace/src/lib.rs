@@ -36,7 +36,7 @@ pub use terrace_ir::{self as ir, Diagnostic, Error, Result};
 pub use terrace_passes::{self as passes, Target};
 pub use terrace_pictures as pictures;
 #[cfg(feature = "runtime")]
-pub use terrace_runtime::Sink;
+pub use terrace_runtime::{Sink, all_cores};
 pub use terrace_wasm::{self as wasm};
 
 #[cfg(feature = "runtime")]

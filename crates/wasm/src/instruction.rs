@@ -12,6 +12,11 @@ use wasm_encoder::{Ieee32, Ieee64, MemArg, ValType};
 use crate::function::{Body, value_type};
 use crate::module::PAGE_BITS;
 
+/// An aligned `i32`.
+const WORD: MemArg = MemArg { offset: 0, align: 2, memory_index: 0 };
+const NO_TIMEOUT: i64 = -1;
+const ALL_WAITERS: i32 = -1;
+
 impl Body<'_, '_> {
     /// Leaves the results of `op` on the stack.
     pub fn operation(&mut self, op: Operation) -> Result {
@@ -92,6 +97,18 @@ impl Body<'_, '_> {
                         .map(|&address| I32Const(address as i32)),
                     Opcode::Shuffle => Some(I8x16Shuffle(shuffled_bytes(ir, Wrap::wrap(op)))),
                     Opcode::Copy => Some(MemoryCopy { src_mem: 0, dst_mem: 0 }),
+                    Opcode::AtomicLoad => Some(I32AtomicLoad(WORD)),
+                    Opcode::AtomicStore => Some(I32AtomicStore(WORD)),
+                    Opcode::AtomicAdd => Some(I32AtomicRmwAdd(WORD)),
+                    Opcode::CompareAndSwap => Some(I32AtomicRmwCmpxchg(WORD)),
+                    Opcode::Wait => {
+                        self.code().i64_const(NO_TIMEOUT).memory_atomic_wait32(WORD);
+                        Some(Drop)
+                    }
+                    Opcode::Notify => {
+                        self.code().i32_const(ALL_WAITERS).memory_atomic_notify(WORD);
+                        Some(Drop)
+                    }
                     Opcode::Return => Some(Return),
                     Opcode::Call => {
                         let callee = CallOp::wrap(op).callee(ir);

@@ -1,7 +1,8 @@
 //! Encodes machine form as a WebAssembly module, and writes its JavaScript loader.
 //!
 //! The module exports its `memory`, the global `heap_start`, and an entry point for each of the
-//! manifest's signatures. It carries the manifest as JSON in the custom section `terrace`.
+//! manifest's signatures. It carries the manifest as JSON in the custom section `terrace`. One with shared loops
+//! also exports what [helpers](terrace_host::threads) call, and with [`Features::shared`] imports an empty memory.
 
 mod control;
 mod function;

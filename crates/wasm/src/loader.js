@@ -1,10 +1,12 @@
 // Loads a kernel that Terrace compiled, in a browser or in Node. Each public function is a method.
 
+import { instantiate } from "./pool.js";
+
 const FILE = "kernel.wasm";
 
 // The layout of a call, in slots of eight bytes.
-const [TRAP, HEAP_TOP, HEAP_END, FRAME] = [0, 3, 4, 128];
-const [ALIGNMENT, PAGE] = [64, 65536];
+const [TRAP, HEAP_TOP, HEAP_END, HELPERS, FRAME] = [0, 3, 4, 127, 128];
+const [ALIGNMENT, PAGE, MAX_PAGES] = [64, 65536, 65535];
 
 // A module with one instruction of relaxed SIMD.
 const RELAXED = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 10, 9, 1, 7, 0, 0, 253, 133, 2, 26, 11);
@@ -52,22 +54,13 @@ const OPERATORS = {
  * @param {{ threads?: number, print?: (text: string) => void }} [options]
  * @returns {Promise<Record<string, Method>>}
  */
-export async function load({ print } = {}) {
+export async function load({ threads, print } = {}) {
+  threads ??= await cores();
+  if (!Number.isInteger(threads) || threads < 1) throw new RangeError(`threads must be a whole number from 1 up, not ${threads}`);
   const file = new Uint8Array(await read(new URL(encodeURIComponent(FILE), import.meta.url)));
-  const module = await WebAssembly.compile(specialize(file, WebAssembly.validate(RELAXED) ? ["relaxed"] : []));
-  /** @type {{ entries: Signature[], sites: Site[] }} */
-  const { entries, sites } = JSON.parse(new TextDecoder().decode(WebAssembly.Module.customSections(module, "terrace")[0]));
-  let printed = "";
-  /** @type {(format: (value: bigint) => string) => (value: bigint) => void} */
-  const printer = (format) => (value) => void (printed += format(value));
-  const terrace = {
-    terrace_print_text: printer((site) => sites[Number(site)].pieces.join("")),
-    terrace_print_signed: printer(String),
-    terrace_print_unsigned: printer((bits) => String(BigInt.asUintN(64, bits))),
-    terrace_print_float: printer((bits) => formatFloat(new Float64Array(BigInt64Array.of(bits).buffer)[0])),
-    rtclock: () => (performance.timeOrigin + performance.now()) / 1000,
-  };
-  const exports = /** @type {Exports} */ ((await WebAssembly.instantiate(module, { terrace })).exports);
+  // Shared memory is reserved whole, which a small device may refuse.
+  const mayShare = threads > 1 && globalThis.crossOriginIsolated !== false;
+  const { entries, sites, exports, enlist, takePrinted } = await start(file, mayShare ? threads : 1).catch(() => start(file, 1));
   const show = print ?? ((text) => console.log(text.replace(/\n$/, "")));
   /** @type {(signature: Signature) => Method} */
   const method =
@@ -76,14 +69,44 @@ export async function load({ print } = {}) {
       try {
         const tensors = complete(signature, inOrder(signature, values));
         const outputs = tensors.filter((_, index) => signature.parameters[index].is_output);
-        return [...call(exports, sites, signature, tensors), ...outputs];
+        return [...call(exports, enlist(), sites, signature, tensors), ...outputs];
       } finally {
+        const printed = takePrinted();
         if (printed) show(printed);
-        printed = "";
       }
     };
   // A method called `then` would make the kernel look like a promise, which would never settle.
   return Object.fromEntries(entries.map((entry) => [entry.name === "then" ? "then_" : entry.name, method(entry)]));
+}
+
+/**
+ * Compiles the variant of a module that suits this engine, and instantiates it.
+ * @param {Uint8Array<ArrayBuffer>} file
+ * @param {number} threads
+ */
+async function start(file, threads) {
+  const module = await WebAssembly.compile(specialize(file, { relaxed: WebAssembly.validate(RELAXED), shared: threads > 1 }));
+  /** @type {{ entries: Signature[], sites: Site[] }} */
+  const { entries, sites } = JSON.parse(new TextDecoder().decode(WebAssembly.Module.customSections(module, "terrace")[0]));
+  /** @type {string[]} */
+  const printed = [];
+  /** @type {(format: (value: bigint) => string) => (value: bigint) => void} */
+  const printer = (format) => (value) => void printed.push(format(value));
+  const functions = {
+    terrace_print_text: printer((site) => sites[Number(site)].pieces.join("")),
+    terrace_print_signed: printer(String),
+    terrace_print_unsigned: printer((bits) => String(BigInt.asUintN(64, bits))),
+    terrace_print_float: printer((bits) => formatFloat(new Float64Array(BigInt64Array.of(bits).buffer)[0])),
+    rtclock: () => (performance.timeOrigin + performance.now()) / 1000,
+  };
+  const { exports, enlist } = await instantiate(module, functions, threads, MAX_PAGES);
+  return { entries, sites, exports: /** @type {Exports} */ (exports), enlist, takePrinted: () => printed.splice(0).join("") };
+}
+
+/** @type {() => Promise<number>} */
+async function cores() {
+  const system = "node:os";
+  return globalThis.process?.versions?.node ? (await import(system)).availableParallelism() : (globalThis.navigator?.hardwareConcurrency ?? 1);
 }
 
 /** @type {(url: URL) => Promise<ArrayBuffer>} */
@@ -99,7 +122,7 @@ async function read(url) {
 
 /**
  * The module with the splices for these features, each of which is in a custom section: a start, an end, and new bytes.
- * @type {(file: Uint8Array<ArrayBuffer>, features: string[]) => Uint8Array<ArrayBuffer>}
+ * @type {(file: Uint8Array<ArrayBuffer>, features: Record<string, boolean>) => Uint8Array<ArrayBuffer>}
  */
 function specialize(file, features) {
   let [module, position] = [file, 8];
@@ -112,7 +135,7 @@ function specialize(file, features) {
     const [id, end] = [number(), number() + position];
     const after = id === 0 ? number() + position : position;
     const name = new TextDecoder().decode(file.subarray(position, after));
-    if (features.some((feature) => name === `terrace ${feature}`)) {
+    if (features[name.replace(/^terrace /, "")] === true) {
       const [from, to] = new Uint32Array(file.slice(after, after + 8).buffer);
       const [old, middle] = [module, file.subarray(after + 8, end)];
       module = new Uint8Array(old.length - (to - from) + middle.length);
@@ -193,8 +216,8 @@ function evaluate(formula, sizes) {
   return stack[0] ?? NaN;
 }
 
-/** @type {(exports: Exports, sites: Site[], signature: Signature, tensors: Tensor[]) => Value[]} */
-function call(exports, sites, { name, parameters, results }, tensors) {
+/** @type {(exports: Exports, helpers: number, sites: Site[], signature: Signature, tensors: Tensor[]) => Value[]} */
+function call(exports, helpers, sites, { name, parameters, results }, tensors) {
   const { memory } = exports;
   /** @type {(list: Parameter[]) => number} */
   const slotCount = (list) => list.reduce((count, { shape }) => count + 1 + (shape?.length ?? 0), 0);
@@ -206,7 +229,7 @@ function call(exports, sites, { name, parameters, results }, tensors) {
   if (top > memory.buffer.byteLength) memory.grow(Math.ceil((top - memory.buffer.byteLength) / PAGE));
 
   let slots = new BigInt64Array(memory.buffer, context, length).fill(0n);
-  [slots[HEAP_TOP], slots[HEAP_END]] = [BigInt(top), BigInt(memory.buffer.byteLength)];
+  [slots[HEAP_TOP], slots[HEAP_END], slots[HELPERS]] = [top, memory.buffer.byteLength, helpers].map(BigInt);
   let slot = FRAME;
   tensors.forEach(({ shape, data }, index) => {
     const isArray = parameters[index].shape !== null || parts(parameters[index].element) > 1;
@@ -235,8 +258,8 @@ function call(exports, sites, { name, parameters, results }, tensors) {
     slot += 1 + (sizes?.length ?? 0);
     if (!sizes && parts(element) === 1) return new Data(memory.buffer, context + 8 * first, 1)[0];
     const [address, ...shape] = Array.from(slots.subarray(first, slot), Number);
-    const end = address + shape.reduce((count, size) => count * size, Data.BYTES_PER_ELEMENT * parts(element));
-    return { shape, data: new Data(memory.buffer.slice(address, end)) };
+    const length = shape.reduce((count, size) => count * size, Data.BYTES_PER_ELEMENT * parts(element));
+    return { shape, data: new Data(new Uint8Array(new Uint8Array(memory.buffer, length && address, length)).buffer) };
   });
 }
 

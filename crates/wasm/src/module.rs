@@ -3,17 +3,18 @@
 use terrace_dialects::func::FuncOp;
 use terrace_dialects::machine::{Class, DataOp};
 use terrace_host::layout::{ALIGNMENT, LOWEST_ADDRESS, MAX_BUFFER_BYTES, export_name};
+use terrace_host::threads::{DISMISS, HELP};
 use terrace_host::{CLOCK, Import, Manifest};
 use terrace_ir::prelude::*;
 use wasm_encoder::{
-    CodeSection, ConstExpr, CustomSection, DataSection, EntityType, ExportKind, ExportSection, FunctionSection,
-    GlobalSection, GlobalType, ImportSection, MemorySection, MemoryType, Module, NameMap, NameSection, TypeSection,
-    ValType,
+    BlockType, CodeSection, ConstExpr, CustomSection, DataCountSection, DataSection, EntityType, ExportKind,
+    ExportSection, Function, FunctionSection, GlobalSection, GlobalType, ImportSection, MemorySection, MemoryType,
+    Module, NameMap, NameSection, StartSection, TypeSection, ValType,
 };
 
 use crate::function::{Marks, encode_function, value_type};
 
-/// The name of the exported memory.
+/// The name under which the memory is exported, and imported too if it is shared.
 pub const MEMORY: &str = "memory";
 /// The name of the exported global that holds the first address that is free for a call.
 pub const HEAP_START: &str = "heap_start";
@@ -91,12 +92,11 @@ pub fn encode(ir: &Ir, module: Operation, manifest: &Manifest, memory: u64, feat
         }
     }
 
-    let (mut data, mut end) = (DataSection::new(), LOWEST_ADDRESS);
+    let is_threaded = [HELP, DISMISS].iter().all(|name| symbols.functions.contains_key(name));
+    let (mut contents, mut end) = (Vec::new(), LOWEST_ADDRESS);
     for op in module.children(ir).filter_map(|op| op.cast::<DataOp>(ir)) {
         symbols.addresses.insert(op.sym_name(ir), end);
-        if let Some(contents) = op.contents(ir) {
-            data.active(0, &ConstExpr::i32_const(end as i32), contents.iter().copied());
-        }
+        contents.extend(op.contents(ir).map(|bytes| (end as i32, bytes)));
         end = (end + op.size(ir) as u64).next_multiple_of(ALIGNMENT);
         let limit = MAX_BUFFER_BYTES.min(memory - 1);
         ensure!(ir, op, end <= limit, "takes the module's data past the limit of {limit} bytes");
@@ -109,20 +109,40 @@ pub fn encode(ir: &Ir, module: Operation, manifest: &Manifest, memory: u64, feat
         marks.extend(own.into_iter().map(|(offset, op)| (start + offset, op)));
     }
 
+    let (mut data, pages) = (DataSection::new(), (end >> PAGE_BITS) + 1);
+    for &(address, bytes) in &contents {
+        match is_threaded {
+            true => data.passive(bytes.iter().copied()),
+            false => data.active(0, &ConstExpr::i32_const(address), bytes.iter().copied()),
+        };
+    }
+    let set_up = StartSection { function_index: types.len() };
+    if is_threaded {
+        types.ty().function([], []);
+        declarations.function(set_up.function_index);
+        names.append(set_up.function_index, "terrace set up");
+        code.function(&set_up_memory(pages, &contents));
+    }
+
     let (mut memories, mut globals, mut exports) = (MemorySection::new(), GlobalSection::new(), ExportSection::new());
-    memories.memory(MemoryType {
-        minimum: (end >> PAGE_BITS) + 1,
+    let memory = MemoryType {
+        minimum: if is_threaded { 0 } else { pages },
         maximum: Some(memory.min(MAX_MEMORY) >> PAGE_BITS),
         memory64: false,
-        shared: false,
+        shared: is_threaded && features.shared,
         page_size_log2: None,
-    });
+    };
+    match memory.shared {
+        true => _ = imports.import(Import::MODULE, MEMORY, memory),
+        false => _ = memories.memory(memory),
+    }
     globals.global(
         GlobalType { val_type: ValType::I32, mutable: false, shared: false },
         &ConstExpr::i32_const(end as i32),
     );
     exports.export(MEMORY, ExportKind::Memory, 0).export(HEAP_START, ExportKind::Global, 0);
-    for name in manifest.entries.iter().map(|entry| export_name(&entry.name)) {
+    let for_helpers = [HELP, DISMISS].into_iter().filter(|_| is_threaded).map(String::from);
+    for name in manifest.entries.iter().map(|entry| export_name(&entry.name)).chain(for_helpers) {
         let index = symbols
             .functions
             .get(&*name)
@@ -134,8 +154,24 @@ pub fn encode(ir: &Ir, module: Operation, manifest: &Manifest, memory: u64, feat
     name_section.functions(&names);
     let json = serde_json::to_vec(manifest).expect("a manifest is plain data");
     out.section(&types).section(&imports).section(&declarations).section(&memories).section(&globals).section(&exports);
+    if is_threaded {
+        out.section(&set_up).section(&DataCountSection { count: data.len() });
+    }
     let start = out.section(&code).len() - code.byte_len();
     marks.iter_mut().for_each(|(offset, _)| *offset += start);
     out.section(&data).section(&name_section).section(&CustomSection { name: "terrace".into(), data: json.into() });
     Ok(Encoding { bytes: out.finish(), marks })
+}
+
+/// The start function of a module that each helper instantiates again. Only the first instance finds the
+/// memory empty and puts the data in it, so a later one does not undo what calls have written.
+fn set_up_memory(pages: u64, contents: &[(i32, &[u8])]) -> Function {
+    let mut function = Function::new([]);
+    let mut code = function.instructions();
+    code.memory_size(0).i32_eqz().if_(BlockType::Empty).i32_const(pages as i32).memory_grow(0).drop();
+    for (&(address, bytes), segment) in contents.iter().zip(0..) {
+        code.i32_const(address).i32_const(0).i32_const(bytes.len() as i32).memory_init(0, segment);
+    }
+    code.end().end();
+    function
 }

@@ -1,4 +1,4 @@
-// A static host for the built site, on this machine. It sets no header that isolates a page.
+// A static host for the built site, on this machine. Unless it is told to, it sets no header that isolates a page.
 
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
@@ -18,6 +18,7 @@ const CONTENT_TYPES = {
   ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
+  ".mjs": "text/javascript",
   ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
 };
@@ -27,6 +28,8 @@ export class Host {
   folder = SITE;
   /** Files that are served besides, or instead. @type {Map<string, string>} */
   extras = new Map();
+  /** Headers that every response has. @type {Record<string, string>} */
+  headers = {};
   /** The names that were asked for, in order. @type {string[]} */
   requests = [];
   /** While this is set, every connection is dropped. */
@@ -39,7 +42,7 @@ export class Host {
     const name = pathname.slice(PATH.length) || "index.html";
     this.requests.push(name);
     const body = pathname.startsWith(PATH) ? (this.extras.get(name) ?? (await readFile(join(this.folder, name)).catch(() => null))) : null;
-    response.writeHead(body ? 200 : 404, { "Content-Type": CONTENT_TYPES[extname(name)] ?? "text/plain" }).end(body);
+    response.writeHead(body ? 200 : 404, { ...this.headers, "Content-Type": CONTENT_TYPES[extname(name)] ?? "text/plain" }).end(body);
   });
 
   static async start() {

@@ -15,7 +15,7 @@ use terrace::{Error, Module, Source, Target, lowering_manager};
 use self::dump::{DumpFlags, Dumper};
 pub use self::passes::gather_passes;
 use crate::files::{self, Text};
-use crate::program::{Language, all_cores};
+use crate::program::Language;
 use crate::{Failure, Outcome};
 
 const SPLIT_MARKER: &str = "// -----";
@@ -127,7 +127,7 @@ impl Opt {
         let mut dumper = Dumper::new(&self.dump, &options);
         let mut manager = PassManager {
             verify_each: self.verify_each,
-            threads: if self.mlir_disable_threading { 1 } else { all_cores() },
+            threads: if self.mlir_disable_threading { 1 } else { terrace::all_cores() },
             observer: dumper.as_mut().map(|dumper| dumper as _),
             ..lowering_manager()
         };

@@ -6,15 +6,15 @@ use terrace::dialects::func::{FuncBuilder, FuncOp};
 use terrace::ir::SymbolTables;
 use terrace::ir::prelude::*;
 use terrace::passes::interface;
-use terrace::{Engine, Kernel, Language, Module};
+use terrace::{Kernel, Language, Module};
 
 use crate::Outcome;
 use crate::inputs::Given;
-use crate::program::Program;
+use crate::program::{EngineFlags, Program};
 
 /// Runs `main`, or else every public function without arguments. If there are inputs, or it is a script, whose
 /// kernels have nothing but their arguments to work on, those with arguments are run too.
-pub fn run(program: &Program, given: &Given, engine: Engine) -> Outcome {
+pub fn run(program: &Program, given: &Given, flags: EngineFlags) -> Outcome {
     let ctx = crate::program::context();
     let module = program.transform(program.parse(&ctx)?, 1)?;
     let (ir, mut functions) = (&module.ir, module.public_functions());
@@ -31,7 +31,8 @@ pub fn run(program: &Program, given: &Given, engine: Engine) -> Outcome {
         let mut module = module.clone();
         let name = entry_for(&mut module, function);
         let mut kernel =
-            Kernel::compile(module, Some(name), engine, Arc::new(|_| {})).map_err(|error| program.text.blame(error))?;
+            Kernel::compile_with_threads(module, Some(name), flags.engine(), Arc::new(|_| {}), flags.threads())
+                .map_err(|error| program.text.blame(error))?;
         let inputs = match given.is_empty() {
             true => kernel.signature().generate(0)?,
             false => given.clone().complete(kernel.signature(), program)?.arrays,

@@ -41,9 +41,11 @@ impl Test {
             return Err("there is no program to test".to_string().into());
         }
         let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let jobs = self.engine.threads().min(paths.len());
+        let engine = self.engine.shared_among(jobs);
         let work = || {
             while let Some(path) = paths.get(next.fetch_add(1, Ordering::Relaxed)) {
-                if let Err(Failure(explanation)) = self.file(path, &given) {
+                if let Err(Failure(explanation)) = self.file(path, &given, engine) {
                     failures.fetch_add(1, Ordering::Relaxed);
                     files::report(&format!("FAILED {}\n{explanation}\n", path.display()));
                 }
@@ -51,7 +53,7 @@ impl Test {
         };
         std::thread::scope(|scope| {
             // If no more threads can be started, this one does all the work.
-            (1..self.engine.threads().min(paths.len()))
+            (1..jobs)
                 .for_each(|_| _ = std::thread::Builder::new().stack_size(crate::STACK_BYTES).spawn_scoped(scope, work));
             work();
         });
@@ -60,14 +62,14 @@ impl Test {
         if failures == 0 { Ok(()) } else { Err(Failure(String::new())) }
     }
 
-    fn file(&self, path: &Path, given: &Given) -> Outcome {
+    fn file(&self, path: &Path, given: &Given, engine: EngineFlags) -> Outcome {
         let mut program = Program { pipeline: self.pipeline.clone(), ..Program::open(path, self.from)? };
         let lines = script::run_lines(&program.text.text);
         if !lines.is_empty() {
-            return script::run(&lines, &program.text, path, self.engine);
+            return script::run(&lines, &program.text, path, engine);
         }
         given.settle_types(&mut program);
-        functions::run(&program, given, self.engine.engine())
+        functions::run(&program, given, engine)
     }
 }
 

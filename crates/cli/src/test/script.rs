@@ -51,15 +51,17 @@ fn step(words: &[String], input: String, engine: EngineFlags) -> Outcome<String>
     let mut words: Vec<_> = words.iter().map(String::as_str).filter(|&word| word != "2>&1").collect();
     let must_fail = words.first() == Some(&"not");
     words.drain(..usize::from(must_fail));
-    let engine = engine.engine_flag();
+    let defaults = [("--engine", engine.engine_flag()), ("--threads", format!("--threads={}", engine.threads()))];
     let (succeeded, output, errors) = match words[..] {
         ["FileCheck", ref flags @ ..] => {
             let mismatch = filecheck::run(flags, &input)?;
             (mismatch.is_none(), String::new(), mismatch.unwrap_or_default())
         }
         ["mlir-opt", ref flags @ ..] => spawn(&[&["opt"], flags].concat(), input)?,
-        ["terrace", "run", ref flags @ ..] if !flags.iter().any(|flag| flag.starts_with("--engine")) => {
-            spawn(&[&["run", &engine], flags].concat(), input)?
+        ["terrace", "run", ref flags @ ..] => {
+            let missing = defaults.iter().filter(|(name, _)| !flags.iter().any(|flag| flag.starts_with(name)));
+            let missing: Vec<_> = missing.map(|(_, flag)| flag.as_str()).collect();
+            spawn(&[&["run"], &missing[..], flags].concat(), input)?
         }
         ["terrace", ref arguments @ ..] => spawn(arguments, input)?,
         _ => return Err(format!("`{}` is not a command that a RUN line may use", words.first().unwrap_or(&"")).into()),

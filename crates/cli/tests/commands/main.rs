@@ -2,6 +2,7 @@
 
 mod scripts;
 mod sizes;
+mod threads;
 
 use std::process::Command;
 

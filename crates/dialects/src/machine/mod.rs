@@ -3,6 +3,7 @@
 //! Machine form is the last stage, which both emitters encode. An address is an `i32` for
 //! WebAssembly and an `i64` natively.
 
+mod atomic;
 mod check;
 mod form;
 mod memory;
@@ -11,6 +12,7 @@ mod vectors;
 
 use terrace_ir::declare::prelude::*;
 
+pub use self::atomic::{AtomicAddOp, AtomicLoadOp, AtomicStoreOp, CompareAndSwapOp, NotifyOp, WaitOp};
 pub use self::check::{CheckAccessOp, CheckBuilder, CheckOp};
 pub use self::form::{Class, Opcode, refusal};
 pub use self::memory::{AddressOp, ContextOp, CopyOp, DataOp, GrowOp, LoadOp, MemoryBuilder, StoreOp};
@@ -21,7 +23,7 @@ pub use self::vectors::{Extreme, has_vector_instruction, is_machine_vector, shuf
 pub static DIALECT: Dialect = Dialect {
     name: "machine",
     summary: "Terrace's own operations for run-time checks, flat memory and threads.",
-    operations: &[check::OPERATIONS, memory::OPERATIONS, threads::OPERATIONS],
+    operations: &[check::OPERATIONS, memory::OPERATIONS, threads::OPERATIONS, atomic::OPERATIONS],
     ..Dialect::EMPTY
 };
 

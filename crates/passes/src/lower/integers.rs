@@ -242,7 +242,7 @@ fn switch_to_conditionals(b: &mut Builder, op: scf::IndexSwitchOp) {
 }
 
 /// Calls whichever of the candidates has the number `callee`.
-fn dispatch(
+pub(super) fn dispatch(
     b: &mut Builder,
     callee: Value,
     candidates: &[(&str, i64)],

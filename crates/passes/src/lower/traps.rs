@@ -33,7 +33,7 @@ pub static LOWER_CHECKS: Pass = Pass {
 
 /// What a call of a function with a body may do.
 #[derive(Clone, Copy, PartialEq)]
-enum Callee {
+pub(super) enum Callee {
     Returns,
     MayStop,
     MayRecurse,
@@ -45,7 +45,9 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
         .filter_map(|op| op.cast::<FuncOp>(pass))
         .filter(|function| !function.is_external(pass))
         .collect();
-    let (callees, address, mut sites) = (classify(pass, &functions), address_type(pass), SiteTable::of(pass, module));
+    let is_check = |op: Operation| op.is::<CheckOp>(pass);
+    let (callees, address, mut sites) =
+        (classify(pass, &functions, &is_check), address_type(pass), SiteTable::of(pass, module));
     for function in functions {
         let context = add_context(pass, function, address);
         let mut exits = Exits { function, context, leave: None, fail: None };
@@ -73,7 +75,11 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
 }
 
 /// Settles functions from the leaves of the call graph up. Those that are never settled lead to a cycle.
-fn classify<'c>(ir: &Ir<'c>, functions: &[FuncOp]) -> HashMap<&'c str, Callee> {
+pub(super) fn classify<'c>(
+    ir: &Ir<'c>,
+    functions: &[FuncOp],
+    stops: &dyn Fn(Operation) -> bool,
+) -> HashMap<&'c str, Callee> {
     let mut callees: HashMap<_, _> =
         functions.iter().map(|function| (function.sym_name(ir), Callee::MayRecurse)).collect();
     let (mut callers, mut waiting, mut may_stop) =
@@ -88,7 +94,7 @@ fn classify<'c>(ir: &Ir<'c>, functions: &[FuncOp]) -> HashMap<&'c str, Callee> {
             callers.entry(name).or_default().push(number);
             waiting[number] += 1;
         }
-        may_stop.push(function.preorder(ir).any(|op| op.is::<CheckOp>(ir)));
+        may_stop.push(function.preorder(ir).any(stops));
     }
     let mut ready: Vec<_> = (0..functions.len()).filter(|&number| waiting[number] == 0).collect();
     while let Some(number) = ready.pop() {

@@ -77,18 +77,24 @@ impl Check<'_> {
     /// If the program cannot be run as it is, has undefined behaviour, or is refused by a pass.
     #[cfg(feature = "runtime")]
     pub fn run(self, module: Module) -> Result<Vec<Checked>> {
+        self.run_on(module, crate::all_cores())
+    }
+
+    /// Like `run`, with at most `threads` threads for the engine.
+    #[cfg(feature = "runtime")]
+    pub fn run_on(self, module: Module, threads: usize) -> Result<Vec<Checked>> {
         use std::sync::{Arc, Mutex, PoisonError};
 
         let execute = move |module: Module| {
             let printed = Arc::new(Mutex::new(String::new()));
             let sink = printed.clone();
             let sink = Arc::new(move |text: &str| sink.lock().unwrap_or_else(PoisonError::into_inner).push_str(text));
-            let mut kernel = crate::Kernel::compile(module, self.entry, self.engine, sink)?;
+            let mut kernel = crate::Kernel::compile_with_threads(module, self.entry, self.engine, sink, threads)?;
             let outputs = kernel.call(self.inputs);
             let printed = std::mem::take(&mut *printed.lock().unwrap_or_else(PoisonError::into_inner));
             Ok(Execution { signature: kernel.signature().clone(), outputs, printed })
         };
-        crate::kernel::on_deep_stack(move || self.run_with(module, Options::default(), &execute))
+        crate::kernel::DeepStack::new()?.run(move || self.run_with(module, Options::default(), &execute))
     }
 
     /// Like `run`, within the interpreter's `limits`, and with an engine that `execute` stands for.
