@@ -143,7 +143,7 @@ pub enum Aspect {
 /// An edition of the compiler worker. Each can do all that those before it can, and takes longer to download.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Edition {
-    /// It has MLIR's own dialects and the commonest passes.
+    /// It has the dialects of loops over buffers, and the commonest passes.
     Essential,
     /// It has all but the Python front ends.
     Full,

@@ -31,53 +31,24 @@ pub mod vector;
 use terrace_ir::Context;
 use terrace_ir::declare::Dialect;
 
-/// Every dialect but `builtin`, which a context always has.
-pub static ALL: &[&Dialect] = &[
-    &affine::DIALECT,
-    &arith::DIALECT,
-    &bufferization::DIALECT,
-    &cf::DIALECT,
-    &check::DIALECT,
-    &chlo::DIALECT,
-    &complex::DIALECT,
-    &func::DIALECT,
-    &index::DIALECT,
-    &linalg::DIALECT,
-    &llvm::DIALECT,
-    &machine::DIALECT,
-    &math::DIALECT,
-    &memref::DIALECT,
-    &quant::DIALECT,
-    &scf::DIALECT,
-    &sdy::DIALECT,
-    &sparse_tensor::DIALECT,
-    &stablehlo::DIALECT,
-    &tensor::DIALECT,
-    &ub::DIALECT,
-    &vector::DIALECT,
-];
+macro_rules! lists {
+    (essentials: $($essential:ident)*; extras: $($extra:ident)*;) => {
+        /// Every dialect but `builtin`, which a context always has.
+        pub static ALL: &[&Dialect] = &[$(&$essential::DIALECT,)* $(&$extra::DIALECT),*];
 
-/// The dialects of MLIR itself. A program that names only these does not link the others.
-pub static ESSENTIALS: &[&Dialect] = &[
-    &affine::DIALECT,
-    &arith::DIALECT,
-    &bufferization::DIALECT,
-    &cf::DIALECT,
-    &complex::DIALECT,
-    &func::DIALECT,
-    &index::DIALECT,
-    &linalg::DIALECT,
-    &llvm::DIALECT,
-    &machine::DIALECT,
-    &math::DIALECT,
-    &memref::DIALECT,
-    &quant::DIALECT,
-    &scf::DIALECT,
-    &sparse_tensor::DIALECT,
-    &tensor::DIALECT,
-    &ub::DIALECT,
-    &vector::DIALECT,
-];
+        /// The dialects of loops over buffers, and those below them. A program that uses only this list does not
+        /// link the others.
+        pub static ESSENTIALS: &[&Dialect] = &[$(&$essential::DIALECT),*];
+
+        /// The names of the others.
+        pub static EXTRA_NAMES: &[&str] = &[$(stringify!($extra)),*];
+    };
+}
+
+lists! {
+    essentials: affine arith cf func index llvm machine math memref scf ub vector;
+    extras: bufferization check chlo complex linalg quant sdy sparse_tensor stablehlo tensor;
+}
 
 /// A context that knows every dialect.
 pub fn context() -> Context {

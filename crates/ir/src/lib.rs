@@ -23,6 +23,7 @@ mod effects;
 mod float;
 mod handle;
 mod location;
+mod sort;
 mod storage;
 mod symbols;
 mod types;
@@ -41,6 +42,7 @@ pub use float::FloatKind;
 pub use location::{Location, LocationKind};
 pub use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 pub use smallvec::{SmallVec, smallvec};
+pub use sort::{sort_by, sort_by_key};
 pub use storage::{Block, Ir, Mapping, Operation, OperationState, Region, Results, Use, Value, Values};
 pub use symbols::SymbolTables;
 pub use types::{DYNAMIC, Signedness, Type, TypeKind, Types};
@@ -58,6 +60,6 @@ pub mod prelude {
     pub use crate::{
         Attribute, AttributeKind, Block, Builder, Context, DYNAMIC, Diagnostic, FloatKind, HashMap, HashSet,
         InsertionPoint, IntoAttribute, Ir, Location, Mapping, Operation, OperationState, Region, Result, SmallVec,
-        Type, TypeKind, Types, Value, Values, counted, ensure, pattern, smallvec,
+        Type, TypeKind, Types, Value, Values, counted, ensure, pattern, smallvec, sort_by, sort_by_key,
     };
 }

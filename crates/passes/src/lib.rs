@@ -47,8 +47,8 @@ pub static REGISTRY: Registry = Registry {
     retired: retired::NAMES,
 };
 
-/// The passes that [`lower()`] runs, and the commonest others. A program that names only these is a
-/// quarter smaller, which lets the playground start sooner.
+/// The passes that [`lower()`] runs on the [essential dialects](terrace_dialects::ESSENTIALS), and the commonest
+/// others. A program that names only these is far smaller, which lets the playground start sooner.
 pub static ESSENTIALS: Registry = Registry {
     families: &[
         Family {
@@ -59,14 +59,6 @@ pub static ESSENTIALS: Registry = Registry {
                 &transform::LOOP_INVARIANT_CODE_MOTION,
                 &transform::SYMBOL_DCE,
                 &transform::RECONCILE_UNREALIZED_CASTS,
-                &expand::LOWER_QUANT_OPS,
-                &expand::EXPAND_COMPLEX,
-                &linalg::DECOMPOSE_LINALG,
-                &linalg::CONVERT_ELEMENTWISE_TO_LINALG,
-                &linalg::CONVERT_LINALG_TO_LOOPS,
-                &bufferize::ONE_SHOT_BUFFERIZE,
-                &bufferize::FREE_BUFFERS,
-                &bufferize::CONVERT_BUFFERIZATION_TO_MEMREF,
                 &memref::NORMALIZE_MEMREFS,
             ],
         },

@@ -81,6 +81,24 @@ impl Language {
     }
 }
 
+/// Whether a text is MLIR that names none but the [essential dialects](terrace_dialects::ESSENTIALS), and has no
+/// tensors or complex numbers. It need not be valid.
+pub fn is_essential(text: &str) -> bool {
+    let names = |line: &str, name: &str| {
+        line.match_indices(name).any(|(start, _)| {
+            let (before, after) = (&line[..start], line[start + name.len()..].trim_start());
+            // An `x` may end a shape, as in `memref<4xcomplex<f32>>`.
+            let is_inside_word = before.ends_with(|c: char| c != 'x' && c.is_alphanumeric() || "%@_".contains(c));
+            !is_inside_word && (after.is_empty() || after.starts_with(['.', '<', '/']))
+        })
+    };
+    let is_named = |name: &&str| {
+        let mut lines = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+        text.contains(name) && lines.any(|line| names(line, name))
+    };
+    Language::of(Source::new("", text)) == Language::Mlir && !terrace_dialects::EXTRA_NAMES.iter().any(is_named)
+}
+
 /// The lines that are neither blank nor comments, trimmed. A `#` starts a comment unless it starts one of MLIR's aliases.
 fn code(text: &str) -> impl Iterator<Item = &str> {
     let is_alias = |line: &str| !line.starts_with("# ") && line.split(' ').take(2).any(|word| word.contains('='));
@@ -108,5 +126,22 @@ fn each_language_is_told_from_the_others() {
         ("\"\"\"A stencil.\"\"\"\nimport loopy", Language::Loopy),
     ] {
         assert_eq!(Language::detect(text), language, "{text}");
+    }
+}
+
+#[test]
+fn a_text_is_essential_unless_it_names_another_dialect() {
+    for text in ["", "// linalg.fill\n%tensor = machine.check %complex", "call @quant.f() {my_tensor.a}"] {
+        assert!(is_essential(text), "{text}");
+    }
+    for text in [
+        "\"linalg.fill\"()",
+        "!z = memref<?xcomplex<f32>>",
+        "func.func private @f(tensor <4xf32>)",
+        "func.func private @f(tensor // of four\n<4xf32>)",
+        "#csr = #sparse_tensor.encoding",
+        "{ lambda ; a:f32[3]. let",
+    ] {
+        assert!(!is_essential(text), "{text}");
     }
 }

@@ -41,7 +41,7 @@ pub use terrace_wasm::{self as wasm};
 
 #[cfg(feature = "runtime")]
 pub use self::kernel::Kernel;
-pub use self::language::Language;
+pub use self::language::{Language, is_essential};
 pub use self::link::Link;
 pub use self::module::{
     Engine, MAX_SOURCE_BYTES, Module, ReadOptions, diagnose, history, lowering_manager, parse_pipeline,

@@ -16,7 +16,7 @@ use terrace::assist::{Assistant, Explanation};
 use terrace::host::{Element, Manifest};
 use terrace::session::{Message, Settings};
 use terrace::wasm::{Encoding, loader_script, loader_types};
-use terrace::{Language, Session, Source};
+use terrace::{Language, Session, Source, is_essential};
 
 use crate::machine::MEMORY_LIMIT;
 use crate::protocol::{
@@ -26,12 +26,12 @@ use crate::protocol::{
 use crate::span::{Span, Units, byte_after};
 use crate::worker;
 
-/// Serves the page with MLIR's own dialects and the commonest passes.
+/// Serves the page with the dialects of loops over buffers, and the commonest passes.
 pub fn serve_essentials() {
     serve(Settings::essential(), |compiler, question| {
         let Program { source, pipeline } = &compiler.program;
         let needed = match &question {
-            Question::Assist(_, text, _) if Language::detect(text) == Language::StableHlo => Edition::Full,
+            Question::Assist(_, text, _) if edition_for(text) == Edition::Full => Edition::Full,
             Question::Assist(..) => Edition::Essential,
             _ if compiler.session.get().is_some() => Edition::Essential,
             _ if compiler.settings.items(pipeline).is_err() => edition_for(source).max(Edition::Full),
@@ -66,8 +66,8 @@ pub fn serve_all() {
 /// The first edition that reads a text.
 fn edition_for(text: &str) -> Edition {
     match Language::detect(text) {
-        Language::Mlir => Edition::Essential,
-        Language::StableHlo | Language::Jaxpr => Edition::Full,
+        Language::Mlir if is_essential(text) => Edition::Essential,
+        Language::Mlir | Language::StableHlo | Language::Jaxpr => Edition::Full,
         Language::Tirx | Language::Loopy => Edition::Python,
     }
 }

@@ -101,7 +101,7 @@ impl AppliedMap {
             let was_symbol = position >= self.map.dims;
             places.push((is_symbol(value, was_symbol) != was_symbol, position));
         }
-        places.sort_unstable();
+        sort_by(&mut places, Ord::cmp);
         let (mut dims, mut symbols) = (Values::new(), Values::new());
         let mut inputs = vec![AffineExpr::Constant(0); self.operands.len()];
         for (changes_sides, position) in places {

@@ -171,7 +171,7 @@ fn verify_reshape(ir: &Ir, op: ReshapeOp) -> Result {
 fn verify_transpose(ir: &Ir, op: TransposeOp) -> Result {
     let (source, result, map) = (op.source(ir).ty(ir), op.result(ir).ty(ir), op.permutation(ir));
     let (rank, mut sorted) = (source.rank(ir), op.order(ir));
-    sorted.sort_unstable();
+    sort_by(&mut sorted, Ord::cmp);
     let permutes = map.dims == rank && map.results.len() == rank && sorted.into_iter().eq(0..rank);
     ensure!(ir, op, permutes, "needs a permutation of {}, not `{map}`", counted(rank, "dimension"));
     verify_same_memory(ir, *op, source, result)?;

@@ -106,7 +106,7 @@ fn mapped_rank(ctx: &Context, base: Type, vector: Type) -> Option<usize> {
 fn mask_dimensions(ctx: &Context, map: &AffineMap, vector: Type) -> Dimensions {
     let along = |(result, dimension): (&AffineExpr, Dimension)| Some((result.as_dim()?, dimension));
     let mut mapped: Vec<_> = map.results.iter().zip(dimensions(ctx, vector)).filter_map(along).collect();
-    mapped.sort_by_key(|&(position, _)| position);
+    sort_by_key(&mut mapped, |&(position, _)| position);
     match mapped.is_empty() {
         true => smallvec![Dimension::UNIT],
         false => mapped.into_iter().map(|(_, dimension)| dimension).collect(),

@@ -55,7 +55,7 @@ fn in_semi_affine_order(flattener: &Flattener, sum: &Sum) -> AffineExpr {
         },
     };
     let mut terms: Vec<_> = sum.iter().collect();
-    terms.sort_by_cached_key(|&(&variable, _)| place(variable).ok_or(variable));
+    crate::sort_by_key(&mut terms, |&(&variable, _)| place(variable).ok_or(variable));
     flattener.expression(terms)
 }
 

@@ -134,7 +134,7 @@ impl Context {
     /// A dictionary of entries whose names differ.
     pub fn dictionary_attribute(&self, entries: impl IntoIterator<Item = NamedAttribute>) -> Attribute {
         let mut entries: Box<[_]> = entries.into_iter().collect();
-        entries.sort_by_key(|entry| entry.name.as_str(self));
+        crate::sort_by_key(&mut entries, |entry| entry.name.as_str(self));
         self.attribute(AttributeKind::Dictionary(entries))
     }
 

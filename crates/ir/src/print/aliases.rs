@@ -188,7 +188,7 @@ impl Aliases {
                 pending.extend(entries[index].inner().rev());
             }
         }
-        order.sort_by_key(|&index| (entries[index].depth, entries[index].sigil, entries[index].stem));
+        crate::sort_by_key(&mut order, |&index| (entries[index].depth, entries[index].sigil, entries[index].stem));
         let mut counts = HashMap::<_, usize>::default();
         for &index in &order {
             let Alias { sigil, stem, name, .. } = &mut entries[index];

@@ -177,7 +177,7 @@ impl Printer<'_, '_> {
             self.text("[").list(op.successors(ir), |p, &block| p.successor(block)).text("]");
         }
         let mut inherent: SmallVec<[_; 4]> = op.inherent_attributes(ir).collect();
-        inherent.sort_unstable_by_key(|&(name, _)| name);
+        crate::sort_by_key(&mut inherent, |&(name, _)| name);
         match *op.properties(ir) {
             [Some(properties)] if !op.info(ir).is_registered() => {
                 self.text(" <").unvisited(|p| p.attribute(properties)).text(">")

@@ -41,7 +41,7 @@ impl Printer<'_, '_> {
         let limit = self.options.elide_resources_over;
         let mut kept: Vec<_> = resources.iter().collect();
         kept.retain(|resource| limit.is_none_or(|limit| self.resource_length(&resource.value) <= limit));
-        kept.sort_by_key(|resource| order[&resource.group]);
+        crate::sort_by_key(&mut kept, |resource| order[&resource.group]);
         for (index, group) in kept.chunk_by(|a, b| a.group == b.group).enumerate() {
             let ir = self.ir;
             if index == 0 {

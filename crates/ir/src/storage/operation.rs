@@ -167,7 +167,7 @@ impl Operation {
     pub fn attributes<'c>(self, ir: &Ir<'c>) -> SmallVec<[(&'c str, Attribute); 4]> {
         let discardable = self.discardable_attributes(ir).iter().map(|entry| (entry.name.as_str(ir.ctx), entry.value));
         let mut all: SmallVec<[_; 4]> = self.inherent_attributes(ir).chain(discardable).collect();
-        all.sort_unstable_by_key(|&(name, _)| name);
+        crate::sort_by_key(&mut all, |&(name, _)| name);
         all
     }
 

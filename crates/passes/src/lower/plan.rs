@@ -109,7 +109,7 @@ const TO_BRANCHES: Phase = &[
 ];
 
 /// Optimises a module and takes it down to machine form, from whatever stage it is at. The passes are
-/// looked up in `known`; [`ESSENTIALS`](crate::ESSENTIALS) has all that MLIR's own dialects need.
+/// looked up in `known`; [`ESSENTIALS`](crate::ESSENTIALS) has all that the essential dialects need.
 ///
 /// # Errors
 /// If it holds something that cannot be run.
@@ -197,9 +197,16 @@ fn of_type(ctx: &Context, ty: Type) -> Features {
 }
 
 #[test]
-fn every_pass_is_essential_but_those_for_stablehlo() {
+fn every_pass_is_essential_but_those_for_extra_dialects() {
+    let extras = Features::STABLEHLO
+        | Features::CHLO
+        | Features::QUANT
+        | Features::TENSORS
+        | Features::LINALG
+        | Features::BUFFERIZATION
+        | Features::COMPLEX;
     for (wanted, passes) in [TO_ENTRIES, TO_ADDRESSES, TO_BRANCHES].concat() {
-        let is_extra = wanted.intersects(Features::STABLEHLO | Features::CHLO);
+        let is_extra = wanted != ALWAYS && extras.contains(wanted);
         let registry = if is_extra { &crate::REGISTRY } else { &crate::ESSENTIALS };
         assert!(Pipeline::parse(&passes.replace("BITS", "32"), registry).is_ok(), "{passes}");
     }

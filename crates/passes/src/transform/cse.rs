@@ -152,7 +152,7 @@ impl Eliminator {
 fn ordered_operands(ir: &Ir, op: Operation) -> Values {
     let mut operands = Values::from(op.operands(ir));
     if op.has(ir, Traits::COMMUTATIVE) {
-        operands.sort_unstable();
+        sort_by(&mut operands, Ord::cmp);
     }
     operands
 }

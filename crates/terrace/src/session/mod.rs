@@ -78,7 +78,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// MLIR's own dialects and the commonest passes, with a clock that stands still.
+    /// Enough for a program that [is essential](crate::is_essential), and the commonest passes, with a clock that
+    /// stands still.
     pub const fn essential() -> Self {
         let (dialects, passes) = (terrace_dialects::ESSENTIALS, &terrace_passes::ESSENTIALS);
         Self {

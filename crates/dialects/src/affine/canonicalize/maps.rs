@@ -106,7 +106,7 @@ pub fn sort_results(b: &mut Builder, op: Operation) -> Option<()> {
     let row = |result: &AffineExpr| result.linear_coefficients(map.dims, map.symbols);
     let rows: Vec<_> = map.results.iter().map(row).collect::<Option<_>>()?;
     let mut order: Vec<_> = (0..rows.len()).collect();
-    order.sort_by_key(|&position| &rows[position]);
+    sort_by_key(&mut order, |&position| &rows[position]);
     (!rows.is_sorted()).then(|| b.set_attribute(op, "map", map.sub_map(order)))
 }
 

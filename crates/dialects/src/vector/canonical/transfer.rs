@@ -75,7 +75,7 @@ pub fn read_after_write_to_broadcast(b: &mut Builder, op: TransferReadOp) -> Opt
     (origins.iter().flatten().count() == write.permutation_map.results.len()).then_some(())?;
     // The dimensions that the write does not have come first, as a broadcast needs.
     let mut order: Vec<_> = (0..origins.len()).collect();
-    order.sort_by_key(|&dimension| origins[dimension]);
+    sort_by_key(&mut order, |&dimension| origins[dimension]);
     let (vector, own) = (write.vector, dimensions(b, read.vector.ty(b)));
     replace_by(b, op, |b, ty| {
         let stretched: Dimensions = order.iter().map(|&dimension| own[dimension]).collect();

@@ -201,7 +201,7 @@ impl Compact {
             along.map(|_| (Axis { length: own[dimension], along, is_clipped }, Some(dimension)))
         };
         let mut axes: Vec<_> = (0..mapped.len()).filter_map(axis).collect();
-        axes.sort_by_key(|(axis, _)| axis.along);
+        sort_by_key(&mut axes, |(axis, _)| axis.along);
         axes.extend(axes.is_empty().then_some((Axis { length: 1, along: None, is_clipped: false }, None)));
         let (axes, mut dimensions): (Vec<_>, Vec<_>) = axes.into_iter().unzip();
         dimensions.extend((mapped.len()..own.len()).map(Some));
