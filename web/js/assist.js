@@ -97,11 +97,14 @@ export function completion(ask) {
     const from = context.matchBefore(WORD)?.from ?? (context.explicit ? context.pos : undefined);
     if (from === undefined || context.matchBefore(/\/\/.*/)) return null;
     const { Completions: options = [] } = await advice(ask, COMPLETE, context.state.doc, from);
-    return { from, options, validFor: new RegExp(`^(?:${WORD.source})$`) };
+    // A dialect's name may bring in a compiler that knows more, so the question is put again after the first dot.
+    const [whole, hasDot] = [new RegExp(`^(?:${WORD.source})$`), context.state.sliceDoc(from, context.pos).includes(".")];
+    return { from, options, validFor: (word) => whole.test(word) && word.includes(".") === hasDot };
   }
   // Enter always makes a new line, even after a word that something longer starts with.
   const keys = [...completionKeymap.filter(({ key }) => key !== "Enter"), { key: "Tab", run: acceptCompletion }];
-  return [Prec.highest(keymap.of(keys)), autocompletion({ override: [source], icons: false, defaultKeymap: false, maxRenderedOptions: 30 })];
+  const settings = { override: [source], icons: false, defaultKeymap: false, maxRenderedOptions: 30 };
+  return [Prec.highest(keymap.of(keys)), autocompletion({ ...settings, activateOnCompletion: ({ label }) => label.endsWith(".") })];
 }
 
 /** @param {{ title: string, summary: string, example: string }} explanation */

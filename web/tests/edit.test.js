@@ -49,6 +49,17 @@ test("operations and values are completed", async (t) => {
   await shows(playground.values, ["36"]);
 });
 
+test("a dialect that the first compiler lacks is completed too", async (t) => {
+  const playground = await site.visit(t, { source: ANSWER.replace("return %c : i32", "%product = ") });
+  const [{ keyboard }, labels] = [playground.page, playground.find(".cm-completionLabel")];
+  await playground.line("%product").click();
+  await keyboard.press("End");
+  await keyboard.type("compl");
+  await labels.getByText("complex.", { exact: true }).click();
+  await labels.getByText("complex.abs", { exact: true }).click();
+  await shows(playground.line("%product"), /= complex\.abs$/);
+});
+
 test("hovering gives an operation's summary and a value's type", async (t) => {
   const playground = await site.visit(t, { source: ANSWER });
   await playground.source.getByText("arith.muli").hover();

@@ -6,7 +6,8 @@ use terrace::interpreter::{Options, run_with};
 use terrace::ir::Severity;
 use terrace::ir::pass::PassManager;
 use terrace::link::Tab;
-use terrace::{Module, Session, Source, lowering_manager, parse_pipeline};
+use terrace::session::Settings;
+use terrace::{Module, Session, Source, is_essential, lowering_manager, parse_pipeline};
 use terrace_web::document::Document;
 use terrace_web::examples::{Example, GROUPS, Program};
 use terrace_web::lesson::{Exercise, Lesson, Node, TITLES, built_in};
@@ -80,6 +81,17 @@ fn every_example_compiles_and_runs() {
         let expected = if example.name == "trap.mlir" { Err(trap.into()) } else { Ok(()) };
         assert!(example.text.trim_start_matches(['/', '#']).starts_with(" pipeline:"), "{}", example.name);
         assert_eq!(run(&example.program(), EXAMPLE_WIDTH), expected, "{}", example.name);
+    }
+}
+
+#[test]
+fn the_first_compiler_gives_what_the_full_one_does_for_the_examples_that_it_takes() {
+    let is_taken = |it: &Program| is_essential(&it.source) && Settings::essential().items(&it.pipeline).is_ok();
+    assert!(is_taken(&GROUPS[0].examples[0].program()));
+    for program in examples().map(|example| Program { pipeline: String::new(), ..example.program() }).filter(is_taken) {
+        let [first, full] = [Settings::essential(), Settings::full()]
+            .map(|settings| Session::with(settings, Source::new("source", &program.source), &[], "").wasm);
+        assert!(first.unwrap().0.bytes == full.unwrap().0.bytes, "{}", program.source);
     }
 }
 

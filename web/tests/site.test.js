@@ -41,6 +41,15 @@ test("the heavy workers are not fetched before the first result, nor until they 
   assert.match(host.requests.join(), /full_compiler_bg\.wasm/);
 });
 
+test("an edit that brings in tensors fetches the full compiler", async (t) => {
+  host.requests = [];
+  const playground = await site.visit(t, { source: ANSWER });
+  assert.doesNotMatch(host.requests.join(), HEAVY);
+  await playground.write("func.func @main() -> i32 {\n%t = arith.constant dense<7> : tensor<i32>\n%x = tensor.extract %t[] : tensor<i32>\nreturn %x : i32\n}");
+  await shows(playground.values, ["7"]);
+  assert.match(host.requests.join(), /full_compiler_bg\.wasm/);
+});
+
 test("a worker that cannot be loaded is reported, and Run tries again", async (t) => {
   const wasm = `${release}/compiler_bg.wasm`;
   host.extras.set(wasm, "cut short");

@@ -85,8 +85,11 @@ impl<'a, 'c> Assistant<'a, 'c> {
         if sigil.is_none() {
             let operations = ir.declarations().map(|declaration| (declaration.name, declaration.summary));
             let words = operations.chain(TYPES.map(|name| (name, ""))).chain([("return", ""), ("module", "")]);
-            return words
-                .map(|(word, info)| Completion { label: word.into(), detail: String::new(), info: info.into() })
+            // The playground fetches the other dialects once the text names one.
+            let is_absent = |prefix: &String| !ir.declarations().any(|known| known.name.starts_with(prefix));
+            let dialects = terrace_dialects::EXTRA_NAMES.iter().map(|name| format!("{name}.")).filter(is_absent);
+            return (words.map(|(word, info)| (word.into(), info)).chain(dialects.map(|prefix| (prefix, ""))))
+                .map(|(label, info)| Completion { label, detail: String::new(), info: info.into() })
                 .collect();
         }
         let is_visible = |definition: &&Definition| {

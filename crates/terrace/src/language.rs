@@ -93,7 +93,7 @@ pub fn is_essential(text: &str) -> bool {
         })
     };
     let is_named = |name: &&str| {
-        let mut lines = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+        let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("//"));
         text.contains(name) && lines.any(|line| names(line, name))
     };
     Language::of(Source::new("", text)) == Language::Mlir && !terrace_dialects::EXTRA_NAMES.iter().any(is_named)
