@@ -3,6 +3,10 @@
 /// <reference lib="webworker" />
 /* global importScripts, wasm_bindgen */
 
+import * as threads from "./threads.js";
+
+Object.assign(globalThis, { terraceThreads: threads });
+
 const program = location.search.slice(1);
 importScripts(`./${program}.js`);
 // @ts-expect-error That script defines it.

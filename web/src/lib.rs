@@ -17,4 +17,6 @@ pub mod machine;
 #[cfg(feature = "browser")]
 mod printer;
 #[cfg(feature = "browser")]
+mod threads;
+#[cfg(feature = "browser")]
 pub mod worker;

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use js_sys::WebAssembly::{Global, Instance, Memory, Module};
 use js_sys::{ArrayBuffer, Error, Function, Object, Reflect, Uint8Array};
-use serde_bytes::ByteBuf;
+use serde::{Deserialize, Serialize};
 use terrace::host::{self, Array, CLOCK, Import, Machine, Manifest, Outputs, Signature, Trap};
-use terrace::wasm::{HEAP_START, MEMORY};
+use terrace::wasm::{Encoding, HEAP_START, MEMORY};
 use wasm_bindgen::prelude::*;
 
 use crate::printer::Printer;
 use crate::protocol::{Call, Failure, Returned};
 use crate::sheet::{Sheet, glimpse};
-use crate::worker;
+use crate::{threads, worker};
 
 /// The most bytes that a kernel's memory may grow to. A tab that took all that it could would be ended, with the page in it.
 pub const MEMORY_LIMIT: u64 = 1 << 30;
@@ -23,14 +23,32 @@ const MOST_INPUT_BYTES: usize = 256 << 20;
 const MOST_SHEETS: usize = 32;
 const PAGE_BYTES: u64 = 1 << 16;
 
-/// Calls the code of a [`Kernel`](crate::protocol::Kernel), and sends what it prints to the page.
-pub fn run(code: &[u8], call: &Call) -> Result<Returned, Failure> {
-    let (wasm, manifest): (ByteBuf, Manifest) = worker::decode(code);
-    let signature = manifest.entry(call.entry.as_deref())?.clone();
+/// The code of a [`Kernel`](crate::protocol::Kernel).
+#[derive(Serialize, Deserialize)]
+pub struct Code {
+    /// A module that Terrace emitted.
+    #[serde(with = "serde_bytes")]
+    pub wasm: Vec<u8>,
+    /// Its manifest.
+    pub manifest: Manifest,
+    /// Whether it imports a memory for threads to share.
+    pub is_shared: bool,
+}
+
+impl Code {
+    /// A copy of what a session compiled.
+    pub fn new((encoding, manifest): &(Encoding, Manifest)) -> Self {
+        Self { wasm: encoding.bytes.clone(), manifest: manifest.clone(), is_shared: encoding.is_shared }
+    }
+}
+
+/// Calls a kernel, and sends what it prints to the page.
+pub fn run(code: Code, call: &Call) -> Result<Returned, Failure> {
+    let signature = code.manifest.entry(call.entry.as_deref())?.clone();
     let (inputs, printer) = (inputs(&signature, call)?, RefCell::new(Printer::default()));
-    let mut kernel = Loaded::new(&wasm, manifest, move |text| printer.borrow_mut().print(text))?;
+    let mut kernel = Loaded::new(code, move |text| printer.borrow_mut().print(text))?;
     let (outputs, milliseconds) = kernel.call(&signature, &inputs)?;
-    Ok(returned(&signature, &inputs, &outputs, milliseconds))
+    Ok(Returned { threads: kernel.threads(), ..returned(&signature, &inputs, &outputs, milliseconds) })
 }
 
 /// The arguments of a call. Edits to the source may have left it with more literals than there are parameters.
@@ -43,11 +61,17 @@ pub fn inputs(signature: &Signature, call: &Call) -> Result<Vec<Array>, String> 
     plan.fill()
 }
 
-/// What the page is told of a call that returned.
+/// What the page is told of a call that returned, on one thread.
 pub fn returned(signature: &Signature, inputs: &[Array], outputs: &Outputs, milliseconds: f64) -> Returned {
     let sheets = outputs.shown(signature).take(MOST_SHEETS).map(|(name, array)| Sheet::new(name, array).into());
     let omitted = outputs.shown(signature).skip(MOST_SHEETS).count();
-    Returned { arguments: inputs.iter().map(glimpse).collect(), sheets: sheets.collect(), omitted, milliseconds }
+    Returned {
+        arguments: inputs.iter().map(glimpse).collect(),
+        sheets: sheets.collect(),
+        omitted,
+        milliseconds,
+        threads: 1,
+    }
 }
 
 /// The time, as a kernel's clock gives it.
@@ -63,14 +87,14 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// Instantiates a module that Terrace emitted. `print` is given a way to make each text that the kernel prints.
-    pub fn new(wasm: &[u8], manifest: Manifest, print: impl Fn(&dyn Fn() -> String) + 'static) -> Result<Self, Trap> {
-        let (manifest, print) = (Rc::new(manifest), Rc::new(print));
+    /// Instantiates a module. `print` is given a way to make each text that the kernel prints.
+    pub fn new(code: Code, print: impl Fn(&dyn Fn() -> String) + 'static) -> Result<Self, Trap> {
+        let (manifest, print) = (Rc::new(code.manifest), Rc::new(print));
         let imports = Import::ALL.map(|import| {
             let (manifest, print) = (manifest.clone(), print.clone());
             Closure::new(move |argument| print(&|| import.text(argument, &manifest)))
         });
-        let machine = BrowserMachine::instantiate(wasm, imports)
+        let machine = BrowserMachine::instantiate(&code.wasm, code.is_shared, imports)
             .map_err(|error| format!("the browser cannot load the kernel: {}", describe(error)))?;
         Ok(Self { machine, manifest })
     }
@@ -82,6 +106,11 @@ impl Loaded {
         let milliseconds = worker::now() - start;
         Ok((call.finish(&mut self.machine, inputs)?, milliseconds))
     }
+
+    /// How many threads the last call had.
+    pub fn threads(&self) -> usize {
+        1 + self.machine.helpers
+    }
 }
 
 /// An instance with a memory of its own, so that a kernel cannot reach the worker's.
@@ -89,11 +118,19 @@ struct BrowserMachine {
     exports: Object,
     memory: Memory,
     heap_start: u64,
+    /// Sends for the helpers, if the memory is shared.
+    enlist: Option<Function>,
+    /// How many were last sent for.
+    helpers: usize,
     _imports: [Closure<dyn Fn(i64)>; Import::ALL.len()],
 }
 
 impl BrowserMachine {
-    fn instantiate(wasm: &[u8], imports: [Closure<dyn Fn(i64)>; Import::ALL.len()]) -> Result<Self, JsValue> {
+    fn instantiate(
+        wasm: &[u8],
+        is_shared: bool,
+        imports: [Closure<dyn Fn(i64)>; Import::ALL.len()],
+    ) -> Result<Self, JsValue> {
         let (modules, functions) = (Object::new(), Object::new());
         Reflect::set(&modules, &Import::MODULE.into(), &functions)?;
         for (import, closure) in Import::ALL.into_iter().zip(&imports) {
@@ -101,11 +138,16 @@ impl BrowserMachine {
         }
         let clock = Closure::<dyn Fn() -> f64>::new(seconds);
         Reflect::set(&functions, &CLOCK.into(), &clock.into_js_value())?;
-        let exports = Instance::new(&Module::new(&Uint8Array::from(wasm))?, &modules)?.exports();
+        if is_shared {
+            Reflect::set(&functions, &MEMORY.into(), &threads::reserve((MEMORY_LIMIT / PAGE_BYTES) as u32)?.into())?;
+        }
+        let module = Module::new(&Uint8Array::from(wasm))?;
+        let exports = Instance::new(&module, &modules)?.exports();
         let memory = Reflect::get(&exports, &MEMORY.into())?.dyn_into()?;
+        let enlist = is_shared.then(|| threads::lend(&module, &memory, &exports));
         let heap_start: Global = Reflect::get(&exports, &HEAP_START.into())?.dyn_into()?;
         let heap_start = heap_start.value().as_f64().ok_or("the start of its heap is not a number")? as u64;
-        Ok(Self { exports, memory, heap_start, _imports: imports })
+        Ok(Self { exports, memory, heap_start, enlist, helpers: 0, _imports: imports })
     }
 
     fn size(&self) -> u64 {
@@ -139,6 +181,12 @@ impl Machine for BrowserMachine {
 
     fn read(&mut self, address: u64, bytes: &mut [u8]) {
         self.window(address, bytes.len()).copy_to(bytes);
+    }
+
+    fn helpers(&mut self) -> usize {
+        let count = self.enlist.as_ref().and_then(|enlist| enlist.call0(&JsValue::NULL).ok()?.as_f64());
+        self.helpers = count.unwrap_or(0.0) as usize;
+        self.helpers
     }
 
     fn invoke(&mut self, export: &str, context: u64) -> Result<(), String> {

@@ -186,6 +186,8 @@ pub enum Report {
     Done(Outcome),
     /// The question is for this edition of the compiler.
     Beyond(Edition),
+    /// It should be replaced once it has dealt with the question, to free its memory.
+    Spent,
     /// It has to be replaced, for this reason.
     Broken(String),
 }
@@ -263,7 +265,7 @@ pub struct Kernel {
     pub entries: Vec<Signature>,
     /// The size of its WebAssembly module.
     pub size: usize,
-    /// That module and its manifest, encoded, since the page only passes them on.
+    /// That module and what it takes to call it, encoded, since the page only passes them on.
     pub code: Rc<ByteBuf>,
 }
 
@@ -311,6 +313,8 @@ pub struct Returned {
     pub omitted: usize,
     /// How long the call took.
     pub milliseconds: f64,
+    /// How many threads it had.
+    pub threads: usize,
 }
 
 /// Two pipelines, timed by turns.
@@ -318,6 +322,8 @@ pub struct Returned {
 pub struct Race {
     /// For each, several measurements of one call in milliseconds, in ascending order.
     pub times: [Vec<f64>; 2],
+    /// How many threads each had.
+    pub threads: [usize; 2],
     /// Whether both gave the same values, to the bit.
     pub agree: bool,
 }

@@ -1,18 +1,36 @@
 //! A worker's end of its connection to the page, and the encoding that both ends use.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use gloo_events::EventListener;
 use js_sys::Uint8Array;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
+use wasm_bindgen::closure::Closure;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use crate::protocol::{Report, Request};
+use crate::protocol::{Question, Report, Request};
+use crate::threads;
 
-/// Answers each of the page's requests with what `handle` makes of it.
-pub fn serve(mut handle: impl FnMut(Request) -> Report + 'static) {
+/// Answers each of the page's requests with what `handle` makes of it. A question that `needs_helpers` waits for those.
+pub fn serve(needs_helpers: fn(&Question) -> bool, handle: impl FnMut(Request) -> Report + 'static) {
     std::panic::set_hook(Box::new(|panic| report(&Report::Broken(panic.to_string()))));
-    EventListener::new(&scope(), "message", move |event| report(&handle(unpack(event)))).forget();
+    let handle = Rc::new(RefCell::new(handle));
+    let receive = move |event: &web_sys::Event| {
+        let (request, handle): (Request, _) = (unpack(event), handle.clone());
+        let must_wait = needs_helpers(&request.question);
+        let respond = move || {
+            let response = handle.borrow_mut()(request);
+            if threads::is_spent() {
+                report(&Report::Spent);
+            }
+            report(&response);
+        };
+        if must_wait { threads::start(Closure::once_into_js(respond)) } else { respond() }
+    };
+    EventListener::new(&scope(), "message", receive).forget();
     report(&Report::Ready);
 }
 

@@ -6,9 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { startChromium, terrace } from "./support/browsers.js";
-import { Host, ROOT } from "./support/host.js";
-
-const ISOLATED = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
+import { Host, ISOLATED, ROOT } from "./support/host.js";
 
 const [browser, host] = [await startChromium(), await Host.start()];
 host.folder = await mkdtemp(join(tmpdir(), "terrace-"));

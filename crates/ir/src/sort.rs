@@ -36,7 +36,8 @@ fn swaps(count: usize, compare: &mut dyn FnMut(usize, usize) -> Ordering) -> Sma
 #[test]
 fn it_agrees_with_the_standard_stable_sort() {
     for count in 0..100_usize {
-        let mut items: Vec<_> = (0..count).map(|position| ((position * position * 31 + count) % 17, position)).collect();
+        let mut items: Vec<_> =
+            (0..count).map(|position| ((position * position * 31 + count) % 17, position)).collect();
         let mut expected = items.clone();
         expected.sort_by_key(|&(key, _)| key);
         sort_by_key(&mut items, |&(key, _)| key);

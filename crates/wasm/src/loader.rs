@@ -4,7 +4,7 @@ use terrace_host::{Element, Manifest, Parameter};
 
 /// The loader for the module in the file called `wasm_file`, which lies beside it.
 pub fn loader_script(wasm_file: &str) -> String {
-    let pool = include_str!("pool.js").replacen("export ", "", 1);
+    let pool = include_str!("pool.js").replace("\nexport ", "\n");
     let script = include_str!("loader.js").replacen("import { instantiate } from \"./pool.js\";\n", &pool, 1);
     script.replacen("\"kernel.wasm\"", &string_literal(wasm_file), 1)
 }

@@ -46,6 +46,8 @@ pub struct Symbols<'c> {
 pub struct Encoding {
     /// Its binary form.
     pub bytes: Vec<u8>,
+    /// Whether it imports a memory for threads to share.
+    pub is_shared: bool,
     marks: Marks,
 }
 
@@ -160,7 +162,7 @@ pub fn encode(ir: &Ir, module: Operation, manifest: &Manifest, memory: u64, feat
     let start = out.section(&code).len() - code.byte_len();
     marks.iter_mut().for_each(|(offset, _)| *offset += start);
     out.section(&data).section(&name_section).section(&CustomSection { name: "terrace".into(), data: json.into() });
-    Ok(Encoding { bytes: out.finish(), marks })
+    Ok(Encoding { bytes: out.finish(), is_shared: memory.shared, marks })
 }
 
 /// The start function of a module that each helper instantiates again. Only the first instance finds the

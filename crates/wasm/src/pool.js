@@ -45,13 +45,31 @@ export async function instantiate(module, functions, threads, pages) {
   const memory = isShared && new WebAssembly.Memory({ initial: 0, maximum: pages, shared: true });
   const { exports } = await WebAssembly.instantiate(module, { terrace: memory ? { ...functions, memory } : functions });
   if (!memory) return { exports, enlist: () => 0 };
-  const client = { module, memory, dismiss: /** @type {Dismiss} */ (exports["terrace dismiss"]), helpers: Math.min(threads, MAX_THREADS) - 1 };
-  const enlist = () => serve(client);
+  const enlist = enlister(module, memory, exports, threads);
   clients.register(enlist, undefined);
-  // A browser only starts a worker while its parent is idle, which a loop of calls never is.
-  await Promise.all(hire(client.helpers));
+  await muster(threads);
   return { exports, enlist };
 }
+
+/**
+ * The `enlist` of an instance that has a shared memory.
+ * @type {(module: WebAssembly.Module, memory: WebAssembly.Memory, exports: WebAssembly.Exports, threads: number) => () => number}
+ */
+export function enlister(module, memory, exports, threads) {
+  const client = { module, memory, dismiss: /** @type {Dismiss} */ (exports["terrace dismiss"]), helpers: helpersAmong(threads) };
+  return () => serve(client);
+}
+
+/**
+ * Waits for the helpers to start. A browser only starts a worker while its parent is idle, which a loop of calls never is.
+ * @type {(threads: number) => Promise<unknown>}
+ */
+export function muster(threads) {
+  return Promise.all(hire(helpersAmong(threads)));
+}
+
+/** @type {(threads: number) => number} */
+const helpersAmong = (threads) => Math.min(threads, MAX_THREADS) - 1;
 
 /** @type {(client: Client) => number} */
 function serve(client) {

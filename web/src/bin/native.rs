@@ -10,10 +10,13 @@ use terrace_web::protocol::{Answer, Outcome, Question, Report};
 use terrace_web::worker;
 
 fn main() {
-    worker::serve(|request| match request.question {
-        Question::Native(form, tab) => Report::Done(list(&form, tab)),
-        _ => unreachable!("the page puts each question to the worker that answers it"),
-    });
+    worker::serve(
+        |_| false,
+        |request| match request.question {
+            Question::Native(form, tab) => Report::Done(list(&form, tab)),
+            _ => unreachable!("the page puts each question to the worker that answers it"),
+        },
+    );
 }
 
 fn list(form: &Listing, tab: Tab) -> Outcome {

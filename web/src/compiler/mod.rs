@@ -15,16 +15,16 @@ use serde_bytes::ByteBuf;
 use terrace::assist::{Assistant, Explanation};
 use terrace::host::{Element, Manifest};
 use terrace::session::{Message, Settings};
-use terrace::wasm::{Encoding, loader_script, loader_types};
+use terrace::wasm::{Encoding, Features, loader_script, loader_types};
 use terrace::{Language, Session, Source, is_essential};
 
-use crate::machine::MEMORY_LIMIT;
+use crate::machine::{Code, MEMORY_LIMIT};
 use crate::protocol::{
     Advice, Answer, Compilation, Download, Edition, FILE, Help, Kernel, Outcome, Problem, Program, Question, Report,
     Request, Task,
 };
 use crate::span::{Span, Units, byte_after};
-use crate::worker;
+use crate::{threads, worker};
 
 /// Serves the page with the dialects of loops over buffers, and the commonest passes.
 pub fn serve_essentials() {
@@ -73,9 +73,11 @@ fn edition_for(text: &str) -> Edition {
 }
 
 fn serve(settings: Settings, answer: fn(&Compiler, Question) -> Result<Outcome, Edition>) {
-    let settings = Settings { clock: worker::now, memory: MEMORY_LIMIT, ..settings };
+    let features = Features { shared: threads::are_available(), ..settings.features };
+    let settings = Settings { clock: worker::now, memory: MEMORY_LIMIT, features, ..settings };
     let mut compiler = Compiler { settings, program: Program::default(), types: Vec::new(), session: OnceCell::new() };
-    worker::serve(move |Request { task, question }| {
+    let is_race = |question: &Question| matches!(question, Question::Race(..));
+    worker::serve(is_race, move |Request { task, question }| {
         if let Some(Task { program, types }) = task {
             compiler = Compiler { settings, program, types, session: OnceCell::new() };
         }
@@ -135,11 +137,10 @@ impl Compiler {
         }
     }
 
-    fn kernel(&self, (encoding, manifest): &(Encoding, Manifest)) -> Kernel {
-        let mut manifest = manifest.clone();
-        self.session().name_parameters(&mut manifest.entries);
-        let code = worker::encode(&(serde_bytes::Bytes::new(&encoding.bytes), &manifest));
-        Kernel { entries: manifest.entries, size: encoding.bytes.len(), code: Rc::new(code.into()) }
+    fn kernel(&self, compiled: &(Encoding, Manifest)) -> Kernel {
+        let mut code = Code::new(compiled);
+        self.session().name_parameters(&mut code.manifest.entries);
+        Kernel { code: Rc::new(worker::encode(&code).into()), size: code.wasm.len(), entries: code.manifest.entries }
     }
 
     fn advise(&self, help: Help, text: &str, offset: usize) -> Advice {

@@ -13,7 +13,7 @@ use terrace::session::Listing;
 use terrace::{Engine, Error, Module, Session, StageKind, diagnose, lowering_manager, parse_pipeline, pictures};
 
 use super::Compiler;
-use crate::machine::{Loaded, inputs, returned, seconds};
+use crate::machine::{Code, Loaded, inputs, returned, seconds};
 use crate::printer::Printer;
 use crate::protocol::{Call, Failure, Paused, Race, Returned};
 use crate::worker::now;
@@ -110,8 +110,8 @@ pub fn check(compiler: &Compiler, call: &Call) -> Result<Vec<Checked>, Failure> 
         let (_, signature) = module.select_entry(entry)?;
         let ((wasm, manifest), printed) =
             (module.into_wasm(&mut lowering_manager())?, Rc::new(RefCell::new(String::new())));
-        let sink = printed.clone();
-        let mut kernel = Loaded::new(&wasm, manifest, move |text| *sink.borrow_mut() += &text()).map_err(diagnose)?;
+        let (code, sink) = (Code { wasm, manifest, is_shared: false }, printed.clone());
+        let mut kernel = Loaded::new(code, move |text| *sink.borrow_mut() += &text()).map_err(diagnose)?;
         let outputs = kernel.call(&signature, &inputs).map(|(outputs, _)| outputs).map_err(diagnose);
         Ok(Execution { signature, outputs, printed: printed.take() })
     };
@@ -134,7 +134,7 @@ pub fn race(compiler: &Compiler, rival: &str, call: &Call) -> Result<Race, Failu
         times.drain(..times.len() * WARM_UP_LAPS / (WARM_UP_LAPS + LAPS));
         times.sort_by(f64::total_cmp);
     }
-    Ok(Race { times, agree })
+    Ok(Race { times, threads: racers.map(|racer| racer.kernel.threads()), agree })
 }
 
 struct Racer {
@@ -146,9 +146,9 @@ struct Racer {
 
 impl Racer {
     fn new(session: &Session, call: &Call) -> Result<Self, Failure> {
-        let (encoding, manifest) = session.wasm.as_ref().ok_or_else(|| session.messages[0].message.clone())?;
-        let signature = manifest.entry(call.entry.as_deref())?.clone();
-        let (mut kernel, inputs) = (Loaded::new(&encoding.bytes, manifest.clone(), |_| {})?, inputs(&signature, call)?);
+        let code = Code::new(session.wasm.as_ref().ok_or_else(|| session.messages[0].message.clone())?);
+        let signature = code.manifest.entry(call.entry.as_deref())?.clone();
+        let (mut kernel, inputs) = (Loaded::new(code, |_| {})?, inputs(&signature, call)?);
         Ok(Self { outputs: kernel.call(&signature, &inputs)?.0, kernel, signature, inputs })
     }
 

@@ -9,6 +9,8 @@ import { extname, join } from "node:path";
 export const ROOT = join(import.meta.dirname, "../../..");
 /** The built site. */
 export const SITE = process.env.SITE ?? join(ROOT, "dist");
+/** The headers that isolate a page. */
+export const ISOLATED = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 
 /** The site is served below the root, as it is on most static hosts. */
 const PATH = "/some/folder/";

@@ -31,6 +31,38 @@ func.func @add(%x: !row, %y: !row) {
   return
 }`;
 
+/**
+ * A program that prints `signal`, and then waits in a loop that two threads may share until a helper has written that
+ * number. A helper writes 1, so any other is waited for for ever. It returns what was written, or 0 if it has no helper.
+ * @param {number} signal
+ */
+export const rendezvous = (signal) => `func.func @main() -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %signal = arith.constant ${signal} : index
+  vector.print %signal : index
+  %all = machine.threads : index
+  %n = arith.minui %all, %c2 : index
+  %is_shared = arith.cmpi eq, %n, %c2 : index
+  %flags = memref.alloc() : memref<2xindex>
+  memref.store %c0, %flags[%c1] : memref<2xindex>
+  scf.for %i = %c0 to %c2 step %c1 {
+    %thread = machine.thread %n : index
+    scf.while : () -> () {
+      memref.store %thread, %flags[%i] : memref<2xindex>
+      %seen = memref.load %flags[%c1] : memref<2xindex>
+      %differs = arith.cmpi ne, %seen, %signal : index
+      %waits = arith.andi %is_shared, %differs : i1
+      scf.condition(%waits)
+    } do {
+      scf.yield
+    }
+  }
+  %written = memref.load %flags[%c1] : memref<2xindex>
+  return %written : index
+}`;
+
 export const JAXPR = `{ lambda ; a:f32[] b:f32[]. let
     c:f32[] = sin a
     d:f32[] = mul b b

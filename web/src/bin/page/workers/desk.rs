@@ -80,6 +80,8 @@ pub struct Desk {
 struct Worker {
     handle: web_sys::Worker,
     is_ready: bool,
+    /// Whether its next answer is its last.
+    is_spent: bool,
     /// What it was last sent to compile.
     task: Option<Task>,
     _listeners: [EventListener; 2],
@@ -170,7 +172,8 @@ impl Desk {
                 match report {
                     Report::Ready => (self.worker().is_ready, self.job) = (true, None),
                     Report::Printed(_) => {}
-                    Report::Done(_) => self.job = None,
+                    Report::Spent => self.worker().is_spent = true,
+                    Report::Done(_) => (self.worker, self.job) = (self.worker.take().filter(|own| !own.is_spent), None),
                     Report::Beyond(_) | Report::Broken(_) => (self.worker, self.job) = (None, None),
                 }
                 report
@@ -203,7 +206,7 @@ impl Desk {
                     on_error.emit(Event::Reported(Report::Broken(reason(event))))
                 }),
             ];
-            Worker { handle, is_ready: false, task: None, _listeners }
+            Worker { handle, is_ready: false, is_spent: false, task: None, _listeners }
         })
     }
 }

@@ -144,7 +144,7 @@ impl Workers {
             }
             Report::Done(outcome) => outcome,
             Report::Broken(reason) => Err(format!("The {} broke down: {reason}", role.name()).into()),
-            Report::Ready | Report::Beyond(_) => return None,
+            Report::Ready | Report::Spent | Report::Beyond(_) => return None,
         };
         self.settle(topic, outcome);
         Some(topic)

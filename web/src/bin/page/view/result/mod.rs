@@ -44,7 +44,10 @@ pub fn view(app: &App) -> Html {
     let status = match inquiry.answer() {
         _ if app.workers[Topic::Compilation].is_open => "Compiling…".into(),
         _ if inquiry.is_open => "Running…".into(),
-        Some(Answer::Returned(returned)) => format!("Ran in {}", duration(returned.milliseconds)),
+        Some(Answer::Returned(Returned { milliseconds, threads: 1, .. })) => {
+            format!("Ran in {}", duration(*milliseconds))
+        }
+        Some(Answer::Returned(own)) => format!("Ran in {}, {} threads", duration(own.milliseconds), own.threads),
         _ => String::new(),
     };
     let choose = app.on(|app, choice: usize| app.document.view.runs = RUNS[choice].0);

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use terrace::ir::counted;
 use terrace_web::protocol::Race;
 use yew::prelude::*;
 
@@ -18,7 +19,7 @@ pub fn rival(app: &App) -> Html {
     }
 }
 
-pub fn chart(Race { times, agree }: &Race) -> Html {
+pub fn chart(Race { times, threads, agree }: &Race) -> Html {
     let [own, other] = times.each_ref().map(|times| times[times.len() / 2]);
     // A stray slow lap should not squeeze the bars.
     let scale = times.iter().flatten().copied().fold(f64::MIN_POSITIVE, f64::max).min(1.5 * own.max(other));
@@ -48,6 +49,9 @@ pub fn chart(Race { times, agree }: &Race) -> Html {
             { lane("Yours", &times[0], own) }
             { lane("Rival", &times[1], other) }
             <p><strong>{ verdict }</strong>{ if *agree { " Their results are the same." } else { " Their results differ." } }</p>
+            if *threads != [1, 1] {
+                <p>{ format!("Yours has {}, and the rival {}.", counted(threads[0], "thread"), threads[1]) }</p>
+            }
             <p class="muted">{ "A bar is the median time of a call, and each tick is one lap." }</p>
         </div>
     }
