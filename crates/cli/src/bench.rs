@@ -22,7 +22,7 @@ pub struct Bench {
     engine: EngineFlags,
     #[command(flatten)]
     inputs: InputFlags,
-    /// Print {"compile_ms": …, "median_ms": …, "calls": …}
+    /// Print {"compile_ms": …, "median_ms": …, "fastest_ms": …, "calls": …}
     #[arg(long)]
     json: bool,
 }
@@ -39,10 +39,14 @@ impl Bench {
             |times: &[Duration]| times.len() < CALLS.start || times.len() < CALLS.end && start.elapsed() < DURATION;
         let mut times = kernel.time(&inputs.arrays, again).map_err(|error| program.text.blame(error))?;
         times.sort_unstable();
-        let (median_ms, calls) = (times[times.len() / 2].as_secs_f64() * 1e3, times.len());
+        let (calls, [median_ms, fastest_ms]) =
+            (times.len(), [times.len() / 2, 0].map(|own| times[own].as_secs_f64() * 1e3));
         files::print(match self.json {
             true => {
-                format!("{}\n", serde_json::json!({ "compile_ms": compile_ms, "median_ms": median_ms, "calls": calls }))
+                format!(
+                    "{}\n",
+                    serde_json::json!({ "compile_ms": compile_ms, "median_ms": median_ms, "fastest_ms": fastest_ms, "calls": calls })
+                )
             }
             false => format!("compile  {compile_ms:.3} ms\nrun      {median_ms:.3} ms, the median of {calls} calls\n"),
         })

@@ -4,14 +4,14 @@ use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, InstBuilder, MemFl
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{Linkage, Module};
 use terrace_dialects::func::{CallOp, FuncOp};
-use terrace_dialects::machine::{AddressOp, Class, Opcode, StoreOp};
+use terrace_dialects::machine::{AddressOp, Class, GemmOp, Opcode, StoreOp};
 use terrace_host::threads::{NOTIFY, WAIT};
 use terrace_ir::ControlFlowGraph;
 use terrace_ir::declare::Wrap;
 use terrace_ir::prelude::*;
 
 use crate::instruction::{store, value};
-use crate::{Symbols, clif_type, failed};
+use crate::{GEMM, Symbols, clif_type, failed};
 
 pub fn translate(
     ir: &Ir,
@@ -47,9 +47,13 @@ pub fn translate(
                 Opcode::Store => store(ir, &mut b, StoreOp::wrap(op), operands[0], operands[1]),
                 Opcode::Copy => b.call_memmove(target.target_config(), operands[0], operands[1], operands[2]),
                 Opcode::AtomicStore => _ = b.ins().atomic_store(MemFlagsData::trusted(), operands[1], operands[0]),
-                opcode @ (Opcode::Wait | Opcode::Notify) => {
-                    let (name, mut signature) =
-                        (if opcode == Opcode::Wait { WAIT } else { NOTIFY }, target.make_signature());
+                opcode @ (Opcode::Wait | Opcode::Notify | Opcode::Gemm) => {
+                    let name = match opcode {
+                        Opcode::Wait => WAIT,
+                        Opcode::Notify => NOTIFY,
+                        _ => GEMM[usize::from(GemmOp::wrap(op).bits(ir) == 64)],
+                    };
+                    let mut signature = target.make_signature();
                     signature
                         .params
                         .extend(operands.iter().map(|&operand| AbiParam::new(b.func.dfg.value_type(operand))));

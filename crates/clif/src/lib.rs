@@ -16,6 +16,9 @@ use terrace_ir::prelude::*;
 
 pub use self::listing::{Output, listing};
 
+/// The symbols that `machine.gemm` calls with its operands, for `f32` and for `f64`.
+pub const GEMM: [&str; 2] = ["terrace_sgemm", "terrace_dgemm"];
+
 /// What a module's symbols became.
 #[derive(Default)]
 pub struct Symbols<'c> {

@@ -21,11 +21,13 @@ pub mod transform;
 pub mod vector;
 
 mod retired;
+mod target;
 mod term;
 
 use terrace_ir::pass::{Family, Registry};
 
-pub use self::lower::{Target, lower};
+pub use self::lower::lower;
+pub use self::target::Target;
 
 /// Every pass.
 pub static REGISTRY: Registry = Registry {

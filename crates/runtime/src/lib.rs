@@ -1,5 +1,6 @@
 //! Runs compiled kernels on wasmtime or natively.
 
+mod gemm;
 mod helpers;
 mod native;
 mod wasm;

@@ -15,6 +15,7 @@ use terrace_host::{CLOCK, Import, Machine, Manifest};
 use terrace_ir::{Diagnostic, HashMap, Ir, Operation, Result};
 
 use crate::Sink;
+use crate::gemm::{dgemm, sgemm};
 use crate::helpers::Helpers;
 
 /// As much as WebAssembly can address. Only the pages that are touched cost anything.
@@ -52,6 +53,7 @@ impl NativeMachine {
             Import::ALL.into_iter().zip(printers).map(|(import, printer)| (import.name(), printer as *const u8)),
         );
         builder.symbol(CLOCK, clock as *const u8).symbol(WAIT, wait as *const u8).symbol(NOTIFY, notify as *const u8);
+        builder.symbols(terrace_clif::GEMM.into_iter().zip([sgemm as *const u8, dgemm as *const u8]));
 
         let memory =
             MmapOptions::new().len(MEMORY_BYTES).no_reserve_swap().map_anon().map_err(|error| failed(&error))?;

@@ -198,14 +198,14 @@ impl<'c> Module<'c> {
         Ok((terrace_wasm::encode_portable(&self.ir, self.root, &manifest)?, manifest))
     }
 
-    /// Lowers the module, and encodes it as WebAssembly for an engine that has these features.
+    /// Lowers the module, and encodes it as WebAssembly for wasmtime with these features.
     pub fn into_wasm_for(
         mut self,
         features: Features,
         manager: &mut PassManager<'_, 'c>,
     ) -> Result<(Vec<u8>, Manifest)> {
-        let (encoding, manifest) = self.encode(&terrace_passes::REGISTRY, MAX_MEMORY, features, manager)?;
-        Ok((encoding.bytes, manifest))
+        let manifest = self.lower(Target::Wasmtime, manager)?;
+        Ok((terrace_wasm::encode(&self.ir, self.root, &manifest, MAX_MEMORY, features)?.bytes, manifest))
     }
 
     pub(crate) fn encode(

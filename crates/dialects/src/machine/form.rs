@@ -86,7 +86,7 @@ opcodes! {
     Splat: vector::BroadcastOp, ExtractLane: vector::ExtractOp, InsertLane: vector::InsertOp, Shuffle: vector::ShuffleOp,
     Load: super::LoadOp, Store: super::StoreOp, Copy: super::CopyOp, Address: super::AddressOp, Grow: super::GrowOp,
     AtomicLoad: super::AtomicLoadOp, AtomicStore: super::AtomicStoreOp, AtomicAdd: super::AtomicAddOp,
-    CompareAndSwap: super::CompareAndSwapOp, Wait: super::WaitOp, Notify: super::NotifyOp,
+    CompareAndSwap: super::CompareAndSwapOp, Wait: super::WaitOp, Notify: super::NotifyOp, Gemm: super::GemmOp,
     Call: func::CallOp, Return: func::ReturnOp, Jump: cf::BranchOp, Branch: cf::CondBranchOp,
 }
 

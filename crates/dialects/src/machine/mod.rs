@@ -7,6 +7,7 @@ mod atomic;
 mod check;
 mod form;
 mod memory;
+mod product;
 mod threads;
 mod vectors;
 
@@ -16,14 +17,15 @@ pub use self::atomic::{AtomicAddOp, AtomicLoadOp, AtomicStoreOp, CompareAndSwapO
 pub use self::check::{CheckAccessOp, CheckBuilder, CheckOp};
 pub use self::form::{Class, Opcode, refusal};
 pub use self::memory::{AddressOp, ContextOp, CopyOp, DataOp, GrowOp, LoadOp, MemoryBuilder, StoreOp};
+pub use self::product::{GemmOp, ProductOp};
 pub use self::threads::{ThreadOp, ThreadsOp, keep_serial};
 pub use self::vectors::{Extreme, has_vector_instruction, is_machine_vector, shuffled_bytes};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
     name: "machine",
-    summary: "Terrace's own operations for run-time checks, flat memory and threads.",
-    operations: &[check::OPERATIONS, memory::OPERATIONS, threads::OPERATIONS, atomic::OPERATIONS],
+    summary: "Terrace's own operations for run-time checks, flat memory, threads and library calls.",
+    operations: &[check::OPERATIONS, memory::OPERATIONS, threads::OPERATIONS, atomic::OPERATIONS, product::OPERATIONS],
     ..Dialect::EMPTY
 };
 

@@ -21,6 +21,7 @@ meanings! {
     machine::CheckOp => |e, op| check(e, op.condition(e.ir), op.message(e.ir), op.values(e.ir)),
     machine::ThreadsOp => |e, op| give_numbers(e, *op, [Ok(1)]),
     machine::ThreadOp => |e, op| give_numbers(e, *op, [Ok(0)]),
+    machine::ProductOp => |e, op| give_numbers(e, *op, []),
     ub::UnreachableOp => |_, _| Err(Fault::undefined(faults::UNREACHABLE)),
     scf::IfOp => |e, op| {
         let region = if e.is_true(op.condition(e.ir))? { op.then_region(e.ir) } else { op.else_region(e.ir) };

@@ -19,7 +19,7 @@ enum Origin<'c> {
     Global(&'c str),
     HostArgument(Value),
     Argument,
-    Unknown,
+    Unknown(Value),
 }
 
 impl Aliases {
@@ -33,7 +33,10 @@ impl Aliases {
     /// Whether `a` and `b` may be views of one buffer.
     pub fn may_alias(&self, ir: &Ir, a: Value, b: Value) -> bool {
         match (self.origin(ir, a), self.origin(ir, b)) {
-            (Origin::Unknown, _) | (_, Origin::Unknown) => true,
+            (Origin::Unknown(other), Origin::Allocation(new)) | (Origin::Allocation(new), Origin::Unknown(other)) => {
+                !is_older(ir, other, new)
+            }
+            (Origin::Unknown(_), _) | (_, Origin::Unknown(_)) => true,
             (Origin::Argument, Origin::Global(_)) | (Origin::Global(_), Origin::Argument) => true,
             (a, b) => a == b,
         }
@@ -68,10 +71,19 @@ impl Aliases {
             .and_then(|block| block.parent_op(ir)?.cast::<FuncOp>(ir));
         match (memref.defining_op(ir), function) {
             (Some(op), _) if op.is::<AllocOp>(ir) || op.is::<AllocaOp>(ir) => Origin::Allocation(memref),
-            (Some(op), _) => op.cast::<GetGlobalOp>(ir).map_or(Origin::Unknown, |op| Origin::Global(op.symbol(ir))),
+            (Some(op), _) => {
+                op.cast::<GetGlobalOp>(ir).map_or(Origin::Unknown(memref), |op| Origin::Global(op.symbol(ir)))
+            }
             (_, Some(function)) if self.entries.contains(&function) => Origin::HostArgument(memref),
             (_, Some(_)) => Origin::Argument,
-            _ => Origin::Unknown,
+            _ => Origin::Unknown(memref),
         }
     }
+}
+
+/// Whether `other` is defined before an allocation is made, which is then no name for the same buffer.
+fn is_older(ir: &Ir, other: Value, allocated: Value) -> bool {
+    let mut around = allocated.defining_op(ir).into_iter().flat_map(|op| [op].into_iter().chain(op.ancestors(ir)));
+    let beside = around.find(|op| op.parent_block(ir) == other.parent_block(ir));
+    beside.is_some_and(|op| other.defining_op(ir).is_none_or(|own| own != op && own.is_before(ir, op)))
 }

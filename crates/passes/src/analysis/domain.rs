@@ -11,7 +11,7 @@ use terrace_dialects::{memref, scf};
 use terrace_ir::prelude::*;
 use terrace_polyhedra::{Budget, Linear, Polyhedron, Variable};
 
-use super::Polynomial;
+use super::{EXACT, Polynomial};
 
 /// What [`Domain::assuming_small`] assumes.
 pub const SMALL: RangeInclusive<i128> = -(1 << 31)..=1 << 31;
@@ -199,8 +199,9 @@ impl<'a, 'c> Domain<'a, 'c> {
                 .filter(|op| op.induction_variable(ir) == value && !op.is_unsigned(ir))?;
             let (lower, upper) = (self.form(op.lower_bound(ir)), self.form(op.upper_bound(ir)));
             self.constrain(&own - &lower);
-            self.constrain(upper - &own - 1);
-            let step = op.step(ir).constant_integer(ir).filter(|&step| step > 1)?;
+            let step = op.step(ir).constant_integer(ir).filter(|&step| step > 1);
+            self.constrain(upper - &own - step.filter(|_| op.attribute(ir, EXACT).is_some()).unwrap_or(1));
+            let step = step?;
             let count = self.polyhedron.add_variable();
             self.polyhedron.add_equality(own - lower - Linear::from(count) * step);
             return Some(());
@@ -215,6 +216,10 @@ impl<'a, 'c> Domain<'a, 'c> {
             forms.into_iter().for_each(|form| self.constrain((form - &own) * if is_min { 1 } else { -1 }));
             return includes(&SMALL, &if is_min { least..=least } else { most..=most })
                 .then(|| self.constrain(far_side));
+        }
+        if let Some(mask) = rhs.constant_integer(ir).filter(|&mask| mask >= 0 && op.is::<arith::AndIOp>(ir)) {
+            [own.clone(), -own + mask].into_iter().for_each(|form| self.constrain(form));
+            return Some(());
         }
         let is_remainder = op.is::<arith::RemSIOp>(ir) || op.is::<arith::RemUIOp>(ir);
         let is_quotient =

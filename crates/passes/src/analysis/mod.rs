@@ -1,12 +1,26 @@
-//! What the optimiser can find out about indices and memory. Whatever an analysis cannot decide,
+//! What the optimiser can find out about indices, loops and memory. Whatever an analysis cannot decide,
 //! it answers with the possibility that forbids a transformation.
 
 mod access;
 mod alias;
+mod band;
+mod contraction;
+mod cost;
+mod dependence;
 mod domain;
 mod polynomial;
+mod reduction;
+mod temporary;
+mod variation;
 
-pub use self::access::{Access, accesses_within};
+pub use self::access::{Access, accesses_within, shared_accesses};
 pub use self::alias::Aliases;
+pub(crate) use self::band::{Band, EXACT, always_runs, is_counted, is_plain};
+pub(crate) use self::contraction::Contraction;
+pub(crate) use self::cost::{lanes_of, typical_trips, weight, work};
+pub use self::dependence::is_independent;
 pub use self::domain::{Domain, SMALL};
 pub use self::polynomial::Polynomial;
+pub(crate) use self::reduction::reorderable_kind;
+pub(crate) use self::temporary::Temporary;
+pub(crate) use self::variation::{Stride, Variation};

@@ -46,6 +46,11 @@ impl Polynomial {
         self.terms.retain(|&(_, coefficient)| coefficient != 0);
     }
 
+    /// Its value, if it has no other term.
+    pub fn as_constant(&self) -> Option<i64> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
     /// Every factor of every term.
     pub fn factors(&self) -> impl Iterator<Item = Value> {
         self.terms.iter().flat_map(|(factors, _)| factors.iter().copied())
@@ -109,7 +114,8 @@ impl Polynomial {
         if is_modest { expanded } else { Self::leaf(value) }
     }
 
-    fn times(&self, other: &Self) -> Self {
+    /// The product of the two.
+    pub fn times(&self, other: &Self) -> Self {
         let mut product = Self::default().plus(self, other.constant);
         for (theirs, second) in &other.terms {
             for (ours, first) in self.terms.iter().chain([&(Factors::new(), self.constant)]) {

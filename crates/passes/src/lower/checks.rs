@@ -15,8 +15,9 @@ use terrace_host::faults;
 use terrace_ir::pass::{Pass, Scope};
 use terrace_ir::prelude::*;
 
+use crate::analysis::EXACT;
 use crate::conversion::{Replacement, replace_all, replacements};
-use crate::optimize::EXACT;
+use crate::optimize::INDEPENDENT;
 
 /// The pass.
 pub static INSERT_CHECKS: Pass = Pass {
@@ -50,9 +51,11 @@ const CHECKS: &[Replacement] = replacements! {
         None
     },
     scf::ForOp => |b, op| {
-        // Only what the optimiser itself has proved may decide where a loop ends.
-        if op.attribute(b, EXACT).is_some() {
-            b.remove_attribute(op, EXACT);
+        // Only what the optimiser itself has proved may decide where a loop ends, or that threads share it.
+        for mark in [EXACT, INDEPENDENT] {
+            if op.attribute(b, mark).is_some() {
+                b.remove_attribute(op, mark);
+            }
         }
         let (step, predicate) = (op.step(b), if op.is_unsigned(b) { IntegerPredicate::Ne } else { IntegerPredicate::Sgt });
         let zero = b.integer(step.ty(b), 0);

@@ -6,6 +6,7 @@ mod checks;
 mod complex;
 mod entries;
 mod expand;
+mod gemm;
 mod integers;
 mod math;
 mod memref;
@@ -29,11 +30,12 @@ pub use self::checks::INSERT_CHECKS;
 pub use self::complex::SPLIT_COMPLEX;
 pub use self::entries::EXPORT_ENTRIES;
 pub use self::expand::EXPAND_OPERATIONS;
+pub use self::gemm::CALL_GEMM;
 pub use self::integers::WIDEN_INTEGERS;
 pub use self::math::{EMULATE_FLOATS, EXPAND_MATH};
 pub(crate) use self::math::{expand_in_place, has_vector_formula};
 pub use self::memref::LOWER_MEMREFS;
-pub use self::plan::{Target, lower};
+pub use self::plan::lower;
 pub use self::print::LOWER_PRINTS;
 pub use self::refuse::REFUSE_UNRUNNABLE;
 pub use self::runtime::LINK_RUNTIME;
@@ -60,6 +62,7 @@ pub const FAMILY: Family = Family {
         &EXPORT_ENTRIES,
         &LOWER_PRINTS,
         &LOWER_MEMREFS,
+        &CALL_GEMM,
         &SPLIT_COMPLEX,
         &EMULATE_FLOATS,
         &EXPAND_MATH,

@@ -10,16 +10,8 @@ use terrace_ir::prelude::*;
 use super::math::{narrow_format, rounds_directedly};
 use super::shorthands::SHORTHANDS;
 use super::wide::is_wide;
+use crate::Target;
 use crate::interface::{ADDRESS_BITS, CHECKS_LOWERED, is_exported};
-
-/// What machine form is made for.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Target {
-    /// WebAssembly, with 32-bit addresses.
-    Wasm,
-    /// This machine, with 64-bit addresses.
-    Native,
-}
 
 bitflags::bitflags! {
     /// What a module has that some pass must remove.
@@ -44,12 +36,13 @@ bitflags::bitflags! {
         const STABLEHLO = 1 << 16;
         const CHLO = 1 << 17;
         const THREADS = 1 << 18;
+        const PRODUCTS = 1 << 19;
     }
 }
 
 const ALWAYS: Features = Features::empty();
 
-/// Passes, each list with the features that call for it. `BITS` stands for the width of an address.
+/// Passes, each list with the features that call for it. `BITS` stands for the width of an address, and `TARGET` for the target's name.
 type Phase = &'static [(Features, &'static str)];
 
 /// From anything to loops over buffers, which are optimised. Checks go in before anything is
@@ -60,7 +53,7 @@ const TO_ENTRIES: Phase = &[
     (
         Features::STABLEHLO,
         "stablehlo-expand-prints, stablehlo-legalize-composite-to-call, stablehlo-flatten-tuples, stablehlo-legalize-quantized-op-to-qdq,
-         stablehlo-legalize-to-linalg",
+         inline{default-pipeline= max-iterations=1 repeat-limit=48}, stablehlo-legalize-to-linalg",
     ),
     (Features::DECLARATIONS, "link-runtime"),
     (Features::CASTS, "reconcile-unrealized-casts"),
@@ -86,14 +79,17 @@ const TO_ENTRIES: Phase = &[
     (
         ALWAYS,
         "insert-checks, simplify, promote-allocas, loop-invariant-code-motion, cse, tighten-loops,
-         prove-bounds, simplify, replace-scalars, loop-invariant-code-motion, tighten-loops, vectorize-loops,
-         export-entries",
+         prove-bounds, simplify, fold-views, inline-producers, distribute-loops,
+         tile-and-fuse{target=TARGET}, tile-contractions{target=TARGET},
+         order-loops, loop-invariant-code-motion, cse, split-loops, jam-loops, loop-invariant-code-motion, cse,
+         replace-scalars, loop-invariant-code-motion, tighten-loops, vectorize-loops, simplify, share-loops, export-entries",
     ),
 ];
 
 const TO_ADDRESSES: Phase = &[(Features::PRINTS, "lower-prints"), (ALWAYS, "lower-memrefs{address-bits=BITS}")];
 
 const TO_BRANCHES: Phase = &[
+    (Features::PRODUCTS, "call-gemm{target=TARGET}"),
     (Features::COMPLEX, "split-complex"),
     (Features::ODD_FLOATS, "emulate-floats"),
     (Features::MATH, "expand-math"),
@@ -120,7 +116,6 @@ pub fn lower<'c>(
     known: &Registry,
     manager: &mut PassManager<'_, 'c>,
 ) -> Result {
-    let bits = if target == Target::Wasm { 32 } else { 64 };
     super::refuse::refuse_foreign_memory(ir, module, target)?;
     // Each phase ends in a pass that must run exactly once, and that leaves a mark.
     let marks = [
@@ -139,9 +134,13 @@ pub fn lower<'c>(
                 continue;
             }
         }
-        manager.run(ir, module, &Pipeline::parse(&passes.replace("BITS", &bits.to_string()), known)?)?;
+        manager.run(ir, module, &Pipeline::parse(&spelled_out(passes, target), known)?)?;
     }
     Ok(())
+}
+
+fn spelled_out(passes: &str, target: Target) -> String {
+    passes.replace("BITS", &target.address_bits().to_string()).replace("TARGET", target.name())
 }
 
 fn features(ir: &Ir, module: Operation) -> Features {
@@ -170,6 +169,7 @@ fn of_kind(ir: &Ir, op: Operation) -> Features {
         _ if op.is::<UnrealizedConversionCastOp>(ir) => Features::CASTS,
         _ if op.is::<scf::ParallelOp>(ir) || op.is::<scf::ForallOp>(ir) => Features::PARALLEL,
         _ if op.is::<machine::ThreadsOp>(ir) || op.is::<machine::ThreadOp>(ir) => Features::THREADS,
+        _ if op.is::<machine::ProductOp>(ir) => Features::PRODUCTS,
         _ if op.is::<vector::PrintOp>(ir) => Features::PRINTS,
         _ if op.is::<arith::RemFOp>(ir) => Features::MATH,
         "stablehlo" | "check" | "sdy" => Features::STABLEHLO,
@@ -208,6 +208,6 @@ fn every_pass_is_essential_but_those_for_extra_dialects() {
     for (wanted, passes) in [TO_ENTRIES, TO_ADDRESSES, TO_BRANCHES].concat() {
         let is_extra = wanted != ALWAYS && extras.contains(wanted);
         let registry = if is_extra { &crate::REGISTRY } else { &crate::ESSENTIALS };
-        assert!(Pipeline::parse(&passes.replace("BITS", "32"), registry).is_ok(), "{passes}");
+        assert!(Pipeline::parse(&spelled_out(passes, Target::Wasm), registry).is_ok(), "{passes}");
     }
 }

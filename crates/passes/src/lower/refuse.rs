@@ -7,7 +7,7 @@ use terrace_dialects::{llvm, machine};
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::prelude::*;
 
-use super::Target;
+use crate::Target;
 use crate::conversion::unsupported;
 use crate::interface::{ADDRESS_BITS, ENTRY, is_exported};
 
@@ -99,7 +99,7 @@ pub fn refuse_foreign_memory(ir: &Ir, module: Operation, target: Target) -> Resu
         bits.is_none() || is_exported(ir, module),
         "has no entry point: `export-entries` must run before `lower-memrefs`"
     );
-    if target == Target::Wasm {
+    if target != Target::Native {
         ensure!(
             ir,
             module,
@@ -109,7 +109,8 @@ pub fn refuse_foreign_memory(ir: &Ir, module: Operation, target: Target) -> Resu
         return Ok(());
     }
     let is_check = |op: Operation| op.is::<machine::CheckOp>(ir) || op.is::<machine::CheckAccessOp>(ir);
-    let is_safe = |op: Operation| is_check(op) || op.is::<machine::ThreadsOp>(ir) || op.is::<machine::ThreadOp>(ir);
+    let is_mark = |op: Operation| op.is::<machine::ThreadOp>(ir) || op.is::<machine::ProductOp>(ir);
+    let is_safe = |op: Operation| is_check(op) || is_mark(op) || op.is::<machine::ThreadsOp>(ir);
     let is_raw =
         |&op: &Operation| op.name(ir).starts_with("machine.") && !is_safe(op) || op.attribute(ir, ENTRY).is_some();
     module.preorder(ir).find(is_raw).map_or(Ok(()), |op| {

@@ -3,24 +3,32 @@
 
 mod allocas;
 mod bounds;
+mod buffers;
+mod contraction;
+mod fusion;
 mod loops;
+mod nests;
 mod recurrence;
 mod rotate;
 mod scalars;
+mod share;
 mod simplify;
 mod stated;
 mod strength;
 mod tighten;
 mod vectorize;
-mod widen;
 
 use terrace_ir::pass::Family;
 
 pub use self::allocas::PROMOTE_ALLOCAS;
 pub use self::bounds::PROVE_BOUNDS;
-pub(crate) use self::rotate::EXACT;
+pub use self::contraction::TILE_CONTRACTIONS;
+pub use self::fusion::{FOLD_VIEWS, INLINE_PRODUCERS, TILE_AND_FUSE};
+pub(crate) use self::loops::INDEPENDENT;
+pub use self::nests::{DISTRIBUTE_LOOPS, JAM_LOOPS, ORDER_LOOPS, SPLIT_LOOPS};
 pub use self::rotate::ROTATE_LOOPS;
 pub use self::scalars::REPLACE_SCALARS;
+pub use self::share::SHARE_LOOPS;
 pub use self::simplify::SIMPLIFY;
 pub use self::strength::REDUCE_STRENGTH;
 pub use self::tighten::TIGHTEN_LOOPS;
@@ -34,8 +42,17 @@ pub const FAMILY: Family = Family {
         &PROMOTE_ALLOCAS,
         &TIGHTEN_LOOPS,
         &PROVE_BOUNDS,
+        &FOLD_VIEWS,
+        &INLINE_PRODUCERS,
+        &DISTRIBUTE_LOOPS,
+        &TILE_AND_FUSE,
+        &TILE_CONTRACTIONS,
+        &ORDER_LOOPS,
+        &SPLIT_LOOPS,
+        &JAM_LOOPS,
         &REPLACE_SCALARS,
         &VECTORIZE_LOOPS,
+        &SHARE_LOOPS,
         &REDUCE_STRENGTH,
         &ROTATE_LOOPS,
     ],

@@ -3,7 +3,7 @@
 //!
 //! ```mlir
 //! scf.for %i = %a to %b step %c1 { … }   =>   scf.if (%a < %b) {
-//!                                               scf.while (%i = %a) { …; scf.condition(%i + 1 != %b) … }
+//!                                               scf.while (%i = %a) { …; scf.condition(%i + 1 < %b) … }
 //!                                             }
 //! ```
 
@@ -13,6 +13,7 @@ use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
 use super::loops::{loops_inside_out, runs};
+use crate::analysis::EXACT;
 
 /// The pass.
 pub static ROTATE_LOOPS: Pass = Pass {
@@ -22,9 +23,6 @@ pub static ROTATE_LOOPS: Pass = Pass {
     scope: Scope::Local,
     run,
 };
-
-/// Marks a loop whose counter, if it runs, lands exactly on the upper bound.
-pub(crate) const EXACT: &str = "terrace.exact";
 
 fn run(pass: &mut PassContext, root: Operation) -> Result {
     for repeated in loops_inside_out(pass, root) {
@@ -43,7 +41,8 @@ fn rotated(b: &mut Builder, repeated: ForOp) -> Values {
     let inside = &mut b.at(InsertionPoint::before(end));
     let next = inside.addi(counter, step);
     let goes_on = if step.constant_integer(inside) == Some(1) || repeated.attribute(inside, EXACT).is_some() {
-        inside.cmpi(IntegerPredicate::Ne, next, upper)
+        let predicate = if repeated.is_unsigned(inside) { IntegerPredicate::Ult } else { IntegerPredicate::Slt };
+        inside.cmpi(predicate, next, upper)
     } else {
         // The next value may wrap around, so the step is compared with the distance that is left.
         let left = inside.subi(upper, counter);

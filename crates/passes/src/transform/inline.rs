@@ -52,6 +52,12 @@ pub static INLINE: Pass = Pass {
             "-1",
             "The largest size of a callee, as a percentage of its caller's, or -1.",
         ),
+        PassOption::new(
+            "repeat-limit",
+            OptionKind::Integer,
+            "-1",
+            "The most operations in a callee that is called from several places, or -1.",
+        ),
     ],
     scope: Scope::On("builtin.module"),
     run,
@@ -63,6 +69,9 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
     tables.retain(|op| op.has(pass, Traits::SYMBOL_TABLE));
     let functions: Vec<_> =
         tables.into_iter().flat_map(|table| callees_first(pass, table, &mut inliner.symbols)).collect();
+    for call in root.find_all::<CallOp>(pass) {
+        *inliner.calls.entry(call.callee(pass)).or_default() += 1;
+    }
     for &function in &functions {
         for _ in 0..pass.integer("max-iterations").max(1) {
             steps.iter().try_for_each(|step| pass.run(step, *function))?;
@@ -114,6 +123,8 @@ fn callees_first(ir: &Ir, table: Operation, symbols: &mut SymbolTables) -> Vec<F
 struct Inliner<'c> {
     symbols: SymbolTables,
     summaries: HashMap<FuncOp, Summary<'c>>,
+    /// How many calls each function had at first.
+    calls: HashMap<&'c str, usize>,
     budget: usize,
 }
 
@@ -176,6 +187,8 @@ impl<'c> Inliner<'c> {
         let parent = call.parent_op(pass).unwrap_or(*caller);
         let (is_top, in_affine) = (parent.has(pass, Traits::AFFINE_SCOPE), is_affine(pass, parent));
         let threshold = usize::try_from(pass.integer("inlining-threshold")).unwrap_or(usize::MAX);
+        let is_repeated = self.calls.get(callee.sym_name(pass)).is_some_and(|&calls| calls > 1);
+        let repeat_limit = usize::try_from(pass.integer("repeat-limit")).unwrap_or(usize::MAX);
         let is_plain =
             |op: Operation| op.regions(pass).is_empty() && op.has_no_effects(pass) || is_affine_access(pass, op);
         let obstacles = [
@@ -203,6 +216,7 @@ impl<'c> Inliner<'c> {
                 threshold == 0 || summary.size * 100 / caller_size > threshold,
                 "its function is over `inlining-threshold`",
             ),
+            (is_repeated && summary.size > repeat_limit, "its function is over `repeat-limit`"),
             (call.ancestors(pass).count() + summary.depth >= MAX_NESTING, "regions would be nested too deeply"),
             (summary.size > self.budget, "the module has grown too much"),
         ];

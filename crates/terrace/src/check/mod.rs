@@ -147,7 +147,7 @@ impl Checker<'_> {
         let (target, name) = match self.check.engine {
             _ if self.has_culprit() => return Ok(()),
             Engine::Interpreter => return Ok(()),
-            Engine::Wasm => (Target::Wasm, "the `wasm` engine"),
+            Engine::Wasm => (Target::Wasmtime, "the `wasm` engine"),
             Engine::Native => (Target::Native, "the `native` engine"),
         };
         let mut lowered = module.clone();

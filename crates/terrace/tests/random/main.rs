@@ -9,6 +9,7 @@ mod families;
 mod graphs;
 mod identities;
 mod loops;
+mod nests;
 mod regions;
 mod stablehlo;
 mod tensors;
@@ -22,8 +23,8 @@ use std::{env, panic, thread};
 use terrace::check::Check;
 use terrace::host::{Array, Element};
 use terrace::ir::pass::PassManager;
-use terrace::passes::{REGISTRY, lower, optimize};
-use terrace::{Engine, Kernel, Module, Source, parse_pipeline};
+use terrace::passes::{REGISTRY, Target, lower, optimize};
+use terrace::{Engine, Kernel, Module, Source, lowering_manager, parse_pipeline};
 
 use self::families::{BUFFERIZE, COMMON, FAMILIES, Family, LEFT_OUT};
 use self::text::{Program, SIZE};
@@ -33,14 +34,33 @@ type Answer = (String, Result<Vec<String>, String>);
 
 #[test]
 fn engines_agree_after_any_pipeline() {
-    let (range, wanted) = (env::var("TERRACE_SEEDS").unwrap_or("0..320".into()), env::var("TERRACE_FAMILY").ok());
+    let wanted = env::var("TERRACE_FAMILY").ok();
+    for_each_seed("0..320", |seed| {
+        let family = &FAMILIES[seed as usize % FAMILIES.len()];
+        wanted.as_ref().is_some_and(|name| name != family.name) || passes(family, seed)
+    });
+}
+
+/// These would take the interpreter too long, so the judge is code that was compiled without the optimiser.
+#[test]
+fn large_nests_give_the_same_when_optimised() {
+    for_each_seed("0..100", |seed| {
+        let program = Program::new(seed);
+        nests::program(&program);
+        let text = program.text.take();
+        let outcome = panic::catch_unwind(|| compare_with_plain(&text)).unwrap_or(Err("it panics".into()));
+        outcome.map_err(|failure| eprintln!("seed {seed}: {failure}\n{text}")).is_ok()
+    });
+}
+
+fn for_each_seed(usual: &str, passes: impl Fn(u64) -> bool + Sync) {
+    let range = env::var("TERRACE_SEEDS").unwrap_or(usual.into());
     let (first, end) = range.split_once("..").expect("a range of seeds");
     let (seeds, failed) = (Mutex::new(first.parse::<u64>().unwrap()..end.parse().unwrap()), Mutex::new(Vec::new()));
     let next = || seeds.lock().unwrap().next();
     let work = || {
         while let Some(seed) = next() {
-            let family = &FAMILIES[seed as usize % FAMILIES.len()];
-            if wanted.as_ref().is_none_or(|name| name == family.name) && !passes(family, seed) {
+            if !passes(seed) {
                 failed.lock().unwrap().push(seed);
             }
         }
@@ -96,6 +116,23 @@ fn compare(text: &str, steps: &[String], may_stop: bool) -> Result<(), String> {
     Ok(())
 }
 
+fn compare_with_plain(text: &str) -> Result<(), String> {
+    let ctx = terrace::context();
+    let input = Module::parse(&ctx, Source::new("random.mlir", text)).map_err(|errors| errors[0].to_string())?;
+    let plain = transform(input.clone(), &["insert-checks, export-entries".into()])?.0;
+    let (_, expected) = run(&plain, Engine::Wasm)?;
+    expected.1.as_ref().map_err(|trap| format!("the input stops: {trap}"))?;
+    // This has the tiles that a browser gets.
+    let mut portable = input.clone();
+    portable.lower(Target::Wasm, &mut lowering_manager()).map_err(|error| error.to_string())?;
+    for (module, engine) in [(&input, Engine::Native), (&input, Engine::Wasm), (&portable, Engine::Wasm)] {
+        if run(module, engine)?.1 != expected {
+            return Err(format!("{engine:?} gives another result"));
+        }
+    }
+    Ok(())
+}
+
 /// Runs steps until a pass refuses the program. Gives the result, and the pipeline that made it.
 fn transform<'c>(mut module: Module<'c>, steps: &[String]) -> Result<(Module<'c>, String), String> {
     let mut done = Vec::new();
@@ -131,6 +168,7 @@ fn run(module: &Module, engine: Engine) -> Result<(Vec<Array>, Answer), String> 
 
 /// Every element, in text that tells all numbers apart but not the payloads of NaNs.
 fn exact_text(array: &Array) -> String {
-    let elements = (0..array.count()).map(|position| Element::text(array.element, array.bits(position)) + " ");
+    let numbers = 0..array.count() * array.element.parts();
+    let elements = numbers.map(|position| array.element.part().text(array.bits(position)) + " ");
     format!("{:?} {}", array.shape, elements.collect::<String>())
 }

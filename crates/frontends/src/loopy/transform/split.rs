@@ -113,6 +113,9 @@ impl Kernel {
             if own.expressions().any(|expr| expr.any(&is_partial)) {
                 return own.error("a reduction must be over all the inames of a join, or over none");
             }
+            if (1..inames.len()).contains(&inames.iter().filter(|iname| own.inames.contains(*iname)).count()) {
+                return own.error("an instruction must be within all the inames of a join, or within none");
+            }
         }
         let Some(old) = self.isolate(inames, chosen)? else { return Ok(()) };
         let (mut rest, mut values) = (Affine::variable(&joined), Vec::new());

@@ -1,0 +1,11 @@
+//! The passes that change the order in which a nest of loops does its iterations.
+
+mod distribute;
+mod jam;
+mod order;
+mod split;
+
+pub use self::distribute::DISTRIBUTE_LOOPS;
+pub use self::jam::JAM_LOOPS;
+pub use self::order::ORDER_LOOPS;
+pub use self::split::SPLIT_LOOPS;
