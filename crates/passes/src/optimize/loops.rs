@@ -103,6 +103,38 @@ pub fn enter_loop(b: &mut Builder, lower: Value, upper: Value) -> ForOp {
     repeated
 }
 
+/// A loop over the tiles of another.
+pub struct Tiles {
+    pub repeated: ForOp,
+    /// How many iterations the current tile has.
+    length: Value,
+}
+
+impl Tiles {
+    /// Builds it here, and goes on building inside it.
+    pub fn enter(b: &mut Builder, whole: ForOp, size: i64) -> Self {
+        let (lower, upper, step) = (whole.lower_bound(b), whole.upper_bound(b), b.index(size));
+        let repeated = b.for_loop(lower, upper, step, &[], |_, _, _| Values::new());
+        b.point = InsertionPoint::before_terminator(b, repeated.body(b));
+        if size == 1 || whole.trip_count(b).is_some_and(|count| count.is_multiple_of(size as u64)) {
+            b.set_attribute(repeated, EXACT, Attribute::UNIT);
+            return Self { repeated, length: step };
+        }
+        let left = b.subi(upper, repeated.induction_variable(b));
+        Self { repeated, length: b.minsi(left, step) }
+    }
+
+    /// Makes a loop inside it, which has the same bounds, run over one tile. Its counter then starts at 0.
+    pub fn confine(&self, b: &mut Builder, inner: ForOp) {
+        let (counter, first) = (inner.induction_variable(b), self.repeated.induction_variable(b));
+        let (before, start) = (InsertionPoint::before(*inner), InsertionPoint::at_start(b, inner.body(b)));
+        let (zero, whole) = (b.at(before).index(0), b.at(start).addi(counter, first));
+        b.set_operand_group(inner, "lower_bound", &[zero]);
+        b.set_operand_group(inner, "upper_bound", &[self.length]);
+        b.replace_uses_if(counter, whole, |ir, operand| Some(operand.owner(ir)) != whole.defining_op(ir));
+    }
+}
+
 /// `value + constant`.
 pub fn offset(b: &mut Builder, value: Value, constant: i64) -> Value {
     let constant = b.index(constant);

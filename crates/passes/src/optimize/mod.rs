@@ -17,6 +17,7 @@ mod stated;
 mod strength;
 mod tighten;
 mod vectorize;
+mod workspace;
 
 use terrace_ir::pass::Family;
 
@@ -25,7 +26,7 @@ pub use self::bounds::PROVE_BOUNDS;
 pub use self::contraction::TILE_CONTRACTIONS;
 pub use self::fusion::{FOLD_VIEWS, INLINE_PRODUCERS, TILE_AND_FUSE};
 pub(crate) use self::loops::INDEPENDENT;
-pub use self::nests::{DISTRIBUTE_LOOPS, JAM_LOOPS, ORDER_LOOPS, SPLIT_LOOPS};
+pub use self::nests::{BLOCK_LOOPS, DISTRIBUTE_LOOPS, JAM_LOOPS, ORDER_LOOPS, SPLIT_LOOPS};
 pub use self::rotate::ROTATE_LOOPS;
 pub use self::scalars::REPLACE_SCALARS;
 pub use self::share::SHARE_LOOPS;
@@ -33,6 +34,7 @@ pub use self::simplify::SIMPLIFY;
 pub use self::strength::REDUCE_STRENGTH;
 pub use self::tighten::TIGHTEN_LOOPS;
 pub use self::vectorize::VECTORIZE_LOOPS;
+pub use self::workspace::PLAN_BUFFERS;
 
 /// The passes.
 pub const FAMILY: Family = Family {
@@ -48,11 +50,13 @@ pub const FAMILY: Family = Family {
         &TILE_AND_FUSE,
         &TILE_CONTRACTIONS,
         &ORDER_LOOPS,
+        &BLOCK_LOOPS,
         &SPLIT_LOOPS,
         &JAM_LOOPS,
         &REPLACE_SCALARS,
         &VECTORIZE_LOOPS,
         &SHARE_LOOPS,
+        &PLAN_BUFFERS,
         &REDUCE_STRENGTH,
         &ROTATE_LOOPS,
     ],

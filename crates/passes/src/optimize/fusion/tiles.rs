@@ -13,16 +13,16 @@
 
 use terrace_dialects::arith::ArithBuilder;
 use terrace_dialects::machine::size_of;
-use terrace_dialects::scf::{ForOp, ScfBuilder};
+use terrace_dialects::scf::ForOp;
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
 use super::group::Group;
 use crate::Target;
-use crate::analysis::{Access, Aliases, Band, Contraction, EXACT, Stride, Temporary, Variation, typical_trips, work};
+use crate::analysis::{Access, Aliases, Band, Contraction, Stride, Temporary, Variation, typical_trips, work};
 use crate::optimize::buffers::scratch;
 use crate::optimize::contraction::{Shape, suits_library};
-use crate::optimize::loops::{INDEPENDENT, outer_loops};
+use crate::optimize::loops::{INDEPENDENT, Tiles, outer_loops};
 
 /// The pass.
 pub static TILE_AND_FUSE: Pass = Pass {
@@ -159,38 +159,24 @@ fn row_bytes(ir: &Ir, group: &Group) -> u64 {
 fn fuse(ir: &mut Ir, group: &Group, rows: i64) -> ForOp {
     let (last, private) = (group.loops[group.loops.len() - 1], private_buffers(ir, group));
     let b = &mut Builder::rewriting(ir, last);
-    let (lower, upper, [zero, step]) = (last.lower_bound(b), last.upper_bound(b), [0, rows].map(|own| b.index(own)));
-    let tiles = b.for_loop(lower, upper, step, &[], |_, _, _| Values::new());
+    let (zero, all) = (b.index(0), Tiles::enter(b, last, rows));
+    let (tiles, end) = (all.repeated, b.point);
     b.set_attribute(tiles, INDEPENDENT, Attribute::UNIT);
     for &release in group.releases.iter().filter(|release| release.is_before(b, *tiles)).collect::<Vec<_>>() {
         let after = InsertionPoint::after(b, tiles);
         b.move_to(release, after);
     }
-
-    b.point = InsertionPoint::before_terminator(b, tiles.body(b));
-    let (first, end) = (tiles.induction_variable(b), b.point);
-    let length = if last.trip_count(b).is_some_and(|count| count.is_multiple_of(rows as u64)) || rows == 1 {
-        b.set_attribute(tiles, EXACT, Attribute::UNIT);
-        step
-    } else {
-        let left = b.subi(upper, first);
-        b.minsi(left, step)
-    };
     let mut places = HashMap::default();
     for &repeated in &group.loops {
-        let (counter, body) = (repeated.induction_variable(b), repeated.body(b));
+        let (counter, body, first) = (repeated.induction_variable(b), repeated.body(b), tiles.induction_variable(b));
         places.insert(counter, if rows == 1 { zero } else { counter });
         if rows == 1 {
             b.inline_body(body, end, &[first]);
             b.erase(repeated);
-            continue;
+        } else {
+            b.move_to(repeated, end);
+            all.confine(b, repeated);
         }
-        b.move_to(repeated, end);
-        b.set_operand_group(repeated, "lower_bound", &[zero]);
-        b.set_operand_group(repeated, "upper_bound", &[length]);
-        let start = InsertionPoint::at_start(b, body);
-        let whole = b.at(start).addi(counter, first);
-        b.replace_uses_if(counter, whole, |ir, operand| Some(operand.owner(ir)) != whole.defining_op(ir));
     }
     for (buffer, dimension) in private {
         let ty = buffer.memref.ty(b);

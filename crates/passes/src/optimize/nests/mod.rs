@@ -1,10 +1,12 @@
 //! The passes that change the order in which a nest of loops does its iterations.
 
+mod block;
 mod distribute;
 mod jam;
 mod order;
 mod split;
 
+pub use self::block::BLOCK_LOOPS;
 pub use self::distribute::DISTRIBUTE_LOOPS;
 pub use self::jam::JAM_LOOPS;
 pub use self::order::ORDER_LOOPS;

@@ -24,7 +24,7 @@ pub static CHLO_LEGALIZE_TO_STABLEHLO: Pass = Pass {
     summary: "Writes CHLO's functions, implicit broadcasts, constants and `top_k` in StableHLO.",
     options: &[PassOption::flag(
         "keep-functions",
-        "Leave the elementwise functions, of each of which `stablehlo-legalize-to-linalg` makes a single loop.",
+        "Leave the elementwise functions and a short `top_k`, of each of which `stablehlo-legalize-to-linalg` makes a single loop.",
     )],
     scope: Scope::Local,
     run,
@@ -36,13 +36,19 @@ const REPLACEMENTS: &[Replacement] = replacements! {
     chlo::TopKOp => top_k,
 };
 
+/// A `top_k` of more elements is quicker as a sort.
+const MAX_INSERTED: i64 = 64;
+
 const FUNCTIONS: &[Replacement] = chlo_formulas!(raise);
 
 fn run(pass: &mut PassContext, root: Operation) -> Result {
     let broadcasting = chlo::DIALECT.declarations().filter(|own| own.name.starts_with("chlo.broadcast_"));
     let mut table: Vec<_> = broadcasting.map(|own| -> Replacement { (own, broadcast_operands) }).collect();
     table.extend(REPLACEMENTS.iter().chain(if pass.flag("keep-functions") { &[] } else { FUNCTIONS }));
-    legalize(pass, root, &table, &|_, _| false)
+    let keeps = pass.flag("keep-functions");
+    let is_short =
+        |ir: &Ir, op: chlo::TopKOp| op.k(ir) <= MAX_INSERTED && op.operand(ir).ty(ir).element(ir).width(ir).is_some();
+    legalize(pass, root, &table, &|ir, op| keeps && op.cast(ir).is_some_and(|op| is_short(ir, op)))
 }
 
 fn constant(b: &mut Builder, op: chlo::ConstantOp) -> Option<Values> {

@@ -110,6 +110,7 @@ const REPLACEMENTS: &[Replacement] = replacements! {
     BatchNormGradOp => normalization::batch_norm_grad,
 
     SortOp => sort::sort,
+    chlo::TopKOp => sort::top_k,
     FftOp => fft::fft,
     CholeskyOp => solve::cholesky,
     TriangularSolveOp => solve::triangular_solve,

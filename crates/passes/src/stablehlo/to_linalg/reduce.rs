@@ -155,13 +155,17 @@ fn running_total(slides: &[Slide], input: Term) -> Option<(usize, bool)> {
 /// Each element is combined with the total before it. How often the initial value is counted is left open.
 fn scan<'a>(inputs: &[Term<'a>], inits: &[Term<'a>], axis: usize, is_backward: bool, combine: Block) -> Vec<Term<'a>> {
     let sizes = inputs[0].sizes();
-    each_index(&sizes, &inits.iter().map(|init| init.spread(&sizes)).collect::<Vec<_>>(), &|index, totals| {
-        let at = |step: Term<'a>| replaced(index, axis, if is_backward { sizes[axis] - 1 - step } else { step });
-        // At the first step, the place itself still holds the initial value.
-        let (place, before) = (at(index[axis]), at((index[axis] - 1).max(0)));
-        let so_far = totals.iter().map(|total| total.at(&before));
-        let combined = apply(combine, &so_far.chain(inputs.iter().map(|input| input.at(&place))).collect::<Vec<_>>());
-        totals.iter().zip(combined).map(|(total, element)| total.with(&place, element)).collect()
+    let outputs: Vec<_> = inits.iter().map(|init| init.empty(&sizes, init.element())).collect();
+    each_index(&replaced(&sizes, axis, sizes[axis].index(1)), &outputs, &|line, outputs| {
+        let done = sizes[axis].times(&[inits, outputs].concat(), |step, carried| {
+            let (so_far, outputs) = carried.split_at(inits.len());
+            let place = replaced(line, axis, if is_backward { sizes[axis] - 1 - step } else { step });
+            let next = inputs.iter().map(|input| input.at(&place));
+            let totals = apply(combine, &so_far.iter().copied().chain(next).collect::<Vec<_>>());
+            let outputs = outputs.iter().zip(&totals).map(|(output, &total)| output.with(&place, total));
+            totals.iter().copied().chain(outputs).collect()
+        });
+        done[inits.len()..].to_vec()
     })
 }
 

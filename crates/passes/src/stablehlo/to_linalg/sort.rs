@@ -1,11 +1,13 @@
 //! Sorting, by merging runs of 1, 2, 4… elements. That is stable, and takes `n log n` comparisons
-//! whatever the comparator answers.
+//! whatever the comparator answers. The few greatest elements of a row are found without sorting it.
 
+use terrace_dialects::chlo::TopKOp;
 use terrace_dialects::math::CountLeadingZerosOp;
 use terrace_dialects::stablehlo::SortOp;
 use terrace_ir::prelude::*;
 
 use super::rewrite::{apply, body, common_sizes, replaced, rewrite_all};
+use crate::stablehlo::scalar::{Kind, is_less, total_order_key};
 use crate::term::{Term, each_index};
 
 pub fn sort(b: &mut Builder, op: SortOp) -> Option<Values> {
@@ -40,4 +42,34 @@ fn merge_pairs<'a>(runs: &[Term<'a>], axis: usize, width: Term<'a>, comparator: 
         });
         merged[1..].to_vec()
     })
+}
+
+/// Keeps the greatest elements of a row so far in order, and inserts each one that beats the last of them.
+pub fn top_k(b: &mut Builder, op: TopKOp) -> Option<Values> {
+    let (k, axis, counter) = (op.k(b), op.operand(b).ty(b).rank(b).checked_sub(1)?, op.indices(b).ty(b).element(b));
+    rewrite_all(b, *op, |operands| {
+        let (operand, sizes) = (operands[0], operands[0].sizes());
+        sizes[axis].at_least(k).require("a row of {} has no {} greatest elements", &[sizes[axis], operand.index(k)]);
+        let results =
+            [operand.element(), counter].map(|own| operand.zero(own).spread(&replaced(&sizes, axis, operand.index(k))));
+        if k == 0 {
+            return results.into();
+        }
+        each_index(&sizes, &results, &|index, kept| {
+            let (new, last, at) = (operand.at(index), index[axis].min(k - 1), |place| replaced(index, axis, place));
+            let beats = |place| is_less(key(kept[0].at(&at(place))), key(new));
+            (index[axis].below(k) | beats(operand.index(k - 1))).then(kept, || {
+                let goes_on = |[place]: [_; 1]| Term::above(place, 0) & beats((place - 1).max(0).min(last));
+                let place = Term::iterate([last], goes_on, |[place]| [place - 1])[0].max(0).min(last);
+                let shifted = (last - place).times(kept, |step, kept| {
+                    kept.iter().map(|own| own.with(&at(last - step), own.at(&at(last - step - 1)))).collect()
+                });
+                vec![shifted[0].with(&at(place), new), shifted[1].with(&at(place), index[axis].to(counter))]
+            })
+        })
+    })
+}
+
+fn key(element: Term) -> Term {
+    if element.kind() == Kind::Float { total_order_key(element) } else { element }
 }
