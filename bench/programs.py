@@ -9,7 +9,7 @@ types converts its own. A seed other than 0 moves each size by up to a fifth.
 import argparse
 import json
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +26,7 @@ Array = Any
 class Program(NamedTuple):
     name: str
     function: Callable[..., Array]
-    shapes: dict[str, tuple[int, ...]]
+    shapes: Mapping[str, tuple[int, ...]]
     # The body of an ONNX graph that sets `y`. It is empty if ONNX has no operators for the program.
     graph: str = ""
     # Whether the StableHLO leaves the first size of the first input open.
@@ -134,7 +134,10 @@ def orders(size: Size) -> Iterator[Program]:
     yield Program("top_k", lambda x: lax.top_k(x, 8)[0], matrix, constant("k", [8]) + "y, i = TopK(x, k)")
     matrix = {"x": (m * 4, n)}
     yield Program(
-        "argmax", lambda x: x.argmax(1).astype(jnp.float32), matrix, "i = ArgMax<axis=1, keepdims=0>(x) y = Cast<to=1>(i)"
+        "argmax",
+        lambda x: x.argmax(1).astype(jnp.float32),
+        matrix,
+        "i = ArgMax<axis=1, keepdims=0>(x) y = Cast<to=1>(i)",
     )
     yield Program("cumsum", lambda x: x.cumsum(1), matrix, "a = Constant<value_int=1>() y = CumSum(x, a)")
     yield Program("column_sums", lambda x: x.sum(0), matrix, constant("a", [0]) + "y = ReduceSum<keepdims=0>(x, a)")
@@ -143,8 +146,10 @@ def orders(size: Size) -> Iterator[Program]:
         "hash_i32",
         lambda x: (((x * 1000).astype(jnp.int32) + 1000) ** 2 % 251).astype(jnp.float32),
         matrix,
-        constant("s", 1000.0) + "t = Mul(x, s) i = Cast<to=6>(t) j = Cast<to=6>(s) k = Add(i, j) l = Mul(k, k) "
-        + constant("p", 251.0) + "q = Cast<to=6>(p) r = Mod(l, q) y = Cast<to=1>(r)",
+        constant("s", 1000.0)
+        + "t = Mul(x, s) i = Cast<to=6>(t) j = Cast<to=6>(s) k = Add(i, j) l = Mul(k, k) "
+        + constant("p", 251.0)
+        + "q = Cast<to=6>(p) r = Mod(l, q) y = Cast<to=1>(r)",
     )
     yield Program(
         "exp_f64",
@@ -174,8 +179,12 @@ def networks(size: Size) -> Iterator[Program]:
         "transformer",
         block,
         shapes,
-        constant("c", 16.0) + constant("w", [width]) + constant("split", [tokens, 3, heads, head])
-        + constant("join", [tokens, width]) + constant("one", 1.0) + "gain = Expand(one, w)"
+        constant("c", 16.0)
+        + constant("w", [width])
+        + constant("split", [tokens, 3, heads, head])
+        + constant("join", [tokens, width])
+        + constant("one", 1.0)
+        + "gain = Expand(one, w)"
         " n = LayerNormalization(x, gain) p = Gemm<alpha=0.0625>(n, qkv) r = Reshape(p, split)"
         " t = Transpose<perm=[1,2,0,3]>(r) q, k, v = Split<num_outputs=3>(t) kt = Transpose<perm=[0,1,3,2]>(k)"
         " s = MatMul(q, kt) z = Div(s, c) a = Softmax(z) m = MatMul(a, v) mt = Transpose<perm=[0,2,1,3]>(m)"

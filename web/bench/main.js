@@ -1,4 +1,4 @@
-// The playground's benchmark. `cargo xtask bench [PART...]` builds the site and runs this.
+// The playground's benchmark. `cargo xtask bench page` builds the site and runs this, whose arguments can choose parts.
 
 import { startChromium } from "../tests/support/browsers.js";
 import { Host } from "../tests/support/host.js";

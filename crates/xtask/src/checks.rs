@@ -10,9 +10,10 @@ use crate::{Result, site, size, target_folder};
 
 type Check = fn(&Shell) -> Result;
 
-const CHECKS: [(&str, Check); 6] = [
+const CHECKS: [(&str, Check); 7] = [
     ("format", format),
     ("javascript", javascript),
+    ("python", python),
     ("clippy", clippy),
     ("rust", rust),
     ("size", download_size),
@@ -51,6 +52,13 @@ fn javascript(shell: &Shell) -> Result {
     let programs = shell.current_dir().join("web/node_modules/.bin");
     cmd!(shell, "{programs}/eslint --config web/eslint.config.js --max-warnings 0 .").run()?;
     Ok(cmd!(shell, "{programs}/tsc --project web").run()?)
+}
+
+fn python(shell: &Shell) -> Result {
+    let python = tools::ensure_python_checkers(shell)?;
+    cmd!(shell, "{python} -m ruff format --check bench").run()?;
+    cmd!(shell, "{python} -m ruff check").run()?;
+    Ok(cmd!(shell, "{python} -m mypy").run()?)
 }
 
 fn clippy(shell: &Shell) -> Result {

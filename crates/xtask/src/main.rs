@@ -1,5 +1,6 @@
 //! `cargo xtask`: builds, serves, measures and checks Terrace, first installing whatever tools are missing.
 
+mod bench;
 mod checks;
 mod release;
 mod site;
@@ -17,7 +18,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "\
 usage: cargo xtask serve [FLAG...]    serve the playground; the flags are Trunk's, such as --port 8000
        cargo xtask dist               write the static site to dist/
-       cargo xtask bench [PART...]    measure the playground: download, edits, typing
+       cargo xtask bench [PART...]    measure everything beside its peers, or the parts named
        cargo xtask test [CHECK...]    run every check, or those named";
 
 fn main() -> ExitCode {
@@ -26,12 +27,14 @@ fn main() -> ExitCode {
     let outcome = match arguments.as_slice() {
         ["serve", flags @ ..] => workspace().and_then(|shell| site::serve(&shell, flags)),
         ["dist"] => workspace().and_then(|shell| site::build(&shell)),
-        ["bench", parts @ ..] => workspace().and_then(|shell| site::bench(&shell, parts)),
+        ["bench", names @ ..] if names.iter().all(|name| bench::names().contains(name)) => {
+            workspace().and_then(|shell| bench::run(&shell, names))
+        }
         ["test", names @ ..] if names.iter().all(|name| checks::names().contains(name)) => {
             workspace().and_then(|shell| checks::run(&shell, names))
         }
         _ => {
-            eprintln!("{USAGE}: {}", checks::names().join(", "));
+            eprintln!("{USAGE}\n\nparts: {}\nchecks: {}", bench::names().join(", "), checks::names().join(", "));
             return ExitCode::from(2);
         }
     };

@@ -1,4 +1,4 @@
-//! Builds, serves and measures the playground with Trunk, which `Trunk.toml` and `index.html` configure.
+//! Builds and serves the playground with Trunk, which `Trunk.toml` and `index.html` configure.
 
 use xshell::{Shell, cmd};
 
@@ -23,13 +23,6 @@ pub fn serve(shell: &Shell, flags: &[&str]) -> Result {
     let folder = target_folder(&shell).join("served");
     shell.create_dir(&folder)?;
     Ok(cmd!(shell, "trunk serve --dist {folder} --public-url / {flags...}").run()?)
-}
-
-/// Builds the site, and runs the chosen parts of its benchmark, or all.
-pub fn bench(shell: &Shell, parts: &[&str]) -> Result {
-    tools::ensure_browser(shell, tools::CHROMIUM)?;
-    build(shell)?;
-    Ok(cmd!(shell, "node web/bench/main.js {parts...}").run()?)
 }
 
 fn trunk_shell(shell: &Shell) -> Result<Shell> {

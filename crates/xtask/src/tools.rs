@@ -1,4 +1,4 @@
-//! Finds the tools that the playground needs, and installs missing ones into `.tools/` at pinned versions.
+//! Finds the tools that the tasks need, and installs missing ones into `.tools/` at pinned versions.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,7 @@ const TRUNK: &str = "0.21.14";
 const BINARYEN: &str = "121";
 /// Must be the version of the crate in `web/Cargo.toml`.
 const WASM_BINDGEN: &str = "0.2.132";
+const PYTHON_CHECKERS: [&str; 3] = ["ruff==0.17.8", "mypy==2.5.0", "numpy==2.2.6"];
 
 /// The target that the playground is built for.
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
@@ -89,37 +90,54 @@ pub const FIREFOX: Browser = Browser { variable: "FIREFOX", names: &["firefox-es
 
 /// Sets a browser's variable, unless it is set: to one on `PATH`, or else to Debian's, which is installed.
 pub fn ensure_browser(shell: &Shell, Browser { variable, names }: Browser) -> Result {
-    if shell.var_os(variable).is_some() {
-        return Ok(());
+    if shell.var_os(variable).is_none() {
+        let found = ensure_debian(shell, names, &format!("{} fonts-dejavu-core", names[0]));
+        shell.set_var(variable, found.map_err(|error| format!("{error}, or set {variable} to its path"))?);
     }
-    let (package, is_root) = (names[0], cmd!(shell, "id -u").read().is_ok_and(|user| user == "0"));
-    if find_program(shell, names).is_none() && is_root && find_program(shell, &["apt-get"]).is_some() {
-        cmd!(shell, "apt-get update").run()?;
-        cmd!(shell, "apt-get install --yes --no-install-recommends {package} fonts-dejavu-core")
-            .env("DEBIAN_FRONTEND", "noninteractive")
-            .run()?;
-    }
-    let advice = format!(
-        "a browser is missing: install it (on Debian, `sudo apt-get install {package}`), or set {variable} to its path"
-    );
-    shell.set_var(variable, find_program(shell, names).ok_or(advice)?);
     Ok(())
 }
 
+/// Finds a program by one of its names. If there is none and this is root on Debian, its packages are installed.
+pub fn ensure_debian(shell: &Shell, names: &[&str], packages: &str) -> Result<PathBuf> {
+    let is_root = cmd!(shell, "id -u").read().is_ok_and(|user| user == "0");
+    if find_program(shell, names).is_none() && is_root && find_program(shell, &["apt-get"]).is_some() {
+        cmd!(shell, "apt-get update").run()?;
+        cmd!(shell, "apt-get install --yes --no-install-recommends")
+            .args(packages.split(' '))
+            .env("DEBIAN_FRONTEND", "noninteractive")
+            .run()?;
+    }
+    let advice = format!("{} is missing: install it (on Debian, `sudo apt-get install {packages}`)", names[0]);
+    Ok(find_program(shell, names).ok_or(advice)?)
+}
+
+/// Gives a Python that has the linter and the type checker.
+pub fn ensure_python_checkers(shell: &Shell) -> Result<PathBuf> {
+    let python = shell.current_dir().join(".tools/python/bin/python");
+    if !shell.path_exists(&python) {
+        cmd!(shell, "python3 -m venv .tools/python").run()?;
+    }
+    cmd!(shell, "{python} -m pip install --quiet {PYTHON_CHECKERS...}").run()?;
+    Ok(python)
+}
+
+/// Makes an environment of packages from conda-forge.
+pub fn conda_create(shell: &Shell, prefix: &Path, packages: &[String]) -> Result {
+    let conda = find_program(shell, &["micromamba", "mamba", "conda"]).ok_or("micromamba is missing")?;
+    Ok(cmd!(shell, "{conda} create --yes --quiet --prefix {prefix} --channel conda-forge {packages...}").run()?)
+}
+
 fn install_from_conda(shell: &Shell, prefix: &Path) -> Result {
-    let conda = find_program(shell, &["micromamba", "mamba", "conda"]).ok_or_else(|| {
-        format!(
-            "`rustup target add {WASM_TARGET}` failed: add that target to your Rust toolchain, \
-             or install micromamba so that it can come from conda-forge"
-        )
-    })?;
     let packages = [
         format!("rust={CONDA_RUST}"),
         format!("rust-std-{WASM_TARGET}={CONDA_RUST}"),
         format!("trunk={TRUNK}"),
         format!("binaryen={BINARYEN}"),
     ];
-    Ok(cmd!(shell, "{conda} create --yes --quiet --prefix {prefix} --channel conda-forge {packages...}").run()?)
+    let advice = |error| {
+        format!("neither rustup nor conda-forge gave the {WASM_TARGET} target ({error}): add it to your Rust toolchain")
+    };
+    Ok(conda_create(shell, prefix, &packages).map_err(advice)?)
 }
 
 fn has_wasm_target(shell: &Shell) -> bool {
