@@ -109,6 +109,8 @@ pub const GROUPS: &[Group] = groups! {
     "Down to the machine" {
         "widening.mlir": "From scalars to vectors",
         "vectors.mlir": "A dot product in vectors",
+        "product.mlir": "A product in register tiles",
+        "chain.mlir": "Loop nests, tile by tile",
         "bounds.mlir": "Proving bounds checks away",
         "exponential.mlir": "An exponential from scratch",
         "stack.mlir": "WebAssembly's stack",
