@@ -26,6 +26,6 @@ func.func @call(%x: tensor<2xf32>) {
 
 // CHECK: run `chlo-legalize-to-stablehlo` first
 func.func @too_early(%x: tensor<2xf32>) {
-  %0:2 = chlo.top_k(%x, k = 1) : tensor<2xf32> -> (tensor<1xf32>, tensor<1xi32>)
+  %0 = chlo.broadcast_add %x, %x : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   return
 }

@@ -75,7 +75,8 @@ fn browser(bench: &Bench) -> Result {
 }
 
 fn native(bench @ Bench { shell, terrace, .. }: &Bench) -> Result {
-    let (python, folder) = (bench.install_peers()?, bench.generate(&format!("{SUITE}/workloads.py"), "workloads", &[])?);
+    let (python, folder) =
+        (bench.install_peers()?, bench.generate(&format!("{SUITE}/workloads.py"), "workloads", &[])?);
     Ok(cmd!(shell, "{python} {SUITE}/native.py {folder} {terrace}").run()?)
 }
 
@@ -132,6 +133,7 @@ impl Bench<'_> {
         tools::ensure_browser(shell, tools::CHROMIUM)?;
         shell.copy_file(format!("{SUITE}/package.json"), shell.create_dir(packages)?)?;
         cmd!(shell, "npm install --silent --prefix {packages}").quiet().run()?;
-        Ok(cmd!(shell, "taskset -c {cores} node {SUITE}/browser.mjs {folder} {packages}/node_modules {terrace}").run()?)
+        Ok(cmd!(shell, "taskset -c {cores} node {SUITE}/browser.mjs {folder} {packages}/node_modules {terrace}")
+            .run()?)
     }
 }
