@@ -62,3 +62,21 @@ func.func @too_small_to_share(%a: memref<256xf32>, %x: f32) {
   }
   return
 }
+
+// A buffer that is viewed cannot be given one more index.
+// SHARED-LABEL: @viewed_scratch
+// SHARED-NOT: machine.thread
+func.func @viewed_scratch(%a: memref<100000xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %end = arith.constant 100000 : index
+  scf.for %i = %c0 to %end step %c1 {
+    %t = memref.alloca() : memref<4xf32>
+    %half = memref.subview %t[0] [2] [1] : memref<4xf32> to memref<2xf32, strided<[1]>>
+    %0 = memref.load %a[%i] : memref<100000xf32>
+    memref.store %0, %t[%c1] : memref<4xf32>
+    %1 = memref.load %half[%c1] : memref<2xf32, strided<[1]>>
+    memref.store %1, %a[%i] : memref<100000xf32>
+  } {terrace.independent}
+  return
+}

@@ -244,7 +244,10 @@ impl Body<'_, '_> {
             self.code().i32_eqz();
         }
         match self.label(self.structure.positions[&op.successors(self.ir)[taken]], position) {
-            Some(label) if op.successor_operands(self.ir, taken).is_empty() => _ = self.code().br_if(label),
+            Some(label) if self.may_pass_early(op, taken) => {
+                self.pass_arguments(*op, taken)?;
+                self.code().br_if(label);
+            }
             _ => {
                 self.code().if_(BlockType::Empty);
                 self.edge(*op, taken, position, 1)?;
@@ -254,16 +257,35 @@ impl Body<'_, '_> {
         self.edge(*op, 1 - taken, position, 0)
     }
 
-    /// Sets the successor's arguments and goes there, from inside `ifs` more scopes.
-    fn edge(&mut self, op: Operation, index: usize, position: usize, ifs: u32) -> Result {
+    /// Whether the arguments of an edge may be set even if it is not taken, as in a loop of one block whose old values
+    /// are not needed after it. Cranelift computes a value where it is first needed, so this keeps the loop in one piece.
+    fn may_pass_early(&self, op: CondBranchOp, taken: usize) -> bool {
+        let (ir, target) = (self.ir, op.successors(self.ir)[taken]);
+        let is_inside = |user: Operation| user.parent_block(ir) == Some(target);
+        let is_kept = |value: &Value| {
+            value.argument_of(ir) != Some(target) && matches!(self.places.get(value), Some(Place::Local(..)))
+        };
+        target.arguments(ir).is_empty()
+            || is_inside(*op)
+                && target.arguments(ir).iter().all(|argument| argument.users(ir).all(is_inside))
+                && op.successor_operands(ir, 1 - taken).iter().all(is_kept)
+    }
+
+    fn pass_arguments(&mut self, op: Operation, index: usize) -> Result {
         let (ir, successor) = (self.ir, op.successors(self.ir)[index]);
         self.push(op.successor_operands(ir, index))?;
         for argument in successor.arguments(ir).iter().rev() {
             let Place::Local(local, _) = self.places[argument] else { unreachable!("arguments have locals") };
             self.code().local_set(local);
         }
+        Ok(())
+    }
+
+    /// Sets the successor's arguments and goes there, from inside `ifs` more scopes.
+    fn edge(&mut self, op: Operation, index: usize, position: usize, ifs: u32) -> Result {
+        self.pass_arguments(op, index)?;
         let (target, next_block, outermost) =
-            (self.structure.positions[&successor], self.next_block, self.open.len() as u32);
+            (self.structure.positions[&op.successors(self.ir)[index]], self.next_block, self.open.len() as u32);
         match self.label(target, position) {
             _ if target == position + 1 && ifs == 0 => {}
             Some(label) => _ = self.code().br(label + ifs),

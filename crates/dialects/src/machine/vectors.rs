@@ -80,7 +80,9 @@ impl Extreme {
 }
 
 /// For each byte of the result of a shuffle of machine vectors, the byte of its two operands that it takes.
+/// Masks may change their width, since all the bytes of a lane are alike.
 pub fn shuffled_bytes(ir: &Ir, op: vector::ShuffleOp) -> [u8; 16] {
-    let (mask, size) = (op.mask(ir), 16 / op.mask(ir).len());
-    std::array::from_fn(|byte| (mask[byte / size].max(0) as usize * size + byte % size) as u8)
+    let (mask, from) = (op.mask(ir), 16 / op.operands(ir)[0].ty(ir).shape(ir)[0] as usize);
+    let to = 16 / mask.len();
+    std::array::from_fn(|byte| (mask[byte / to].max(0) as usize * from + byte % to % from) as u8)
 }

@@ -66,25 +66,33 @@ impl Variation {
         }
     }
 
+    /// Whether an access takes every other element of a row.
+    pub fn alternates(&self, ir: &Ir, access: &Access, position: usize) -> bool {
+        self.elements(ir, access, position) == Some(2) && self.stays_in_row(access, position)
+    }
+
     /// How an access moves with that counter.
     pub fn stride(&self, ir: &Ir, access: &Access, position: usize) -> Stride {
-        let elements = || {
-            let (strides, _) = access.memref.ty(ir).strides_and_offset(ir)?;
-            (strides.last() == Some(&1) && !self.changes(&[access.memref], position)).then_some(())?;
-            access.indices.iter().zip(strides).try_fold(0_i64, |sum, (&index, stride)| {
-                let slope = self.slope(ir, index, position).filter(|&slope| slope == 0 || stride != DYNAMIC)?;
-                sum.checked_add(slope.checked_mul(stride)?)
-            })
-        };
         if !self.changes(&access.indices, position) && !self.changes(&[access.memref], position) {
             return Stride::Fixed;
         }
-        match elements() {
+        match self.elements(ir, access, position) {
             Some(1) => Stride::Forward,
-            Some(-1) if access.indices.split_last().is_some_and(|(_, others)| !self.changes(others, position)) => {
-                Stride::Backward
-            }
+            Some(-1) if self.stays_in_row(access, position) => Stride::Backward,
             _ => Stride::Scattered,
         }
+    }
+
+    fn stays_in_row(&self, access: &Access, position: usize) -> bool {
+        access.indices.split_last().is_some_and(|(_, others)| !self.changes(others, position))
+    }
+
+    fn elements(&self, ir: &Ir, access: &Access, position: usize) -> Option<i64> {
+        let (strides, _) = access.memref.ty(ir).strides_and_offset(ir)?;
+        (strides.last() == Some(&1) && !self.changes(&[access.memref], position)).then_some(())?;
+        access.indices.iter().zip(strides).try_fold(0_i64, |sum, (&index, stride)| {
+            let slope = self.slope(ir, index, position).filter(|&slope| slope == 0 || stride != DYNAMIC)?;
+            sum.checked_add(slope.checked_mul(stride)?)
+        })
     }
 }

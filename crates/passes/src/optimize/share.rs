@@ -16,12 +16,13 @@ use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::machine::{ThreadOp, ThreadsOp, size_of};
 use terrace_dialects::memref::{AllocOp, AllocaOp, DeallocOp};
 use terrace_dialects::scf::ForOp;
+use terrace_dialects::vector;
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
 use super::buffers::scratch;
 use super::loops::{INDEPENDENT, offset, outer_loops};
-use crate::analysis::{typical_trips, weight, work};
+use crate::analysis::{Access, typical_trips, weight, work};
 
 /// The pass.
 pub static SHARE_LOOPS: Pass = Pass {
@@ -67,7 +68,7 @@ fn share(ir: &mut Ir, repeated: ForOp) -> Option<()> {
     let is_allocation = |op: &Operation| op.is::<AllocOp>(ir) || op.is::<AllocaOp>(ir);
     let allocations: Vec<_> = repeated.preorder(ir).filter(is_allocation).collect();
     let is_invariant = |value: &Value| !value.is_defined_inside(ir, repeated);
-    allocations.iter().all(|op| op.operands(ir).iter().all(is_invariant)).then_some(())?;
+    allocations.iter().all(|&op| op.operands(ir).iter().all(is_invariant) && is_only_indexed(ir, op)).then_some(())?;
 
     let end = InsertionPoint::after(ir, repeated);
     let b = &mut Builder::rewriting(ir, repeated);
@@ -111,7 +112,16 @@ fn estimate(b: &mut Builder, op: Operation, nest: ForOp) -> Value {
     b.muli(once, trips)
 }
 
-/// A loop was only found independent if nothing but loads and stores use its buffers, and in those the indices come last.
+/// Whether a buffer has the plain layout, and nothing but loads and stores use it. In those the indices follow it.
+fn is_only_indexed(ir: &Ir, allocation: Operation) -> bool {
+    let buffer = allocation.result(ir);
+    let is_indexing = |user: Operation| {
+        let is_vector = user.is::<vector::LoadOp>(ir) || user.is::<vector::StoreOp>(ir);
+        is_vector || user.is::<DeallocOp>(ir) || Access::of(ir, user).is_some_and(|own| own.stored != Some(buffer))
+    };
+    buffer.ty(ir).layout(ir).is_none() && buffer.users(ir).all(is_indexing)
+}
+
 fn privatize(b: &mut Builder, allocation: Operation, [count, thread]: [Value; 2], end: InsertionPoint) {
     let (old, ty) = (allocation.result(b), allocation.result(b).ty(b));
     let mut dynamic = Values::from(allocation.operands(b)).into_iter();

@@ -21,12 +21,12 @@ mod polynomials;
 mod power;
 mod trigonometry;
 
-use terrace_dialects::arith::{self, ArithBuilder};
+use terrace_dialects::arith::{self, ArithBuilder, FastMath};
 use terrace_dialects::func::FuncBuilder;
 use terrace_dialects::machine::is_machine_vector;
 use terrace_dialects::math;
 use terrace_dialects::scf::{ForOp, WhileOp};
-use terrace_dialects::vector::FromElementsOp;
+use terrace_dialects::vector::{FromElementsOp, VectorBuilder};
 use terrace_ir::SymbolTables;
 use terrace_ir::declare::{Declaration, OperationMap};
 use terrace_ir::pass::{Pass, PassContext, Scope};
@@ -61,6 +61,9 @@ enum Form {
     InPlace,
     /// Like `Direct`, but in place for the vectors of an innermost loop.
     Short,
+    /// Like `Short`, and its products and sums may be fused. Only vectors have an instruction for that, so a scalar
+    /// goes through one, and gets the same bits as a lane would.
+    Fused,
     /// Like `Short`, but what is built in place is this other formula, which also says in which lanes it fails.
     Guarded(fn(Term) -> [Term; 2]),
     /// A function that computes in its operands' own type.
@@ -171,7 +174,10 @@ struct Library {
 }
 
 impl Library {
-    fn expand(&mut self, b: &mut Builder, op: Operation, expansion: Expansion) -> Values {
+    fn expand(&mut self, b: &mut Builder, op: Operation, mut expansion: Expansion) -> Values {
+        if matches!(expansion.form, Form::Short) && FastMath::of(b, op).contains(FastMath::CONTRACT) {
+            expansion.form = Form::Fused;
+        }
         let operands = Values::from(op.operands(b));
         let ty = operands[0].ty(b);
         if is_square(b, op) {
@@ -179,11 +185,16 @@ impl Library {
         }
         let is_in_place = match expansion.form {
             Form::InPlace => true,
-            Form::Short => self.takes_room(b, op, ty),
+            Form::Short | Form::Fused => self.takes_room(b, op, ty),
             _ => false,
         };
         if is_in_place {
-            return term::build(b, &operands, expansion.formula);
+            return expansion.body(b, &operands);
+        }
+        if !ty.is_vector(b) && matches!(expansion.form, Form::Fused) {
+            let vector = b.broadcast(operands[0], b.vector_type(&[lanes(b, ty) as i64], ty));
+            let results = self.call(b, op, expansion, &[vector]);
+            return smallvec![b.extract_at(results[0], &[0])];
         }
         if !ty.is_vector(b) {
             return self.call(b, op, expansion, &operands);
@@ -252,7 +263,8 @@ impl Library {
         let types = b.types_of(&arguments);
         let results = vec![types[0]; op.results(b).count()];
         let function = op.declaration(b).name.rsplit('.').next().unwrap_or_default();
-        let name = format!("terrace {function} {}", types[0].display(b));
+        let kind = if matches!(expansion.form, Form::Fused) { "fused " } else { "" };
+        let name = format!("terrace {kind}{function} {}", types[0].display(b));
         let table = op.nearest_symbol_table(b).expect("the pass runs on a module");
         if self.symbols.lookup(b, table, &name).is_none() && self.defined.insert((table, name.clone())) {
             let start = InsertionPoint::at_start(b, table.regions(b)[0].entry(b).expect("it holds the operation"));
@@ -272,6 +284,7 @@ impl Expansion {
     fn body(self, b: &mut Builder, arguments: &[Value]) -> Values {
         term::build(b, arguments, |operands| match self.form {
             Form::Widened | Form::Scalar => float::in_double(operands, &self.formula),
+            Form::Fused => operands[0].under(FastMath::CONTRACT, || (self.formula)(operands)),
             _ => (self.formula)(operands),
         })
     }

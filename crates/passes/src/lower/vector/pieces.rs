@@ -115,7 +115,7 @@ impl Assembler {
         if let Some(bits) = elements.iter().map(|&element| constant_bits(b, element)).collect::<Option<Vec<_>>>() {
             return b.constant(b.dense_attribute(ty, bits));
         }
-        shuffle(b, ty, elements).unwrap_or_else(|| {
+        shuffle(b, elements).unwrap_or_else(|| {
             let first = self.scalar(b, elements[0]);
             let first = broadcast(b, first, ty.shape(b.ctx));
             self.amend(b, first, elements, &|element, _| element == elements[0])
@@ -152,14 +152,14 @@ fn constant_bits(ir: &Ir, element: Element) -> Option<u128> {
     }
 }
 
-/// One shuffle, if the elements are lanes of at most two vectors of type `ty`.
-fn shuffle(b: &mut Builder, ty: Type, elements: &[Element]) -> Option<Value> {
+/// One shuffle, if the elements are lanes of at most two vectors of one type. Masks may change their width.
+fn shuffle(b: &mut Builder, elements: &[Element]) -> Option<Value> {
     let (mut sources, mut mask) = (Values::new(), SmallVec::<[i64; 4]>::new());
     for &element in elements {
         let Element::Lane(vector, lane) = element else { return None };
         sources.extend((!sources.contains(&vector)).then_some(vector));
-        mask.push(lane + if vector == sources[0] { 0 } else { elements.len() as i64 });
+        mask.push(lane + if vector == sources[0] { 0 } else { length(b, sources[0].ty(b)) as i64 });
     }
-    let is_possible = sources.len() <= 2 && sources.iter().all(|source| source.ty(b) == ty);
+    let is_possible = sources.len() <= 2 && sources.iter().all(|source| source.ty(b) == sources[0].ty(b));
     is_possible.then(|| ShuffleOp::build(b, sources[0], sources[sources.len() - 1]).with("mask", &mask[..]).value())
 }

@@ -22,6 +22,8 @@ pub enum Form {
     Vector,
     /// An access of consecutive elements, from the last to the first.
     Reversed,
+    /// A load of every other element, as two that overlap.
+    Alternate,
     /// An index as a number, which goes up by this much from lane to lane.
     Count(i64),
 }
@@ -60,7 +62,7 @@ impl Forms {
                 Form::Once => continue,
                 Form::First | Form::Count(_) => [Demand::FIRST; 2],
                 Form::Lanes => [Demand::LANES; 2],
-                Form::Vector | Form::Reversed => [Demand::VECTOR, Demand::FIRST],
+                Form::Vector | Form::Reversed | Form::Alternate => [Demand::VECTOR, Demand::FIRST],
             };
             for (values, wanted) in [data, address].into_iter().zip(wanted) {
                 values.iter().for_each(|&value| *demands.entry(value).or_default() |= wanted);
@@ -139,6 +141,7 @@ fn choose(ir: &Ir, op: Operation, variation: &Variation, demand: Demand) -> Form
             _ if is_scalar_only || !is_number(access.value(ir)) => Form::Lanes,
             Stride::Forward => Form::Vector,
             Stride::Backward => Form::Reversed,
+            _ if access.stored.is_none() && variation.alternates(ir, &access, 0) => Form::Alternate,
             Stride::Fixed | Stride::Scattered => Form::Lanes,
         };
     }

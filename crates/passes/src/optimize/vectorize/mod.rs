@@ -12,10 +12,11 @@
 //! A sum that must keep its order is not vectorised. The loop around it is instead: each lane then has a sum of
 //! its own. This file chooses the loops, [`forms`] says what becomes of each operation, and [`widen`] rewrites.
 
+mod extremes;
 mod forms;
 mod widen;
 
-use terrace_dialects::arith::{AtomicKind, CmpIOp, IntegerPredicate, SelectOp};
+use terrace_dialects::arith::{AtomicKind, SelectOp};
 use terrace_dialects::machine::CheckAccessOp;
 use terrace_dialects::scf::{ForOp, IfOp};
 use terrace_ir::pass::{Pass, PassContext, Scope};
@@ -23,7 +24,7 @@ use terrace_ir::prelude::*;
 
 use self::forms::Forms;
 pub(super) use self::widen::counting;
-use super::loops::outer_loops;
+use super::loops::{loops_inside_out, outer_loops};
 use crate::analysis::{
     Access, Aliases, Variation, accesses_within, is_counted, reorderable_kind, typical_trips, weight,
 };
@@ -56,7 +57,10 @@ struct Plan {
 fn run(pass: &mut PassContext, module: Operation) -> Result {
     let (aliases, mut declined) = (Aliases::around(pass, module), Vec::new());
     for select in module.find_all::<SelectOp>(pass) {
-        name_extreme(&mut Builder::rewriting(pass, select), select);
+        extremes::name(&mut Builder::rewriting(pass, select), select);
+    }
+    for repeated in loops_inside_out(pass, module) {
+        extremes::compare_bits(&mut Builder::rewriting(pass, repeated), repeated);
     }
     for repeated in outer_loops(pass, module) {
         vectorize_nest(pass, &aliases, repeated, &mut declined);
@@ -65,24 +69,6 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
         pass.remark(repeated, format_args!("this loop is not vectorised, because {reason}"));
     }
     Ok(())
-}
-
-/// The greater or the lesser of two integers is one instruction on vectors, and can be a reduction.
-fn name_extreme(b: &mut Builder, select: SelectOp) -> Option<()> {
-    use IntegerPredicate::{Sge, Sgt, Sle, Slt};
-    let [condition, yes, no] = select.operand_array(b);
-    let compare = condition.defined_by::<CmpIOp>(b).filter(|_| yes.ty(b) == Type::I32 && condition.has_one_use(b))?;
-    let ascending = match compare.predicate(b) {
-        Slt | Sle => [compare.lhs(b), compare.rhs(b)],
-        Sgt | Sge => [compare.rhs(b), compare.lhs(b)],
-        _ => return None,
-    };
-    let kind =
-        if ascending == [yes, no] { AtomicKind::MinS } else { (ascending == [no, yes]).then_some(AtomicKind::MaxS)? };
-    let extreme = kind.build(b, yes, no);
-    b.replace(select, &[extreme]);
-    b.erase(compare);
-    Some(())
 }
 
 /// Whether the loop, or any inside it, is now vectorised.

@@ -108,7 +108,7 @@ impl Widener<'_> {
         let lanes = self.forms.lanes;
         let result_types: Types = op.results(b).map(|result| self.vector_type(b, result)).collect();
         let results = match (form, Access::of(b, op)) {
-            (_, Some(access)) => self.access(b, &access, form == Form::Reversed, copy).into_iter().collect(),
+            (_, Some(access)) => self.access(b, &access, form, copy).into_iter().collect(),
             (Form::Count(slope), _) => {
                 let (index, ty) = (op.operands(b)[0], result_types[0]);
                 let first = self.scalar(b, index, copy * lanes);
@@ -124,7 +124,8 @@ impl Widener<'_> {
         self.vectors.extend(op.results(b).map(|old| (old, copy)).zip(results));
     }
 
-    fn access(&self, b: &mut Builder, access: &Access, is_reversed: bool, copy: usize) -> Option<Value> {
+    fn access(&self, b: &mut Builder, access: &Access, form: Form, copy: usize) -> Option<Value> {
+        let is_reversed = form == Form::Reversed;
         let (lanes, memref) = (self.forms.lanes, self.shared.value(access.memref));
         let mut indices: Values = access.indices.iter().map(|&index| self.scalar(b, index, copy * lanes)).collect();
         if let Some(last) = indices.last_mut().filter(|_| is_reversed) {
@@ -143,7 +144,11 @@ impl Widener<'_> {
         }
         let ty = self.vector_type(b, access.value(b));
         let vector = vector::LoadOp::build(b, memref, &indices).returning(&[ty]).value();
-        Some(turned(b, vector))
+        let Some(last) = indices.last_mut().filter(|_| form == Form::Alternate) else { return Some(turned(b, vector)) };
+        *last = offset(b, *last, lanes as i64 - 1);
+        let rest = vector::LoadOp::build(b, memref, &indices).returning(&[ty]).value();
+        let mask: Vec<_> = (0..lanes as i64).map(|lane| 2 * lane + i64::from(2 * lane >= lanes as i64)).collect();
+        Some(ShuffleOp::build(b, vector, rest).with("mask", &mask[..]).value())
     }
 
     /// All the copies share one inner loop or conditional, which yields the values of each.

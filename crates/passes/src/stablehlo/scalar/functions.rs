@@ -1,38 +1,42 @@
 //! The elementary functions, each of which is one operation of `math` or `complex`. A complex
 //! number is computed with `f64` parts, because those formulas lose a few digits.
 
+use terrace_dialects::arith::FastMath;
 use terrace_dialects::{complex, math};
 use terrace_ir::prelude::*;
 
 use crate::term::Term;
 
-/// Lists functions of one operand as `name: RealOp | ComplexOp`.
+/// Lists functions of one operand as `name: RealOp | ComplexOp`. StableHLO leaves their accuracy open, so the
+/// formulas of those with the flag `CONTRACT` may use fused multiply-adds.
 macro_rules! functions {
-    ($($name:ident: $real:ident $(| $complex:ident)?;)*) => {$(
+    ($($name:ident: $real:ident $(| $complex:ident)? $(, $flags:ident)?;)*) => {$(
         pub fn $name(x: Term) -> Term {
             $(if x.is_complex() {
                 return in_double(x, Term::map::<complex::$complex>);
             })?
-            x.map::<math::$real>()
+            let real = || x.map::<math::$real>();
+            $(let real = || x.under(FastMath::$flags, real);)?
+            real()
         }
     )*};
 }
 
 functions! {
-    exponential: ExpOp | ExpOp;
+    exponential: ExpOp | ExpOp, CONTRACT;
     exponential_minus_one: ExpM1Op | Expm1Op;
-    log: LogOp | LogOp;
+    log: LogOp | LogOp, CONTRACT;
     sqrt: SqrtOp | SqrtOp;
     rsqrt: RsqrtOp | RsqrtOp;
     sine: SinOp | SinOp;
     cosine: CosOp | CosOp;
     tan: TanOp | TanOp;
-    tanh: TanhOp | TanhOp;
+    tanh: TanhOp | TanhOp, CONTRACT;
     floor: FloorOp;
     ceil: CeilOp;
     round_nearest_afz: RoundOp;
     round_nearest_even: RoundEvenOp;
-    erf: ErfOp;
+    erf: ErfOp, CONTRACT;
     erfc: ErfcOp;
 }
 
