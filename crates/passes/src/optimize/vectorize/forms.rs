@@ -111,7 +111,7 @@ impl Forms {
             after = after.saturating_add(runs * cost);
         }
         // A sum inside waits for itself, so running several at once pays even if it saves no instruction.
-        let has_sums = operations.iter().any(|op| op.is::<ForOp>(ir) && op.results(ir).len() > 0);
+        let has_sums = operations.iter().any(|op| op.is::<ForOp>(ir) && !op.results(ir).is_empty());
         match worst {
             _ if lanes > 1 && after.saturating_mul(if has_sums { 3 } else { 5 }) <= before.saturating_mul(4) => Ok(()),
             Some((_, op)) => Err(match Access::of(ir, op) {

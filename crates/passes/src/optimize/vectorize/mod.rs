@@ -114,8 +114,8 @@ fn plan(ir: &Ir, aliases: &Aliases, repeated: ForOp) -> Result<Plan, String> {
     require(stores.all(|store| variation.changes(&store.indices, 0)), "every iteration writes the same element")?;
     let forms = Forms::of(ir, repeated, &variation)?;
 
-    let (lanes, body) = (forms.lanes as u64, repeated.preorder(ir).map(|op| weight(ir, op)).sum::<u64>());
-    let room = if sums > 0 { (MAX_SUMS / sums).min(2 * MAX_WEIGHT / body) } else { MAX_WEIGHT / body };
+    let (lanes, body) = (forms.lanes as u64, repeated.preorder(ir).map(|op| weight(ir, op)).sum::<u64>().max(1));
+    let room = MAX_SUMS.checked_div(sums).map_or(MAX_WEIGHT / body, |room| room.min(2 * MAX_WEIGHT / body));
     let room = if forms.gathers { room.min(MAX_ROWS / lanes) } else { room };
     let most = 1 << room.min(typical_trips(ir, repeated) / lanes).clamp(1, MAX_COPIES).ilog2();
     require(repeated.trip_count(ir).is_none_or(|count| count >= lanes), "it has too few iterations")?;
