@@ -1,18 +1,19 @@
-// The playground's benchmark. `cargo xtask bench page` builds the site and runs this, whose arguments can choose parts.
+// The playground's benchmark. `cargo xtask bench` builds the site and runs this, with the names of parts as arguments.
 
 import { startChromium } from "../tests/support/browsers.js";
 import { Host } from "../tests/support/host.js";
 import { Playground } from "../tests/support/playground.js";
 import { download } from "./download.js";
 import { edits } from "./edits.js";
+import { kernels } from "./kernels.js";
 import { typing } from "./typing.js";
 
 /** @typedef {(playground: Playground, host: Host) => Promise<void>} Part */
 
 /** @type {Record<string, Part>} */
-const PARTS = { download, edits, typing };
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
-if (!chosen.every((name) => name in PARTS)) throw new Error(`the parts are: ${Object.keys(PARTS).join(", ")}`);
+const PARTS = { download, edits, typing, kernels };
+const chosen = process.argv.slice(2);
+if (!chosen.length || !chosen.every((name) => name in PARTS)) throw new Error(`the parts are: ${Object.keys(PARTS).join(", ")}`);
 
 const [browser, host] = [await startChromium(), await Host.start()];
 try {

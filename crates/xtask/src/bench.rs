@@ -87,7 +87,8 @@ fn wide(bench @ Bench { shell, terrace, .. }: &Bench) -> Result {
         bench.in_browser(&folder, "0")?;
         cmd!(shell, "{python} bench/engines.py {folder} {terrace}").run()?;
     }
-    Ok(())
+    site::build(shell)?;
+    Ok(cmd!(shell, "node web/bench/main.js kernels").env("PROGRAMS", target_folder(shell).join("bench/large")).run()?)
 }
 
 fn scripts(bench @ Bench { shell, terrace, .. }: &Bench) -> Result {
@@ -98,7 +99,7 @@ fn scripts(bench @ Bench { shell, terrace, .. }: &Bench) -> Result {
 fn page(Bench { shell, .. }: &Bench) -> Result {
     tools::ensure_browser(shell, tools::CHROMIUM)?;
     site::build(shell)?;
-    Ok(cmd!(shell, "node web/bench/main.js").run()?)
+    Ok(cmd!(shell, "node web/bench/main.js download edits typing").run()?)
 }
 
 impl Bench<'_> {

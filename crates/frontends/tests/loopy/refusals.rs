@@ -151,6 +151,15 @@ fn an_assignment_does_not_become_a_rule_where_what_it_reads_has_changed() {
 }
 
 #[test]
+fn inames_are_joined_only_where_they_are_used_together() {
+    let join = ")\nknl = lp.join_inames(knl, ['i', 'j'], 'ij'";
+    check(&[
+        [PLANE, "a[i, j] = 1\nb[i] = 2", join, "4:1: an instruction must be within all the inames of a join"],
+        [PLANE, "a[i, j] = 1\nb[0] = 2", join, ""],
+    ]);
+}
+
+#[test]
 fn text_that_is_not_a_kernel() {
     check(&[
         ["[i]: 0 <= i <", "a[i] = 1", "", "1:39: expected"],
