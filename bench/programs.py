@@ -141,7 +141,12 @@ def orders(size: Size) -> Iterator[Program]:
     )
     yield Program("cumsum", lambda x: x.cumsum(1), matrix, "a = Constant<value_int=1>() y = CumSum(x, a)")
     yield Program("column_sums", lambda x: x.sum(0), matrix, constant("a", [0]) + "y = ReduceSum<keepdims=0>(x, a)")
-    yield Program("total", lambda x: (x * x).sum(keepdims=True), matrix, constant("a", [1]) + "s = ReduceSumSquare(x, a) y = ReduceSum(s)")
+    yield Program(
+        "total",
+        lambda x: (x * x).sum(keepdims=True),
+        matrix,
+        constant("a", [1]) + "s = ReduceSumSquare(x, a) y = ReduceSum(s)",
+    )
     yield Program(
         "hash_i32",
         lambda x: (((x * 1000).astype(jnp.int32) + 1000) ** 2 % 251).astype(jnp.float32),

@@ -5,6 +5,8 @@
 The last is the built example `compile_times`. The scripts are executed as Python, so they must be trusted.
 """
 
+import __future__
+
 import json
 import os
 import runpy
@@ -12,11 +14,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import types
 import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import loopy
 import numpy as np
@@ -40,13 +43,15 @@ SHAPES = {
 def loopy_code(script: Path) -> str:
     unit, inputs = runpy.run_path(str(script))["knl"], np.load(inputs_of(script))
     kernel = unit.default_entrypoint
-    types = {own.name: inputs[own.name].dtype for own in kernel.args if own.dtype is None and own.name in inputs}
-    return str(loopy.generate_code_v2(unit.with_kernel(loopy.add_dtypes(kernel, types))).device_code())
+    given = {own.name: inputs[own.name].dtype for own in kernel.args if own.dtype is None and own.name in inputs}
+    return str(loopy.generate_code_v2(unit.with_kernel(loopy.add_dtypes(kernel, given))).device_code())
 
 
 def tvm_code(script: Path) -> Any:
     # TVM prints its imports as comments, and finds a function's source through its module.
-    names = runpy.run_path(str(script), {"T": tvm.script.tirx, "I": tvm.script.ir}, "__main__")
+    names = vars(sys.modules.setdefault(str(script), types.ModuleType(str(script))))
+    names.update(__file__=str(script), T=tvm.script.tirx, I=tvm.script.ir, TypeVar=TypeVar)
+    exec(compile(script.read_text(), script, "exec", __future__.annotations.compiler_flag), names)
     programs = [own for own in names.values() if isinstance(own, tvm.IRModule | tvm.tirx.PrimFunc)]
     return tvm.compile(programs[-1], target={"kind": "llvm", "mcpu": tvm.target.codegen.llvm_get_system_cpu()}).jit()
 
@@ -105,7 +110,8 @@ def main() -> None:
         scripts = sorted(own for own in corpus.glob("loopy/*.loopy.py") if inputs_of(own).exists())
         compiling("Loopy's OpenCL C", scripts, loopy_code, terrace, example)
     cases = json.loads((corpus / "tir/manifest.json").read_text())
-    scripts = [corpus / f"tir/{name}.tir.py" for name, case in cases.items() if case["dialect"] == "tvm"]
+    names = [name for name, case in cases.items() if (case["dialect"], case["target"]) == ("tvm", "llvm")]
+    scripts = [corpus / f"tir/{name}.tir.py" for name in names]
     compiling("TVM's machine code", scripts, tvm_code, terrace, example)
     with tempfile.TemporaryDirectory() as folder:
         running(terrace, Path(folder))
