@@ -79,3 +79,31 @@ func.func @wraps(%base: index) -> index {
   }
   return %total : index
 }
+
+// The store that starts each sum moves before its loops, through both of them.
+// CHECK-LABEL: @first_iteration
+// CHECK: memref.store
+// CHECK: scf.for
+// CHECK-NOT: scf.if
+// CHECK: return
+func.func @first_iteration(%a: memref<64xf32>, %sum: memref<f32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %zero = arith.constant 0.0 : f32
+  scf.for %i = %c0 to %c8 step %c1 {
+    scf.for %j = %c0 to %c8 step %c1 {
+      %base = arith.muli %i, %c8 : index
+      %k = arith.addi %base, %j : index
+      %starts = arith.cmpi eq, %k, %c0 : index
+      scf.if %starts {
+        memref.store %zero, %sum[] : memref<f32>
+      }
+      %0 = memref.load %a[%k] : memref<64xf32>
+      %1 = memref.load %sum[] : memref<f32>
+      %2 = arith.addf %1, %0 : f32
+      memref.store %2, %sum[] : memref<f32>
+    }
+  }
+  return
+}

@@ -1,7 +1,8 @@
 //! Loads and stores.
 
-use terrace_dialects::memref::{DeallocOp, LoadOp, StoreOp};
+use terrace_dialects::memref::{AllocOp, AllocaOp, DeallocOp, LoadOp, StoreOp};
 use terrace_dialects::scf::{ForOp, IfOp, WhileOp};
+use terrace_dialects::vector;
 use terrace_ir::prelude::*;
 
 use super::{Aliases, Polynomial, Temporary};
@@ -9,7 +10,7 @@ use super::{Aliases, Polynomial, Temporary};
 /// Dependences are tested in pairs, so a loop with more accesses than this is left alone.
 const MAX_ACCESSES: usize = 256;
 
-/// A load or store of one element.
+/// A load or store of one element, unless it was found by [`Access::of_any_width`].
 #[derive(Clone, Debug)]
 pub struct Access {
     /// The operation.
@@ -29,6 +30,22 @@ impl Access {
         let (memref, indices, stored) =
             load.or_else(|| op.cast::<StoreOp>(ir).map(|op| (op.memref(ir), op.indices(ir), Some(op.value(ir)))))?;
         Some(Self { op, memref, indices: indices.into(), stored })
+    }
+
+    /// The same, or an access of a vector of neighbours in one row. Only the tests of dependence heed its width.
+    pub fn of_any_width(ir: &Ir, op: Operation) -> Option<Self> {
+        let load = op.cast::<vector::LoadOp>(ir).map(|op| (op.base(ir), op.indices(ir), None));
+        let store = op.cast::<vector::StoreOp>(ir).map(|op| (op.base(ir), op.indices(ir), Some(op.value(ir))));
+        let Some((memref, indices, stored)) = load.or(store) else { return Self::of(ir, op) };
+        let access = Self { op, memref, indices: indices.into(), stored };
+        let ty = access.value(ir).ty(ir);
+        (ty.rank(ir) == 1 && !ty.is_scalable(ir) && !indices.is_empty()).then_some(access)
+    }
+
+    /// How many elements it reaches.
+    pub fn width(&self, ir: &Ir) -> i64 {
+        let ty = self.value(ir).ty(ir);
+        if ty == self.memref.ty(ir).element(ir) { 1 } else { ty.shape(ir)[0] }
     }
 
     /// Whether both name the element with the same values.
@@ -71,7 +88,7 @@ impl Access {
 /// # Errors
 /// The first operation that has one, such as a check or a call; or the loop, if it has too many accesses.
 pub fn accesses_within(ir: &Ir, repeated: ForOp) -> Result<Vec<Access>, Operation> {
-    collect(ir, repeated, &mut |_| false)
+    collect(ir, repeated, Access::of, &mut |_| false)
 }
 
 /// The same, but the loop may have temporary buffers of its own, whose accesses are left out.
@@ -80,7 +97,7 @@ pub fn accesses_within(ir: &Ir, repeated: ForOp) -> Result<Vec<Access>, Operatio
 /// As [`accesses_within`].
 pub fn shared_accesses(ir: &Ir, repeated: ForOp) -> Result<Vec<Access>, Operation> {
     let mut private = HashSet::default();
-    collect(ir, repeated, &mut |op| match Temporary::of(ir, op) {
+    collect(ir, repeated, Access::of, &mut |op| match Temporary::of(ir, op) {
         Some(buffer) => private.insert(buffer.memref),
         None if op.is::<WhileOp>(ir) => true,
         None => {
@@ -90,7 +107,34 @@ pub fn shared_accesses(ir: &Ir, repeated: ForOp) -> Result<Vec<Access>, Operatio
     })
 }
 
-fn collect(ir: &Ir, repeated: ForOp, is_excused: &mut dyn FnMut(Operation) -> bool) -> Result<Vec<Access>, Operation> {
+/// The same for accesses of any width.
+///
+/// # Errors
+/// As [`accesses_within`].
+pub fn shared_accesses_of_any_width(ir: &Ir, repeated: ForOp) -> Result<Vec<Access>, Operation> {
+    let private: HashSet<_> =
+        repeated.preorder(ir).filter(|&op| is_only_indexed(ir, op)).map(|op| op.result(ir)).collect();
+    collect(ir, repeated, Access::of_any_width, &mut |op| {
+        op.is::<WhileOp>(ir) || op.operands(ir).iter().copied().chain(op.results(ir)).any(|own| private.contains(&own))
+    })
+}
+
+/// Whether `op` allocates a buffer of the plain layout, which nothing but loads and stores use.
+pub fn is_only_indexed(ir: &Ir, op: Operation) -> bool {
+    let is_indexing = |user: Operation| {
+        user.is::<DeallocOp>(ir) || Access::of_any_width(ir, user).is_some_and(|own| own.stored != Some(op.result(ir)))
+    };
+    (op.is::<AllocOp>(ir) || op.is::<AllocaOp>(ir))
+        && op.result(ir).ty(ir).layout(ir).is_none()
+        && op.result(ir).users(ir).all(is_indexing)
+}
+
+fn collect(
+    ir: &Ir,
+    repeated: ForOp,
+    access: fn(&Ir, Operation) -> Option<Access>,
+    is_excused: &mut dyn FnMut(Operation) -> bool,
+) -> Result<Vec<Access>, Operation> {
     let mut accesses = Vec::new();
     for op in repeated.preorder(ir) {
         if op.is::<ForOp>(ir)
@@ -100,7 +144,7 @@ fn collect(ir: &Ir, repeated: ForOp, is_excused: &mut dyn FnMut(Operation) -> bo
         {
             continue;
         }
-        accesses.push(Access::of(ir, op).ok_or(op)?);
+        accesses.push(access(ir, op).ok_or(op)?);
         if accesses.len() > MAX_ACCESSES {
             return Err(*repeated);
         }

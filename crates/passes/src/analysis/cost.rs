@@ -65,6 +65,18 @@ pub fn work(ir: &Ir, op: Operation) -> u64 {
     once.saturating_mul(op.cast(ir).map_or(1, |repeated| typical_trips(ir, repeated)))
 }
 
+/// How many times longer than is typical a loop may be worth preparing for: one of open length that is inside no other
+/// may be all that a call does.
+pub fn headroom(ir: &Ir, repeated: ForOp) -> u64 {
+    let is_outermost = || !repeated.ancestors(ir).any(|op| op.has(ir, Traits::LOOP));
+    if repeated.trip_count(ir).is_none() && is_outermost() { 1024 } else { 1 }
+}
+
+/// The work of a loop that is as long as that.
+pub fn most_work(ir: &Ir, repeated: ForOp) -> u64 {
+    work(ir, *repeated).saturating_mul(headroom(ir, repeated))
+}
+
 /// How many numbers of a type fill a machine vector, if it can hold them.
 pub fn lanes_of(ty: Type) -> Option<usize> {
     match ty {

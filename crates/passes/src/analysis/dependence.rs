@@ -51,8 +51,14 @@ impl Access {
             [watched[usize::from(is_second)], &access.indices]
                 .map(|values| values.iter().map(|&value| domain.form(value)).collect::<Vec<_>>())
         };
-        let ([first, ours], [second, theirs]) = (instance(self, false), instance(later, true));
-        let mut meeting = domain.polyhedron;
+        let ([first, mut ours], [second, mut theirs]) = (instance(self, false), instance(later, true));
+        let (mut meeting, widths) = (domain.polyhedron, [self.width(ir), later.width(ir)]);
+        if widths != [1, 1]
+            && let Some((ours, theirs)) = ours.pop().zip(theirs.pop())
+        {
+            meeting.add_inequality(&ours - &theirs + (widths[0] - 1));
+            meeting.add_inequality(theirs - ours + (widths[1] - 1));
+        }
         ours.into_iter().zip(theirs).for_each(|(ours, theirs)| meeting.add_equality(ours - theirs));
         relation(&first, &second).into_iter().for_each(|form| meeting.add_inequality(form));
         meeting.is_empty(&mut Budget::default()) != Ok(true)
@@ -69,7 +75,9 @@ impl Access {
     /// the same element. That holds even if the indices wrap around, so it needs no bounds.
     fn lags(&self, ir: &Ir, later: &Self, scope: ForOp, counter: Value) -> impl Iterator<Item = i64> {
         let is_usable = self.is_comparable(ir, later, scope) && counter.ty(ir) == Type::INDEX;
-        self.indices.iter().zip(&later.indices).filter(move |_| is_usable).filter_map(move |(&ours, &theirs)| {
+        let exact =
+            if is_usable { self.indices.len() - usize::from(self.width(ir).max(later.width(ir)) > 1) } else { 0 };
+        self.indices.iter().zip(&later.indices).take(exact).filter_map(move |(&ours, &theirs)| {
             if [ours, theirs] == [counter; 2] {
                 return Some(0);
             }

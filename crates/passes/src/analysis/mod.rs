@@ -13,11 +13,11 @@ mod reduction;
 mod temporary;
 mod variation;
 
-pub use self::access::{Access, accesses_within, shared_accesses};
+pub use self::access::{Access, accesses_within, is_only_indexed, shared_accesses, shared_accesses_of_any_width};
 pub use self::alias::Aliases;
 pub(crate) use self::band::{Band, EXACT, always_runs, is_counted, is_plain};
 pub(crate) use self::contraction::Contraction;
-pub(crate) use self::cost::{lanes_of, typical_trips, weight, work};
+pub(crate) use self::cost::{headroom, lanes_of, most_work, typical_trips, weight, work};
 pub use self::dependence::is_independent;
 pub use self::domain::{Domain, SMALL};
 pub use self::polynomial::Polynomial;

@@ -40,6 +40,14 @@ const MAX_VERSIONS: usize = 3;
 /// Holds if any of these is negative.
 type Clause = Vec<Polynomial>;
 
+/// One dimension of an access.
+struct Limit {
+    index: Value,
+    /// How many elements from there on are reached.
+    width: i64,
+    size: Value,
+}
+
 /// The size of each dimension of a memref that has been asked for.
 type Sizes = HashMap<(Value, usize), Value>;
 
@@ -101,37 +109,38 @@ fn version(ir: &mut Ir, nest: Operation, stated: &Stated) -> bool {
     true
 }
 
-/// Each index of a scalar access, and the size of its dimension as a value defined before `point`.
-fn limits(ir: &mut Ir, check: CheckAccessOp, point: Operation, sizes: &mut Sizes) -> Option<Vec<(Value, Value)>> {
+/// Each size is a value defined before `point`. A vector only has to be within the buffer, so this asks more than its check.
+fn limits(ir: &mut Ir, check: CheckAccessOp, point: Operation, sizes: &mut Sizes) -> Option<Vec<Limit>> {
     let (memref, indices) = (check.memref(ir), Values::from(check.indices(ir)));
-    check.vector(ir).is_none().then_some(())?;
+    let widths = check.vector(ir).map(<[i64]>::to_vec).unwrap_or_default();
     let b = &mut Builder::rewriting(ir, point);
-    let size = |(dimension, index): (usize, Value)| match memref.ty(b).shape(b)[dimension] {
-        DYNAMIC if memref.is_defined_inside(b, point) => None,
-        DYNAMIC => Some((
-            index,
-            *sizes.entry((memref, dimension)).or_insert_with(|| {
+    let limit = |(dimension, &index): (usize, &Value)| {
+        let size = match memref.ty(b).shape(b)[dimension] {
+            DYNAMIC if memref.is_defined_inside(b, point) => return None,
+            DYNAMIC => *sizes.entry((memref, dimension)).or_insert_with(|| {
                 let dimension = b.index(dimension as i64);
                 DimOp::build(b, memref, dimension).folded()
             }),
-        )),
-        size => Some((index, b.index(size))),
+            size => b.index(size),
+        };
+        let width = (dimension + widths.len()).checked_sub(indices.len()).map_or(1, |own| widths[own]);
+        Some(Limit { index, width, size })
     };
-    indices.into_iter().enumerate().map(size).collect()
+    indices.iter().enumerate().map(limit).collect()
 }
 
 /// Forms of which one is at least zero when an access is out of bounds.
-fn violations(domain: &mut Domain, limits: &[(Value, Value)]) -> Vec<Linear> {
-    let both_ends = |&(index, size): &(Value, Value)| {
+fn violations(domain: &mut Domain, limits: &[Limit]) -> Vec<Linear> {
+    let both_ends = |&Limit { index, width, size }: &Limit| {
         let (size, index) = (domain.form(size), domain.form(index));
-        [&index - size, -index - 1]
+        [&index - size + (width - 1), -index - 1]
     };
     limits.iter().flat_map(both_ends).collect()
 }
 
 impl Precondition {
     /// Adds what keeps `check` from failing, if that can be said before `nest`.
-    fn cover(&mut self, ir: &Ir, nest: Operation, check: CheckAccessOp, limits: &[(Value, Value)]) -> Option<()> {
+    fn cover(&mut self, ir: &Ir, nest: Operation, check: CheckAccessOp, limits: &[Limit]) -> Option<()> {
         let mut domain = Domain::assuming_small(ir, nest);
         domain.enter(nest);
         let outer = domain.clone();

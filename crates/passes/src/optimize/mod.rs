@@ -26,7 +26,7 @@ pub use self::bounds::PROVE_BOUNDS;
 pub use self::contraction::TILE_CONTRACTIONS;
 pub use self::fusion::{FOLD_VIEWS, INLINE_PRODUCERS, TILE_AND_FUSE};
 pub(crate) use self::loops::INDEPENDENT;
-pub use self::nests::{BLOCK_LOOPS, DISTRIBUTE_LOOPS, JAM_LOOPS, ORDER_LOOPS, SPLIT_LOOPS};
+pub use self::nests::{BLOCK_LOOPS, DISTRIBUTE_LOOPS, JAM_LOOPS, MARK_INDEPENDENT_LOOPS, ORDER_LOOPS, SPLIT_LOOPS};
 pub use self::rotate::ROTATE_LOOPS;
 pub use self::scalars::REPLACE_SCALARS;
 pub use self::share::SHARE_LOOPS;
@@ -48,6 +48,7 @@ pub const FAMILY: Family = Family {
         &INLINE_PRODUCERS,
         &DISTRIBUTE_LOOPS,
         &TILE_AND_FUSE,
+        &MARK_INDEPENDENT_LOOPS,
         &TILE_CONTRACTIONS,
         &ORDER_LOOPS,
         &BLOCK_LOOPS,

@@ -16,13 +16,12 @@ use terrace_dialects::arith::{ArithBuilder, IntegerPredicate};
 use terrace_dialects::machine::{ThreadOp, ThreadsOp, size_of};
 use terrace_dialects::memref::{AllocOp, AllocaOp, DeallocOp};
 use terrace_dialects::scf::ForOp;
-use terrace_dialects::vector;
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
 use super::buffers::scratch;
 use super::loops::{INDEPENDENT, offset, outer_loops};
-use crate::analysis::{Access, typical_trips, weight, work};
+use crate::analysis::{is_only_indexed, typical_trips, weight, work};
 
 /// The pass.
 pub static SHARE_LOOPS: Pass = Pass {
@@ -42,7 +41,7 @@ pub static SHARE_LOOPS: Pass = Pass {
 };
 
 /// About how many instructions make up for waking a thread, and for the cache lines that change hands.
-const MIN_WORK: u64 = 100_000;
+pub(super) const MIN_WORK: u64 = 100_000;
 /// A loop with fewer iterations cannot be shared evenly, so one inside it is preferred.
 const AMPLE_TRIPS: u64 = 4;
 /// The bytes between the buffers of two threads, which keeps them out of each other's cache lines.
@@ -112,16 +111,7 @@ fn estimate(b: &mut Builder, op: Operation, nest: ForOp) -> Value {
     b.muli(once, trips)
 }
 
-/// Whether a buffer has the plain layout, and nothing but loads and stores use it. In those the indices follow it.
-fn is_only_indexed(ir: &Ir, allocation: Operation) -> bool {
-    let buffer = allocation.result(ir);
-    let is_indexing = |user: Operation| {
-        let is_vector = user.is::<vector::LoadOp>(ir) || user.is::<vector::StoreOp>(ir);
-        is_vector || user.is::<DeallocOp>(ir) || Access::of(ir, user).is_some_and(|own| own.stored != Some(buffer))
-    };
-    buffer.ty(ir).layout(ir).is_none() && buffer.users(ir).all(is_indexing)
-}
-
+/// In a load or a store, the indices follow the buffer.
 fn privatize(b: &mut Builder, allocation: Operation, [count, thread]: [Value; 2], end: InsertionPoint) {
     let (old, ty) = (allocation.result(b), allocation.result(b).ty(b));
     let mut dynamic = Values::from(allocation.operands(b)).into_iter();

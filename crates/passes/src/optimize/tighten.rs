@@ -6,6 +6,8 @@
 //!   scf.if (%is_row and %base + %i < %n) {   =>    scf.for %i = %c0 to min(%c16, %n - %base) step %c1 {
 //!     …                                              …
 //! ```
+//!
+//! What a loop starts by doing in its first iteration only, as TVM's `T.init` does, moves before it.
 
 use terrace_dialects::arith::{AndIOp, ArithBuilder, CmpIOp, IntegerPredicate};
 use terrace_dialects::scf::{ForOp, IfOp, ScfBuilder};
@@ -13,9 +15,9 @@ use terrace_ir::declare::Traits;
 use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
-use super::loops::{loops_inside_out, move_into_first_arm};
+use super::loops::{loops_inside_out, move_into_first_arm, runs};
 use super::stated::Stated;
-use crate::analysis::{Domain, Polynomial};
+use crate::analysis::{Domain, Polynomial, is_plain};
 
 /// The pass.
 pub static TIGHTEN_LOOPS: Pass = Pass {
@@ -42,6 +44,7 @@ enum Limit {
 fn run(pass: &mut PassContext, root: Operation) -> Result {
     let stated = Stated::within(pass, root);
     for repeated in loops_inside_out(pass, root) {
+        hoist_start(pass, &stated, repeated);
         let Some(branch) = only_effect(pass, repeated) else { continue };
         let mut domain = stated.domain(pass, *branch);
         let limit = |part| limit(pass, &mut domain, repeated, part);
@@ -54,12 +57,38 @@ fn run(pass: &mut PassContext, root: Operation) -> Result {
     Ok(())
 }
 
+fn is_idle(ir: &Ir, op: Operation) -> bool {
+    op.has(ir, Traits::PURE) && op.regions(ir).is_empty() || op.has(ir, Traits::TERMINATOR)
+}
+
+fn hoist_start(ir: &mut Ir, stated: &Stated, repeated: ForOp) -> Option<()> {
+    let start: Vec<_> = repeated.children(ir).take_while(|&op| is_idle(ir, op)).collect();
+    let branch = repeated.children(ir).nth(start.len())?.cast::<IfOp>(ir).filter(|_| is_plain(ir, repeated))?;
+    let first = branch
+        .then_region(ir)
+        .entry(ir)?
+        .operations(ir)
+        .next()
+        .filter(|_| branch.else_region(ir).entry(ir).is_none())?;
+    let (counter, lower, mut domain) =
+        (repeated.induction_variable(ir), repeated.lower_bound(ir), stated.domain(ir, first));
+    let is_later = domain.form(counter) - domain.form(lower) - 1;
+    (!domain.allows(is_later)).then_some(())?;
+
+    let (b, mut mapping) = (&mut Builder::rewriting(ir, repeated), Mapping::default());
+    mapping.insert(counter, lower);
+    start.into_iter().for_each(|op| _ = b.copy(op, &mut mapping));
+    let runs = runs(b, repeated);
+    mapping.insert(branch.condition(b), b.andi(runs, mapping.value(branch.condition(b))));
+    b.copy(*branch, &mut mapping);
+    b.erase(branch);
+    Some(())
+}
+
 /// The conditional in a loop whose iterations do nothing unless its condition holds.
 fn only_effect(ir: &Ir, repeated: ForOp) -> Option<IfOp> {
     let body = repeated.body(ir);
-    let is_idle =
-        |op: &Operation| op.has(ir, Traits::PURE) && op.regions(ir).is_empty() || op.has(ir, Traits::TERMINATOR);
-    let mut effects = repeated.children(ir).filter(|op| !is_idle(op));
+    let mut effects = repeated.children(ir).filter(|&op| !is_idle(ir, op));
     let branch = effects.next()?.cast::<IfOp>(ir).filter(|_| effects.next().is_none())?;
     let otherwise = branch.else_region(ir).entry(ir);
     let kept = otherwise.map_or(&[][..], |arm| arm.yielded(ir));

@@ -19,7 +19,9 @@ use terrace_ir::prelude::*;
 
 use super::group::Group;
 use crate::Target;
-use crate::analysis::{Access, Aliases, Band, Contraction, Stride, Temporary, Variation, typical_trips, work};
+use crate::analysis::{
+    Access, Aliases, Band, Contraction, Stride, Temporary, Variation, headroom, most_work, typical_trips, work,
+};
 use crate::optimize::buffers::scratch;
 use crate::optimize::contraction::{Shape, suits_library};
 use crate::optimize::loops::{INDEPENDENT, Tiles, outer_loops};
@@ -58,14 +60,19 @@ const LIBRARY_ROWS: u64 = 160;
 fn fuse_within(ir: &mut Ir, aliases: &Aliases, parent: Operation, target: Target) {
     let blocks: Vec<_> = parent.regions(ir).iter().flat_map(|region| region.blocks(ir)).collect();
     for block in blocks {
-        let is_large = |op: &Operation| !op.regions(ir).is_empty() && work(ir, *op) >= MIN_WORK / 8;
+        let is_large = |&op: &Operation| match op.cast(ir) {
+            Some(repeated) => most_work(ir, repeated) >= MIN_WORK / 8,
+            None => outer_loops(ir, op).into_iter().any(|own| most_work(ir, own) >= MIN_WORK / 8),
+        };
         let mut inner: Vec<_> = block.operations(ir).filter(is_large).collect();
         for group in if inner.is_empty() { Vec::new() } else { Group::all_in(ir, aliases, block) } {
-            if group.loops.iter().fold(0_u64, |sum, own| sum.saturating_add(work(ir, **own))) < MIN_WORK {
+            let typical = group.loops.iter().fold(0_u64, |sum, own| sum.saturating_add(work(ir, **own)));
+            let scale = if typical < MIN_WORK { headroom(ir, group.loops[0]) } else { 1 };
+            if typical.saturating_mul(scale) < MIN_WORK {
                 continue;
             }
             inner.retain(|op| group.loops.iter().all(|own| **own != *op));
-            let rows = rows(ir, aliases, &group, target);
+            let rows = rows(ir, aliases, &group, scale, target);
             if let Some(rows) = rows.filter(|&rows| group.loops[0].trip_count(ir).is_none_or(|trips| rows < trips)) {
                 let tiles = fuse(ir, &group, rows as i64);
                 inner.extend((rows == 1).then_some(*tiles));
@@ -75,9 +82,9 @@ fn fuse_within(ir: &mut Ir, aliases: &Aliases, parent: Operation, target: Target
     }
 }
 
-/// How many iterations a tile has, if the loops are better off in tiles.
-fn rows(ir: &Ir, aliases: &Aliases, group: &Group, target: Target) -> Option<u64> {
-    let trips = typical_trips(ir, group.loops[0]).max(1);
+/// How many iterations a tile has, if the loops are better off in tiles. They are `scale` times as long as is typical.
+fn rows(ir: &Ir, aliases: &Aliases, group: &Group, scale: u64, target: Target) -> Option<u64> {
+    let trips = typical_trips(ir, group.loops[0]).max(1).saturating_mul(scale);
     let products: Vec<_> =
         group.loops.iter().filter_map(|&own| Contraction::of(ir, aliases, Band::of(ir, own)?).ok()).collect();
     if let Some(product) = products.iter().max_by_key(|product| work(ir, *product.band.loops[0])) {

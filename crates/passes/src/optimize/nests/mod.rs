@@ -4,10 +4,12 @@ mod block;
 mod distribute;
 mod jam;
 mod order;
+mod parallel;
 mod split;
 
 pub use self::block::BLOCK_LOOPS;
 pub use self::distribute::DISTRIBUTE_LOOPS;
 pub use self::jam::JAM_LOOPS;
 pub use self::order::ORDER_LOOPS;
+pub use self::parallel::MARK_INDEPENDENT_LOOPS;
 pub use self::split::SPLIT_LOOPS;
