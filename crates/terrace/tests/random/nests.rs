@@ -1,5 +1,5 @@
 //! Chains of loop nests that are large enough to be fused, tiled, jammed and shared among threads: maps, sums,
-//! products, windows, triangles and sweeps in place.
+//! products, windows, triangles, sweeps in place, and nests that are scheduled by hand.
 
 use crate::text::{Program, SIZE, list, shaped};
 
@@ -67,6 +67,9 @@ pub fn program(p: &Program) {
 impl Chain<'_> {
     fn statement(&mut self, is_last: bool) {
         let p = self.p;
+        if p.one_in(10) {
+            return self.scheduled();
+        }
         let is_new = !is_last && !p.one_in(3);
         let target = if is_new {
             self.allocate()
@@ -85,6 +88,27 @@ impl Chain<'_> {
         self.buffers.extend(is_new.then_some(target));
     }
 
+    /// Updates a matrix in place with vectors, which may overlap, or reach other rows.
+    fn scheduled(&self) {
+        let (p, target) = (self.p, &self.buffers[0]);
+        let stepped = |axis: usize, short: i64, steps: &[i64]| {
+            let (counter, end) = (p.name(), self.offset(&self.lengths[axis].1, -short));
+            p.line(format!("scf.for {counter} = %0 to {end} step {} {{", p.constant(p.pick(steps), "index")));
+            (counter, axis)
+        };
+        let mut axes = [(0, 0, &[1, 2, 3][..]), (1, 3, &[3, 4, 5, 6])];
+        axes.rotate_left(usize::from(p.one_in(3)));
+        let mut counters = axes.map(|(axis, short, steps)| stepped(axis, short, steps));
+        counters.sort_by_key(|&(_, axis)| axis);
+        self.enter("%0", &self.lengths[0].1);
+        let ty = format!("vector<4x{}>", self.element);
+        let [first, second] = [target, &self.buffers[1]]
+            .map(|own| p.value(format!("vector.load {}, {ty}", self.place(own, &counters, true))));
+        let kind = if self.element.starts_with('f') { "maximumf" } else { "addi" };
+        let both = p.value(format!("arith.{kind} {first}, {second} : {ty}"));
+        p.line(format!("vector.store {both}, {}, {ty}\n}}}}}}", self.place(target, &counters, true)));
+    }
+
     fn allocate(&self) -> Buffer {
         let axes = self.p.pick::<&[usize]>(&[&[0, 1], &[0, 1], &[0, 0], &[0, 2], &[1, 0], &[0], &[1], &[2, 0, 1]]);
         let lengths = || axes.iter().map(|&axis| &self.lengths[axis]);
@@ -93,9 +117,9 @@ impl Chain<'_> {
         Buffer { name: self.p.value(format!("memref.alloc({open}) : {ty}")), ty, axes: axes.into(), has_halo: false }
     }
 
-    /// A sum that is carried in a value, started in the same nest, or started in another.
+    /// A sum that is carried in a value, started in the same nest or in another, or started by one of its own iterations.
     fn sum(&self, target: &Buffer, sums: &[usize], is_new: bool) {
-        let (p, element, style) = (self.p, self.element, self.p.random().u8(..3));
+        let (p, element, style) = (self.p, self.element, self.p.random().u8(..4));
         let kind = p.pick(&["add", "add", "add", "max"]);
         let add = |sum: &str, counters: &[Counter]| {
             let own = (!is_new && !self.is_fast && p.one_in(4)).then_some(target);
@@ -121,9 +145,20 @@ impl Chain<'_> {
             self.store(&self.settle(total), &place);
             return p.line("}".repeat(outer.len()));
         }
-        self.store(&start, &place);
-        if style == 1 {
+        if style != 3 || is_new {
+            self.store(&start, &place);
+        }
+        if style != 2 {
             counters.extend(self.nest(sums, &outer, true));
+            if style == 3 {
+                let both = p.value(format!(
+                    "arith.addi {}, {} : index",
+                    counters[outer.len()].0,
+                    counters[counters.len() - 1].0
+                ));
+                let starts = p.value(format!("arith.cmpi eq, {both}, {} : index", p.word("%0 %0 %0 %1")));
+                p.line(format!("scf.if {starts} {{\nmemref.store {start}, {place}\n}}"));
+            }
         } else {
             p.line("}".repeat(outer.len()));
             counters = self.nest(&[&target.axes, sums].concat(), &[], true);
