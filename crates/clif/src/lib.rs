@@ -1,5 +1,6 @@
 //! Translates machine form to Cranelift IR, for any Cranelift [`Module`]: a JIT or an object file.
 
+mod compile;
 mod function;
 mod instruction;
 mod listing;
@@ -14,6 +15,7 @@ use terrace_host::layout::{ALIGNMENT, MAX_BUFFER_BYTES};
 use terrace_host::{CLOCK, Import};
 use terrace_ir::prelude::*;
 
+pub use self::compile::compile;
 pub use self::listing::{Output, listing};
 
 /// The symbols that `machine.gemm` calls with its operands, for `f32` and for `f64`.
@@ -27,12 +29,15 @@ pub struct Symbols<'c> {
     data: HashMap<&'c str, DataId>,
 }
 
-/// Declares and compiles into `target` all that is in a module, which must be in machine form with
-/// the target's addresses. Functions have no linker names, so none can clash with a library's.
-///
-/// # Errors
-/// At the first operation or type that is not machine form.
-pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) -> Result<Symbols<'c>> {
+/// A function in Cranelift's IR, which is declared and not yet defined.
+struct Translated {
+    source: FuncOp,
+    id: FuncId,
+    context: cranelift_codegen::Context,
+}
+
+/// Declares in `target` all that is in a module. Functions have no linker names, so none can clash with a library's.
+fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) -> Result<(Symbols<'c>, Vec<Translated>)> {
     let mut symbols = Symbols::default();
     for op in module.children(ir).filter_map(|op| op.cast::<DataOp>(ir)) {
         ensure!(ir, op, op.size(ir) as u64 <= MAX_BUFFER_BYTES, "is larger than the limit of {MAX_BUFFER_BYTES} bytes");
@@ -62,16 +67,14 @@ pub fn translate<'c>(ir: &Ir<'c>, module: Operation, target: &mut dyn Module) ->
         };
         symbols.functions.insert(name, id.map_err(|error| failed(ir, *function, error))?);
     }
-    let (mut context, mut scratch) = (target.make_context(), FunctionBuilderContext::new());
-    for function in functions.into_iter().filter(|function| !function.is_external(ir)) {
-        context.func.signature = signature(ir, function, target)?;
-        function::translate(ir, function, &symbols, target, &mut context.func, &mut scratch)?;
-        target
-            .define_function(symbols.functions[function.sym_name(ir)], &mut context)
-            .map_err(|error| failed(ir, *function, error))?;
-        target.clear_context(&mut context);
+    let (mut translated, mut scratch) = (Vec::new(), FunctionBuilderContext::new());
+    for source in functions.into_iter().filter(|function| !function.is_external(ir)) {
+        let mut context = target.make_context();
+        context.func.signature = signature(ir, source, target)?;
+        function::translate(ir, source, &symbols, target, &mut context.func, &mut scratch)?;
+        translated.push(Translated { source, id: symbols.functions[source.sym_name(ir)], context });
     }
-    Ok(symbols)
+    Ok((symbols, translated))
 }
 
 /// The settings that kernels are compiled with.
@@ -89,7 +92,7 @@ pub fn flags() -> Flags {
     Flags::new(flags)
 }
 
-fn failed(ir: &Ir, op: Operation, error: cranelift_module::ModuleError) -> terrace_ir::Error {
+fn failed(ir: &Ir, op: Operation, error: impl std::fmt::Display) -> terrace_ir::Error {
     op.error(ir, format_args!("could not be compiled: {error}"))
 }
 

@@ -9,7 +9,7 @@ use cranelift_module::{
 };
 use terrace_ir::prelude::*;
 
-use crate::translate;
+use crate::{Translated, failed, translate};
 
 /// What to list. Cranelift has to have been built with the back end of that processor.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -29,9 +29,8 @@ pub enum Output {
 /// # Errors
 /// If the module is not in machine form, or the back end is missing or cannot compile it.
 pub fn listing(ir: &Ir, module: Operation, output: Output) -> Result<Vec<(String, Option<Operation>)>> {
-    let mut target = Lister { isa: processor(output)?, output, declarations: Default::default(), texts: Vec::new() };
-    let symbols = translate(ir, module, &mut target)?;
-    let names: HashMap<_, _> = symbols.functions.into_iter().map(|(name, id)| (id, name)).collect();
+    let mut target = Lister { isa: processor(output)?, declarations: Default::default() };
+    let (_, functions) = translate(ir, module, &mut target)?;
     let operations: HashMap<_, _> = module.preorder(ir).map(|op| (op.index(), op)).collect();
     // Cranelift writes an instruction's source location, which is the index of its operation, in the margin.
     let line = |text: &str| match text.strip_prefix('@').and_then(|rest| rest.split_once(' ')) {
@@ -43,8 +42,16 @@ pub fn listing(ir: &Ir, module: Operation, output: Output) -> Result<Vec<(String
         None => (text.trim_start().into(), None),
     };
     let mut lines = Vec::new();
-    for (id, text) in &target.texts {
-        lines.push((format!(";; @{}, which is u0:{}", names[id].escape_debug(), id.as_u32()), None));
+    for Translated { source, id, mut context } in functions {
+        context.set_disasm(true);
+        let text = match output {
+            Output::Ir => context.func.display().to_string(),
+            _ => {
+                let code = context.compile(&*target.isa, &mut ControlPlane::default());
+                code.map_err(|error| failed(ir, *source, error.inner))?.vcode.clone().unwrap_or_default()
+            }
+        };
+        lines.push((format!(";; @{}, which is u0:{}", source.sym_name(ir).escape_debug(), id.as_u32()), None));
         lines.extend(text.lines().chain([""]).map(line));
     }
     Ok(lines)
@@ -62,12 +69,10 @@ fn processor(output: Output) -> Result<OwnedTargetIsa> {
     processor.finish(crate::flags()).map_err(Diagnostic::error)
 }
 
-/// A Cranelift module that links nothing.
+/// A Cranelift module that only takes declarations.
 struct Lister {
     isa: OwnedTargetIsa,
-    output: Output,
     declarations: ModuleDeclarations,
-    texts: Vec<(FuncId, String)>,
 }
 
 impl Module for Lister {
@@ -97,16 +102,10 @@ impl Module for Lister {
 
     fn define_function_with_control_plane(
         &mut self,
-        id: FuncId,
-        context: &mut cranelift_codegen::Context,
-        plane: &mut ControlPlane,
+        _: FuncId,
+        _: &mut cranelift_codegen::Context,
+        _: &mut ControlPlane,
     ) -> ModuleResult<()> {
-        context.set_disasm(true);
-        let text = match self.output {
-            Output::Ir => context.func.display().to_string(),
-            _ => context.compile(&*self.isa, plane)?.vcode.clone().unwrap_or_default(),
-        };
-        self.texts.push((id, text));
         Ok(())
     }
 

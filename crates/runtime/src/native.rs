@@ -68,7 +68,7 @@ impl NativeMachine {
             output: (manifest.clone(), sink.clone()),
         };
         let code = machine.code.insert(JITModule::new(builder));
-        let symbols = terrace_clif::translate(ir, module, code)?;
+        let symbols = terrace_clif::compile(ir, module, code, threads)?;
         code.finalize_definitions().map_err(|error| failed(&error))?;
         let exports = manifest.entries.iter().map(|entry| export_name(&entry.name));
         machine.entries = exports.filter_map(|name| Some((name.clone(), *symbols.functions.get(&*name)?))).collect();

@@ -3,6 +3,7 @@
 mod dump;
 mod expected;
 mod passes;
+mod timing;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use terrace::{Error, Module, Source, Target, lowering_manager};
 
 use self::dump::{DumpFlags, Dumper};
 pub use self::passes::gather_passes;
+use self::timing::Timer;
 use crate::files::{self, Text};
 use crate::program::Language;
 use crate::{Failure, Outcome};
@@ -57,6 +59,9 @@ pub struct Opt {
     /// Verify the IR after each pass
     #[arg(long, action = ArgAction::Set, default_value = "true", default_missing_value = "true", num_args = 0..=1, require_equals = true, value_parser = clap::builder::BoolishValueParser::new())]
     verify_each: bool,
+    /// Say how long each pass took, on one thread
+    #[arg(long, conflicts_with = "DumpFlags")]
+    mlir_timing: bool,
     /// Use one thread
     #[arg(long)]
     mlir_disable_threading: bool,
@@ -124,11 +129,11 @@ impl Opt {
             .ok()?;
         diagnostics.extend(remarks);
         let options = self.print.options();
-        let mut dumper = Dumper::new(&self.dump, &options);
+        let (mut dumper, mut timer) = (Dumper::new(&self.dump, &options), self.mlir_timing.then(Timer::default));
         let mut manager = PassManager {
             verify_each: self.verify_each,
             threads: if self.mlir_disable_threading { 1 } else { terrace::all_cores() },
-            observer: dumper.as_mut().map(|dumper| dumper as _),
+            observer: dumper.as_mut().map(|dumper| dumper as _).or(timer.as_mut().map(|timer| timer as _)),
             ..lowering_manager()
         };
         let outcome = module
@@ -136,6 +141,7 @@ impl Opt {
             .and_then(|()| if self.lower { module.lower(Target::Wasm, &mut manager).map(drop) } else { Ok(()) });
         diagnostics
             .extend(manager.remarks.into_iter().filter(|remark| self.remarks || remark.severity != Severity::Remark));
+        files::report(&timer.map(Timer::report).unwrap_or_default());
         outcome.map_err(|error| diagnostics.push(error)).ok()?;
         let text =
             if self.suggest_pipeline { module.suggest_pipeline(Target::Wasm) } else { Ok(module.print(&options)) };

@@ -16,7 +16,7 @@ use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 use terrace_ir::truncate;
 
-use crate::conversion::{Conversion, Converted, Parts, convert, nothing, one};
+use crate::conversion::{Conversion, Converted, Parts, convert, nothing, one, retype};
 
 /// The pass.
 pub static WIDEN_INTEGERS: Pass = Pass {
@@ -33,19 +33,33 @@ struct Widener {
 }
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
-    let used: HashSet<_> = module.find_all::<func::ConstantOp>(pass).into_iter().map(|op| op.value(pass)).collect();
-    let functions = module
-        .children(pass)
-        .filter_map(|op| op.cast::<FuncOp>(pass))
-        .filter(|function| used.contains(function.sym_name(pass)));
-    let functions = functions.map(|function| (function.sym_name(pass).into(), function.function_type(pass))).collect();
     for op in module.find_all::<scf::ForOp>(pass) {
         count_in_64_bits(&mut Builder::rewriting(pass, op), op);
     }
     for op in module.find_all::<scf::IndexSwitchOp>(pass) {
         switch_to_conditionals(&mut Builder::rewriting(pass, op), op);
     }
+    retype_indices(pass, module);
+    let used: HashSet<_> = module.find_all::<func::ConstantOp>(pass).into_iter().map(|op| op.value(pass)).collect();
+    let functions = module
+        .children(pass)
+        .filter_map(|op| op.cast::<FuncOp>(pass))
+        .filter(|function| used.contains(function.sym_name(pass)));
+    let functions = functions.map(|function| (function.sym_name(pass).into(), function.function_type(pass))).collect();
     convert(pass, module, &mut Widener { functions })
+}
+
+/// Most values are indices, and these need no new operations, only their casts do.
+fn retype_indices(ir: &mut Ir, module: Operation) {
+    retype(ir, module, &|_, ty| if ty == Type::INDEX { Type::I64 } else { ty });
+    let resize = |b: &mut Builder, op: Operation| {
+        let (from, to) = (op.operands(b)[0], op.result(b).ty(b));
+        let resized = b.resize(from, to, op.is::<IndexCastOp>(b));
+        b.replace(op, &[resized]);
+    };
+    let casts: Vec<_> =
+        module.preorder(ir).filter(|op| op.is::<IndexCastOp>(ir) || op.is::<IndexCastUIOp>(ir)).collect();
+    casts.into_iter().for_each(|op| resize(&mut Builder::rewriting(ir, op), op));
 }
 
 impl Conversion for Widener {
@@ -91,11 +105,6 @@ impl Conversion for Widener {
             let bytes = size_of(b, op.value(b).ty(b)).filter(|&bytes| bytes < 4).map(|bytes| bytes as i32);
             machine::StoreOp::build(b, value, address).with("offset", offset).with_some("bytes", bytes).finish();
             nothing()
-        } else if op.is::<machine::ThreadsOp>(b) {
-            one([machine::ThreadsOp::build(b).returning(&[Type::I64]).value()])
-        } else if let Some(op) = op.cast::<machine::ThreadOp>(b) {
-            let count = parts.one(op.count(b));
-            one([machine::ThreadOp::build(b, count).value()])
         } else if let Some(op) = op.cast::<func::ConstantOp>(b) {
             let number = self.functions.iter().position(|(name, _)| name == op.value(b)).unwrap_or(0);
             one([b.integer(Type::I32, number as i64)])
@@ -163,17 +172,11 @@ fn narrow(b: &mut Builder, value: Value, ty: Type) -> Value {
 
 fn arithmetic(b: &mut Builder, parts: &Parts, op: Operation) -> Value {
     let (from, to) = (op.operands(b)[0].ty(b), op.result(b).ty(b));
-    let is_signed = [
-        DivSIOp::DECLARATION,
-        RemSIOp::DECLARATION,
-        ShRSIOp::DECLARATION,
-        ExtSIOp::DECLARATION,
-        IndexCastOp::DECLARATION,
-        SIToFPOp::DECLARATION,
-    ]
-    .iter()
-    .any(|&signed| std::ptr::eq(signed, op.declaration(b)))
-        || op.cast::<CmpIOp>(b).is_some_and(|op| op.predicate(b).is_signed());
+    let is_signed =
+        [DivSIOp::DECLARATION, RemSIOp::DECLARATION, ShRSIOp::DECLARATION, ExtSIOp::DECLARATION, SIToFPOp::DECLARATION]
+            .iter()
+            .any(|&signed| std::ptr::eq(signed, op.declaration(b)))
+            || op.cast::<CmpIOp>(b).is_some_and(|op| op.predicate(b).is_signed());
     let mut operands: Values =
         Values::from(op.operands(b)).into_iter().map(|operand| extended(b, parts, operand, is_signed)).collect();
     let (ty, is_comparison) = (operands[0].ty(b), op.is::<CmpIOp>(b));
