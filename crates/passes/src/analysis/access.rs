@@ -32,7 +32,8 @@ impl Access {
         Some(Self { op, memref, indices: indices.into(), stored })
     }
 
-    /// The same, or an access of a vector of neighbours in one row. Only the tests of dependence heed its width.
+    /// The same, or an access of a vector of neighbours. It may run on into the next row
+    /// while it has a check, which the tests of dependence take it not to do.
     pub fn of_any_width(ir: &Ir, op: Operation) -> Option<Self> {
         let load = op.cast::<vector::LoadOp>(ir).map(|op| (op.base(ir), op.indices(ir), None));
         let store = op.cast::<vector::StoreOp>(ir).map(|op| (op.base(ir), op.indices(ir), Some(op.value(ir))));
@@ -49,8 +50,8 @@ impl Access {
     }
 
     /// Whether both name the element with the same values.
-    pub fn is_same_element(&self, other: &Self) -> bool {
-        self.memref == other.memref && self.indices == other.indices
+    pub fn is_same_element(&self, ir: &Ir, other: &Self) -> bool {
+        self.memref == other.memref && self.indices == other.indices && self.value(ir).ty(ir) == other.value(ir).ty(ir)
     }
 
     /// The value that is stored or loaded.
@@ -76,10 +77,21 @@ impl Access {
             let (a, b) = (Polynomial::of(ir, a), Polynomial::of(ir, b));
             a.terms == b.terms && a.constant != b.constant
         };
+        let is_apart = || match [self.width(ir), other.width(ir)] {
+            [1, 1] => self.indices.iter().zip(&other.indices).any(differs),
+            [ours, theirs] => self.distance_to(ir, other).is_some_and(|gap| gap >= ours || gap <= -theirs),
+        };
         aliases.may_alias(ir, self.memref, other.memref)
-            && !(self.memref == other.memref
-                && Aliases::is_injective(ir, self.memref)
-                && self.indices.iter().zip(&other.indices).any(differs))
+            && !(self.memref == other.memref && Aliases::is_injective(ir, self.memref) && is_apart())
+    }
+
+    /// How many elements further on in the same memref another access starts, if that is a constant.
+    fn distance_to(&self, ir: &Ir, other: &Self) -> Option<i64> {
+        let (strides, _) = self.memref.ty(ir).strides_and_offset(ir)?;
+        self.indices.iter().zip(&other.indices).zip(strides).try_fold(0_i64, |sum, ((&ours, &theirs), stride)| {
+            let gap = Polynomial::of(ir, theirs).plus(&Polynomial::of(ir, ours), -1).as_constant()?;
+            (gap == 0 || stride != DYNAMIC).then(|| sum.checked_add(gap.checked_mul(stride)?))?
+        })
     }
 }
 
@@ -91,7 +103,15 @@ pub fn accesses_within(ir: &Ir, repeated: ForOp) -> Result<Vec<Access>, Operatio
     collect(ir, repeated, Access::of, &mut |_| false)
 }
 
-/// The same, but the loop may have temporary buffers of its own, whose accesses are left out.
+/// The same with those of vectors.
+///
+/// # Errors
+/// As [`accesses_within`].
+pub fn accesses_of_any_width(ir: &Ir, repeated: ForOp) -> Result<Vec<Access>, Operation> {
+    collect(ir, repeated, Access::of_any_width, &mut |_| false)
+}
+
+/// The same as [`accesses_within`], but the loop may have temporary buffers of its own, whose accesses are left out.
 ///
 /// # Errors
 /// As [`accesses_within`].

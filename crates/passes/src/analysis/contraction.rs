@@ -88,7 +88,7 @@ fn axes(ir: &Ir, aliases: &Aliases, band: &Band) -> Option<(usize, usize, Access
     let (results, inputs): (Vec<_>, Vec<_>) =
         band.accesses.iter().partition(|access| access.may_conflict(ir, aliases, store));
     let [load, _] = results[..] else { return None };
-    (load.stored.is_none() && load.is_same_element(store)).then_some(())?;
+    (load.stored.is_none() && load.is_same_element(ir, store)).then_some(())?;
 
     let others = || (0..band.loops.len()).filter(|position| !sums.contains(position));
     let column = others().find(|&position| variation.stride(ir, store, position) == Stride::Forward)?;

@@ -32,12 +32,17 @@ fn evaluate(ir: &Ir, polynomial: &Polynomial, depth: usize) -> i64 {
             _ if depth == 0 => UNKNOWN_SIZE,
             (Some(repeated), _) => inner(repeated.lower_bound(ir)).midpoint(inner(repeated.upper_bound(ir))),
             (_, Some(op)) if op.is::<MinSIOp>(ir) => {
-                op.operand_array::<2>(ir).map(inner).into_iter().fold(i64::MAX, i64::min)
+                // What is left of a size after some tiles is only ever guessed to be used up.
+                op.operand_array::<2>(ir).map(inner).into_iter().filter(|&own| own > 0).min().unwrap_or(0)
             }
             (_, Some(op)) if op.is::<MaxSIOp>(ir) => {
                 op.operand_array::<2>(ir).map(inner).into_iter().fold(i64::MIN, i64::max)
             }
             (_, Some(op)) if op.is::<arith::AndIOp>(ir) => inner(op.operands(ir)[1]).clamp(0, UNKNOWN_SIZE) / 2,
+            (_, Some(op)) if op.is::<arith::DivUIOp>(ir) || op.is::<arith::DivSIOp>(ir) => {
+                let divisor = op.operands(ir)[1].constant_integer(ir).filter(|&own| own > 0);
+                divisor.map_or(UNKNOWN_SIZE, |divisor| inner(op.operands(ir)[0]) / divisor)
+            }
             _ => UNKNOWN_SIZE,
         }
     };

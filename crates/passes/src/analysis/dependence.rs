@@ -6,7 +6,7 @@ use terrace_dialects::scf::ForOp;
 use terrace_ir::prelude::*;
 use terrace_polyhedra::{Budget, Linear};
 
-use super::{Access, Aliases, Domain, Polynomial};
+use super::{Access, Aliases, Polynomial, Stated};
 
 /// Is given some values as they are at an earlier access and at a later one, and gives forms that must not be negative.
 pub type Relation<'a> = &'a dyn Fn(&[Linear], &[Linear]) -> Vec<Linear>;
@@ -42,7 +42,7 @@ impl Access {
         if !self.is_comparable(ir, later, scope) {
             return true;
         }
-        let mut domain = Domain::new(ir);
+        let mut domain = Stated::on_entry(ir, *scope).domain(ir, *scope);
         let mut instance = |access: &Self, is_second: bool| {
             if is_second {
                 domain.start_second_instance(*scope);

@@ -10,10 +10,13 @@ mod dependence;
 mod domain;
 mod polynomial;
 mod reduction;
+mod stated;
 mod temporary;
 mod variation;
 
-pub use self::access::{Access, accesses_within, is_only_indexed, shared_accesses, shared_accesses_of_any_width};
+pub use self::access::{
+    Access, accesses_of_any_width, accesses_within, is_only_indexed, shared_accesses, shared_accesses_of_any_width,
+};
 pub use self::alias::Aliases;
 pub(crate) use self::band::{Band, EXACT, always_runs, is_counted, is_plain};
 pub(crate) use self::contraction::Contraction;
@@ -22,5 +25,6 @@ pub use self::dependence::is_independent;
 pub use self::domain::{Domain, SMALL};
 pub use self::polynomial::Polynomial;
 pub(crate) use self::reduction::reorderable_kind;
+pub(crate) use self::stated::Stated;
 pub(crate) use self::temporary::Temporary;
 pub(crate) use self::variation::{Stride, Variation};

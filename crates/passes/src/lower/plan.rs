@@ -79,7 +79,7 @@ const TO_ENTRIES: Phase = &[
     (
         ALWAYS,
         "insert-checks, simplify, promote-allocas, loop-invariant-code-motion, cse, tighten-loops,
-         prove-bounds, simplify, fold-views, inline-producers, distribute-loops,
+         prove-bounds, simplify, loop-invariant-code-motion, cse, fold-views, inline-producers, distribute-loops,
          tile-and-fuse{target=TARGET}, mark-independent-loops, tile-contractions{target=TARGET},
          order-loops, loop-invariant-code-motion, cse, block-loops, split-loops, jam-loops, loop-invariant-code-motion, cse,
          replace-scalars, loop-invariant-code-motion, tighten-loops, vectorize-loops, simplify, share-loops,

@@ -22,8 +22,7 @@ use terrace_ir::prelude::*;
 use terrace_polyhedra::{Budget, Linear};
 
 use super::loops::move_into_first_arm;
-use super::stated::Stated;
-use crate::analysis::{Domain, Polynomial, SMALL};
+use crate::analysis::{Domain, Polynomial, SMALL, Stated};
 
 /// The pass.
 pub static PROVE_BOUNDS: Pass = Pass {

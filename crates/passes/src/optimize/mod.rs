@@ -13,7 +13,6 @@ mod rotate;
 mod scalars;
 mod share;
 mod simplify;
-mod stated;
 mod strength;
 mod tighten;
 mod vectorize;

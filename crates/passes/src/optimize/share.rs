@@ -21,7 +21,7 @@ use terrace_ir::prelude::*;
 
 use super::buffers::scratch;
 use super::loops::{INDEPENDENT, offset, outer_loops};
-use crate::analysis::{is_only_indexed, typical_trips, weight, work};
+use crate::analysis::{headroom, is_only_indexed, typical_trips, weight, work};
 
 /// The pass.
 pub static SHARE_LOOPS: Pass = Pass {
@@ -54,7 +54,7 @@ fn share_within(ir: &mut Ir, parent: Operation) -> bool {
         if repeated.children(ir).any(|op| op.is::<ThreadOp>(ir)) {
             return true;
         }
-        match typical_trips(ir, repeated) >= AMPLE_TRIPS {
+        match typical_trips(ir, repeated).saturating_mul(headroom(ir, repeated)) >= AMPLE_TRIPS {
             true => share(ir, repeated).is_some() || share_within(ir, *repeated),
             false => share_within(ir, *repeated) || share(ir, repeated).is_some(),
         }

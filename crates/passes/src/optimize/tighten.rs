@@ -16,8 +16,7 @@ use terrace_ir::pass::{Pass, PassContext, Scope};
 use terrace_ir::prelude::*;
 
 use super::loops::{loops_inside_out, move_into_first_arm, runs};
-use super::stated::Stated;
-use crate::analysis::{Domain, Polynomial, is_plain};
+use crate::analysis::{Domain, Polynomial, Stated, is_plain};
 
 /// The pass.
 pub static TIGHTEN_LOOPS: Pass = Pass {

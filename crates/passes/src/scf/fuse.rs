@@ -117,7 +117,7 @@ impl Loop {
                 && self.counters_in(&ours.indices).count_ones() as usize == counters.len();
         ours.stored.or(theirs.stored).is_none()
             || !Aliases::default().may_alias(ir, ours.memref, theirs.memref)
-            || ours.is_same_element(theirs) && is_own && Aliases::is_injective(ir, ours.memref)
+            || ours.is_same_element(ir, theirs) && is_own && Aliases::is_injective(ir, ours.memref)
     }
 }
 

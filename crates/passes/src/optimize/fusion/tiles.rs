@@ -134,7 +134,7 @@ impl Rows {
         };
         let has_vectors = |&own: &ForOp| {
             Band::of(ir, own)
-                .is_some_and(|band| band.sums().len() < band.loops.len() && work(ir, *own) >= AMPLE_ROW_BYTES / 4)
+                .is_none_or(|band| band.sums().len() < band.loops.len() && work(ir, *own) >= AMPLE_ROW_BYTES / 4)
         };
         match () {
             _ if accesses.any(runs_along) => Self::AlongMemory,

@@ -1,11 +1,12 @@
 //! The sizes of memrefs that a function checks to equal other values, as TVM and Loopy kernels do on entry.
 
 use terrace_dialects::arith::{CmpIOp, IntegerPredicate};
+use terrace_dialects::func::FuncOp;
 use terrace_dialects::machine::CheckOp;
 use terrace_dialects::memref::DimOp;
 use terrace_ir::prelude::*;
 
-use crate::analysis::Domain;
+use super::Domain;
 
 /// Those sizes, by the block of their checks.
 pub struct Stated(HashMap<Block, Vec<Statement>>);
@@ -21,7 +22,18 @@ impl Stated {
     /// The most that are kept for one block, since each proof looks at them all.
     const MOST: usize = 64;
 
+    /// All that are inside an operation.
     pub fn within(ir: &Ir, root: Operation) -> Self {
+        Self::among(ir, root.preorder(ir))
+    }
+
+    /// Those at the start of the function around an operation, which are quick to find.
+    pub fn on_entry(ir: &Ir, op: Operation) -> Self {
+        let start = op.enclosing::<FuncOp>(ir).into_iter().flat_map(|function| function.children(ir));
+        Self::among(ir, start.take_while(|op| op.regions(ir).is_empty()).take(4 * Self::MOST))
+    }
+
+    fn among(ir: &Ir, operations: impl Iterator<Item = Operation>) -> Self {
         let statement = |check: CheckOp| {
             let compare = check.condition(ir).defined_by::<CmpIOp>(ir)?;
             let dim =
@@ -33,7 +45,7 @@ impl Stated {
             ))
         };
         let mut blocks = HashMap::<_, Vec<_>>::default();
-        for (block, statement) in root.find_all::<CheckOp>(ir).into_iter().filter_map(statement) {
+        for (block, statement) in operations.filter_map(|op| statement(op.cast(ir)?)) {
             let known = blocks.entry(block).or_default();
             known.extend((known.len() < Self::MOST).then_some(statement));
         }
