@@ -36,7 +36,7 @@ macro_rules! builder {
 
         impl ArithBuilder for Builder<'_, '_> {
             fn constant(&mut self, value: Attribute) -> Value {
-                ConstantOp::build(self).with("value", value).value()
+                self.constant_by(value, |b| ConstantOp::build(b).with("value", value).value())
             }
 
             fn splat(&mut self, ty: Type, bits: u128) -> Value {

@@ -2,6 +2,8 @@
 
 use terrace_ir::declare::prelude::*;
 
+use super::ArithBuilder;
+
 operations! {
     /// Gives a number, or a vector or tensor of them, that is known when compiling.
     ConstantOp = "arith.constant"() -> (result: one(ANY)) attributes(value: required(TypedValue)) {
@@ -17,7 +19,7 @@ operations! {
 /// An `arith.constant` of `value`, if it can hold it, or a `ub.poison`.
 pub fn materialize(b: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     match value.ty(b) == Some(ty) && can_hold(b, value, ty) {
-        true => Some(ConstantOp::build(b).with("value", value).value()),
+        true => Some(b.constant(value)),
         false => crate::ub::materialize(b, value, ty),
     }
 }

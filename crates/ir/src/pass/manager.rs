@@ -66,7 +66,9 @@ impl<'c> PassManager<'_, 'c> {
     fn run_step(&mut self, ir: &mut Ir, op: Operation, step: &Step, nesting: &[String]) -> Result {
         let referenced = &OnceCell::new();
         let pass = &mut PassContext { ir, step, remarks: &mut self.remarks, referenced };
-        targets(pass, op, nesting).into_iter().try_for_each(|target| (step.pass.run)(pass, target))
+        let outcome = targets(pass, op, nesting).into_iter().try_for_each(|target| (step.pass.run)(pass, target));
+        ir.constants = None;
+        outcome
     }
 
     fn check(&self, ir: &Ir, op: Operation, step: &Step) -> Result {

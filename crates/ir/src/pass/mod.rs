@@ -125,6 +125,11 @@ pub struct PassContext<'a, 'c> {
 }
 
 impl PassContext<'_, '_> {
+    /// From now until the pass ends, builders make each constant once, at the start of its function.
+    pub fn share_constants(&mut self) {
+        self.ir.constants.get_or_insert_default();
+    }
+
     /// The text of an option.
     ///
     /// # Panics

@@ -17,13 +17,22 @@ pub struct GreedyOptions {
     pub merge_blocks: bool,
     /// How many times to go over everything.
     pub max_rounds: usize,
+    /// Whether a round that has changed only operations is followed by another, for what the worklist may have missed.
+    pub confirms: bool,
     /// How many patterns may fire in one round.
     pub max_rewrites: usize,
 }
 
 impl Default for GreedyOptions {
     fn default() -> Self {
-        Self { top_down: true, simplify_regions: true, merge_blocks: false, max_rounds: 10, max_rewrites: usize::MAX }
+        Self {
+            top_down: true,
+            simplify_regions: true,
+            merge_blocks: false,
+            max_rounds: 10,
+            confirms: true,
+            max_rewrites: usize::MAX,
+        }
     }
 }
 
@@ -39,7 +48,8 @@ pub fn apply_greedily(ir: &mut Ir, root: Operation, patterns: &PatternSet, optio
         let mut changed =
             branching.iter().fold(false, |changed, &region| changed | erase_unreachable(driver.ir, region));
         driver.ir.report(Some((TIDY, root)));
-        changed |= driver.work(options.max_rewrites);
+        let has_worked = driver.work(options.max_rewrites);
+        changed |= has_worked && (options.confirms || !branching.is_empty());
         driver.worklist.drain(..).for_each(|op| driver.queued[op] = false);
         for region in branching.into_iter().filter(|_| options.simplify_regions) {
             changed |= erase_unreachable(driver.ir, region) | erase_unneeded(driver.ir, region);

@@ -1,5 +1,6 @@
 //! Rewriting: folds, named patterns, and the driver that applies them until nothing changes.
 
+mod constants;
 mod fold;
 mod greedy;
 mod merge;
@@ -7,6 +8,7 @@ mod regions;
 
 use std::sync::Arc;
 
+pub(crate) use self::constants::SharedConstants;
 pub use self::fold::{FoldResult, Folded, fold};
 pub use self::greedy::{GreedyOptions, apply_greedily};
 use crate::declare::{Declaration, OperationMap};

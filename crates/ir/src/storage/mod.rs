@@ -73,6 +73,8 @@ pub struct Ir<'c> {
     /// Which operations the greedy driver has queued. It is all false between runs, and is kept so
     /// that a run on one function costs nothing for the others.
     pub(crate) queued: SecondaryMap<Operation, bool>,
+    /// What the pass that is running has made, if it shares constants.
+    pub(crate) constants: Option<crate::rewrite::SharedConstants>,
     /// Who is told of each rewrite.
     pub listener: Option<Listener>,
     revision: u64,
@@ -173,6 +175,7 @@ impl<'c> Ir<'c> {
             region_lists: ListPool::new(),
             journal: None,
             queued: SecondaryMap::new(),
+            constants: None,
             listener: None,
             revision: 0,
         }

@@ -33,6 +33,7 @@ struct Widener {
 }
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
+    pass.share_constants();
     for op in module.find_all::<scf::ForOp>(pass) {
         count_in_64_bits(&mut Builder::rewriting(pass, op), op);
     }

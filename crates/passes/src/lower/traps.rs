@@ -40,6 +40,7 @@ pub(super) enum Callee {
 }
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
+    pass.share_constants();
     let functions: Vec<_> = module
         .children(pass)
         .filter_map(|op| op.cast::<FuncOp>(pass))

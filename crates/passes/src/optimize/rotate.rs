@@ -25,6 +25,7 @@ pub static ROTATE_LOOPS: Pass = Pass {
 };
 
 fn run(pass: &mut PassContext, root: Operation) -> Result {
+    pass.share_constants();
     for repeated in loops_inside_out(pass, root) {
         let b = &mut Builder::rewriting(pass, repeated);
         let (condition, initial) = (runs(b, repeated), Values::from(repeated.initial(b)));

@@ -13,7 +13,8 @@ pub static SIMPLIFY: Pass = Pass {
     options: &[],
     scope: Scope::Local,
     run: |pass, root| {
-        pass.apply_greedily(root, &PATTERNS, GreedyOptions::default());
+        pass.share_constants();
+        pass.apply_greedily(root, &PATTERNS, GreedyOptions { confirms: false, ..GreedyOptions::default() });
         Ok(())
     },
 };

@@ -38,6 +38,7 @@ struct Group {
 }
 
 fn run(pass: &mut PassContext, root: Operation) -> Result {
+    pass.share_constants();
     let mut by_loop: Vec<(ForOp, Vec<(Polynomial, Operation)>)> = Vec::new();
     let mut positions = HashMap::default();
     for op in root.preorder(pass) {

@@ -35,6 +35,7 @@ pub static CANONICALIZE: Pass = Pass {
 fn run(pass: &mut PassContext, root: Operation) -> Result {
     let limit = |name| pass.integer(name).try_into().unwrap_or(usize::MAX);
     let options = GreedyOptions {
+        confirms: true,
         top_down: pass.flag("top-down"),
         simplify_regions: pass.option("region-simplify") != "disabled",
         merge_blocks: pass.option("region-simplify") == "aggressive",

@@ -130,6 +130,7 @@ const EXPANSIONS: &[(&Declaration, Expansion)] = expansions! {
 };
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
+    pass.share_constants();
     let table: OperationMap<_> = EXPANSIONS.iter().copied().collect();
     let found: Vec<_> = module.preorder(pass).filter_map(|op| Some((op, *table.get(pass, op)?))).collect();
     let mut library = Library::default();

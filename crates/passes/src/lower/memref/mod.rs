@@ -56,6 +56,7 @@ struct Lowering {
 }
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
+    pass.share_constants();
     let address = address_type(pass);
     let entries =
         module.children(pass).filter(|op| op.attribute(pass, ENTRY).is_some()).filter_map(|op| op.cast::<FuncOp>(pass));

@@ -7,7 +7,7 @@ use terrace_dialects::vector;
 use terrace_host::faults;
 use terrace_ir::prelude::*;
 
-use super::descriptor::{Descriptor, all, check_equal, is_short_span, sizes, span};
+use super::descriptor::{Descriptor, all, check_equal, is_short_span, is_small_product, sizes, span};
 use crate::conversion::Parts;
 
 pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec<[Values; 1]>> {
@@ -57,10 +57,18 @@ pub fn rewrite(b: &mut Builder, parts: &Parts, op: Operation) -> Option<SmallVec
         expand(b, source, sizes, &op.groups(b))
     } else if let Some(op) = op.cast::<ViewOp>(b) {
         let (shift, sizes) = (parts.one(op.byte_shift(b)), sizes(b, ty, parts.all(op.sizes(b))));
-        let is_inside = b.cmpi(IntegerPredicate::Ule, shift, source.sizes[0]);
-        b.check(is_inside, faults::VIEW_OUT_OF_BOUNDS, &[]);
         let (base, capacity) = (source.address(b, shift), b.subi(source.capacity, shift));
-        Descriptor { capacity, ..Descriptor::fresh(b, ty, base, sizes) }.checked(b)
+        let view = Descriptor::fresh(b, ty, base, sizes);
+        let mut conditions = vec![
+            b.cmpi(IntegerPredicate::Ule, shift, source.sizes[0]),
+            b.cmpi(IntegerPredicate::Ule, view.capacity, capacity),
+            is_small_product(b, &view.sizes),
+        ];
+        let zero = b.index(0);
+        conditions.extend(view.sizes.iter().map(|&size| b.cmpi(IntegerPredicate::Sge, size, zero)));
+        let is_inside = all(b, conditions);
+        b.check(is_inside, faults::VIEW_OUT_OF_BOUNDS, &[]);
+        Descriptor { capacity, ..view }
     } else if op.is::<vector::TypeCastOp>(b) {
         let sizes = sizes(b, ty, []);
         let whole = Descriptor::fresh(b, ty, source.base, sizes);

@@ -39,6 +39,7 @@ pub static TILE_CONTRACTIONS: Pass = Pass {
     options: &[Target::OPTION],
     scope: Scope::On("builtin.module"),
     run: |pass: &mut PassContext, module| {
+        pass.share_constants();
         let (aliases, target) = (Aliases::around(pass, module), Target::of(pass));
         for_each_band(pass, module, &mut |ir, band| _ = tile(ir, &aliases, band, target));
         Ok(())

@@ -26,7 +26,7 @@ use self::forms::Forms;
 pub(super) use self::widen::counting;
 use super::loops::{loops_inside_out, outer_loops};
 use crate::analysis::{
-    Access, Aliases, Variation, accesses_within, is_counted, reorderable_kind, typical_trips, weight,
+    Access, Aliases, Variation, accesses_within, is_counted, reorderable_kind, typical_trips, weight, work,
 };
 
 /// The pass.
@@ -42,6 +42,8 @@ pub static VECTORIZE_LOOPS: Pass = Pass {
 const MAX_COPIES: u64 = 4;
 /// What the copies of a body may weigh together, if no sum has to wait for itself.
 const MAX_WEIGHT: u64 = 32;
+/// A loop of open length needs remainders, which a shorter one does not make up for.
+const MIN_OPEN_WORK: u64 = 32;
 /// How many sums stay in registers, and how many rows may be gathered from at a time.
 const MAX_SUMS: u64 = 8;
 const MAX_ROWS: u64 = 8;
@@ -55,6 +57,7 @@ struct Plan {
 }
 
 fn run(pass: &mut PassContext, module: Operation) -> Result {
+    pass.share_constants();
     let (aliases, mut declined) = (Aliases::around(pass, module), Vec::new());
     for select in module.find_all::<SelectOp>(pass) {
         extremes::name(&mut Builder::rewriting(pass, select), select);
@@ -118,7 +121,9 @@ fn plan(ir: &Ir, aliases: &Aliases, repeated: ForOp) -> Result<Plan, String> {
     let room = MAX_SUMS.checked_div(sums).map_or(MAX_WEIGHT / body, |room| room.min(2 * MAX_WEIGHT / body));
     let room = if forms.gathers { room.min(MAX_ROWS / lanes) } else { room };
     let most = 1 << room.min(typical_trips(ir, repeated) / lanes).clamp(1, MAX_COPIES).ilog2();
-    require(repeated.trip_count(ir).is_none_or(|count| count >= lanes), "it has too few iterations")?;
+    let is_ample = |count: u64| count >= lanes;
+    let may_be_ample = || work(ir, *repeated) >= MIN_OPEN_WORK;
+    require(repeated.trip_count(ir).map_or_else(may_be_ample, is_ample), "it has too few iterations")?;
     let obstacle = |copies: u64| forbidding_dependence(ir, aliases, repeated, &accesses, (copies * lanes) as i64);
     let copies = if most > 1 && obstacle(most).is_none() { most as usize } else { 1 };
     match (copies == 1).then(|| obstacle(1)).flatten().map(|pair| pair.map(|access| describe(ir, access))) {
