@@ -16,10 +16,6 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Compiling makes many small allocations, and in a new process the system's allocator takes a fault for each page.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Deeply nested input recurses further than some systems let the main thread.
 const STACK_BYTES: usize = 64 << 20;
 
