@@ -154,7 +154,7 @@ fn an_assignment_does_not_become_a_rule_where_what_it_reads_has_changed() {
 fn inames_are_joined_only_where_they_are_used_together() {
     let join = ")\nknl = lp.join_inames(knl, ['i', 'j'], 'ij'";
     check(&[
-        [PLANE, "a[i, j] = 1\nb[i] = 2", join, "4:1: an instruction must be within all the inames of a join"],
+        [PLANE, "a[i, j] = 1\nb[i] = 2", join, "3:1: an instruction must be within all the inames of a join"],
         [PLANE, "a[i, j] = 1\nb[0] = 2", join, ""],
     ]);
 }
