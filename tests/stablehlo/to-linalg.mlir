@@ -29,9 +29,16 @@ func.func @bias(%x: tensor<2x3xf32>, %bias: tensor<3xf32>) -> tensor<2x3xf32> {
 // CHECK-LABEL: func @product
 // CHECK: indexing_maps = [#[[LHS]], #[[RHS]], {{.*}}], iterator_types = ["parallel", "reduction", "parallel"]
 // CHECK: arith.mulf {{.*}} fastmath<reassoc,contract>
-func.func @product(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>) -> tensor<2x4xf32> {
-  %0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<2x3xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
-  return %0 : tensor<2x4xf32>
+func.func @product(%a: tensor<20x30xf32>, %b: tensor<30x40xf32>) -> tensor<20x40xf32> {
+  %0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<20x30xf32>, tensor<30x40xf32>) -> tensor<20x40xf32>
+  return %0 : tensor<20x40xf32>
+}
+
+// CHECK-LABEL: func @small_product
+// CHECK: arith.mulf %{{[a-z_0-9]+}}, %{{[a-z_0-9]+}} : f32
+func.func @small_product(%a: tensor<16x16xf32>) -> tensor<16x16xf32> {
+  %0 = stablehlo.dot_general %a, %a, contracting_dims = [1] x [0] : (tensor<16x16xf32>, tensor<16x16xf32>) -> tensor<16x16xf32>
+  return %0 : tensor<16x16xf32>
 }
 
 // CHECK-LABEL: func @convolution

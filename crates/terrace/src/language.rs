@@ -52,7 +52,10 @@ impl Language {
         // In MLIR a name is followed by a dot, a brace or a sigil; and it is only assigned to after a sigil.
         let after_name = first.trim_start_matches(|c: char| c.is_alphanumeric() || "_, ".contains(c));
         let is_assignment = after_name.len() < first.len() && after_name.starts_with(['=', ':']);
+        // What looks like an alias may be an assignment that is commented out.
+        let has_statements = || code(source.text).any(|line| line.starts_with("import ") || line.starts_with("def "));
         let is_python = source.name.ends_with(".py")
+            || starts(&["#"]) && has_statements()
             || is_assignment
             || starts(&["import ", "from ", "def ", "class ", "@", "\"\"\"", "'''", "r\"", "lp."]);
         match () {
@@ -101,7 +104,10 @@ pub fn is_essential(text: &str) -> bool {
 
 /// The lines that are neither blank nor comments, trimmed. A `#` starts a comment unless it starts one of MLIR's aliases.
 fn code(text: &str) -> impl Iterator<Item = &str> {
-    let is_alias = |line: &str| !line.starts_with("# ") && line.split(' ').take(2).any(|word| word.contains('='));
+    let is_alias = |line: &str| {
+        let name = line.split_once('=').map(|(name, _)| name.trim_end());
+        name.is_some_and(|name| name.len() > 1 && !name.contains(char::is_whitespace))
+    };
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     lines.filter(move |line| !line.is_empty() && !line.starts_with("//") && (!line.starts_with('#') || is_alias(line)))
 }
@@ -116,6 +122,9 @@ fn each_language_is_told_from_the_others() {
         ("# import loopy\nimport tvm\n  @T.prim_func\n  def f():", Language::Tirx),
         ("knl = lp.make_kernel(\"{[i]: 0<=i<n}\", \"a[i] = i // 2\")", Language::Loopy),
         ("#map = affine_map<(d0) -> (d0)>\nfunc.func private @f()", Language::Mlir),
+        ("#rows \t= #sparse_tensor.encoding<{\n  map = (d0) -> (d0 : dense)", Language::Mlir),
+        ("#n = 4\nimport loopy as lp", Language::Loopy),
+        ("#======\nn = 4", Language::Tirx),
         ("module attributes {a = 1} {}", Language::Mlir),
         ("\"builtin.module\"() ({", Language::Mlir),
         ("{-# dialect_resources: {} #-}", Language::Mlir),

@@ -13,6 +13,10 @@ use super::rewrite::{converted, dimensions, require_same_size, rewrite, rewrite_
 use crate::stablehlo::scalar::{Kind, add, multiply};
 use crate::term::{Access, Term, loop_subscripts, structured};
 
+/// A product of tensors with no more elements than this is over at once anyway. So it keeps its order and its
+/// roundings, and every engine gives the same bits.
+const SMALL: i64 = 256;
+
 pub fn dot_general(b: &mut Builder, op: DotGeneralOp) -> Option<Values> {
     product(b, *op, op.dimension_numbers(b))
 }
@@ -116,8 +120,14 @@ pub fn sum_of_products<'a>(factors: &[Access<'a>], sizes: &[Term<'a>], count: us
     let inputs: Vec<_> =
         factors.iter().map(|(factor, subscripts)| (converted(*factor, wide), renumbered(subscripts))).collect();
     let output = (start.zero(wide).spread(sizes), loops[..sizes.len()].to_vec());
+    let is_small = |(tensor, _): &Access| {
+        tensor.with_builder(|b| tensor.value.ty(b).element_count(b)).is_some_and(|count| count <= SMALL)
+    };
+    let flags = match factors.iter().chain([&output]).all(is_small) {
+        true => FastMath::NONE,
+        false => FastMath(FastMath::REASSOC.0 | FastMath::CONTRACT.0),
+    };
     let sums = structured(count, &inputs, &[output], |factors, sum| {
-        let flags = FastMath(FastMath::REASSOC.0 | FastMath::CONTRACT.0);
         let product = || factors[1..].iter().fold(factors[0], |product, &factor| multiply(product, factor));
         vec![if start.zero(wide).is_complex() {
             add(sum[0], product())
