@@ -104,9 +104,11 @@ async function startHelper() {
     worker.unref();
     return worker;
   }
-  const url = URL.createObjectURL(new Blob([HELPER, "onmessage = ({ data }) => help(data); postMessage(0);"], { type: "text/javascript" }));
+  const url = URL.createObjectURL(new Blob([HELPER, "onmessage = ({ data }) => (data ? help(data) : postMessage(0));"], { type: "text/javascript" }));
   try {
     const worker = new Worker(url, { name: "terrace helper" });
+    // Chromium holds back what is sent to a new worker until its parent has been idle once more. An echo shows that this is over.
+    worker.postMessage(0);
     await new Promise((onmessage, onerror) => Object.assign(worker, { onmessage, onerror }));
     return worker;
   } finally {
