@@ -35,6 +35,14 @@ fn exponentials() {
     unary(&["exp", "exp2", "expm1"], 1);
 }
 
+/// The interpreter does not fuse, like an engine that cannot.
+#[test]
+fn the_exponential_that_may_be_fused() {
+    for format in FORMATS {
+        format.compare("%r = math.exp %x0 fastmath<contract> : T", &format.singles(), 1);
+    }
+}
+
 #[test]
 fn logarithms() {
     unary(&["log", "log2", "log10", "log1p"], 1);

@@ -3,6 +3,8 @@
 
 use std::f64::consts;
 
+use terrace_dialects::arith::FastMath;
+
 use super::pair::{Pair, Real};
 use super::polynomials::EXP;
 use super::term::Term;
@@ -10,7 +12,17 @@ use super::term::Term;
 const LN_2: Real = Real(consts::LN_2, 2.3190468138462996e-17);
 
 pub fn exp(x: Term) -> Term {
-    Exponential::of(x.into()).rounded()
+    if x.flags().contains(FastMath::CONTRACT) { fused_exp(x) } else { Exponential::of(x.into()).rounded() }
+}
+
+/// Nearly every step is a multiply-add, and no rounding error is carried along.
+fn fused_exp(x: Term) -> Term {
+    let (limit, shifter) = (exponent_limit(x) * consts::LN_2, x.format().exponent_shifter());
+    let x = x.raised(-limit).capped(limit);
+    let shifted = x * consts::LOG2_E + shifter;
+    let (head, rest) = times_ln_2(shifter - shifted);
+    let r = x + head + rest;
+    (1.0 + (r + curve(r))).scaled_by_shifted(shifted)
 }
 
 pub fn exp2(x: Term) -> Term {

@@ -19,6 +19,11 @@ pub struct Format {
 }
 
 impl Format {
+    /// Adding this rounds a number, and leaves it with twice the bias in the lowest bits.
+    pub fn exponent_shifter(self) -> f64 {
+        self.shifter() + 2.0 * self.bias as f64
+    }
+
     pub fn smallest_normal(self) -> f64 {
         power_of_two(1 - self.bias)
     }
@@ -107,8 +112,12 @@ impl<'a> Term<'a> {
         if self.is_widened() {
             return self * n.power_of_two();
         }
-        let Format { mantissa, bias } = self.format();
-        let both = (n + (self.format().shifter() + 2.0 * bias as f64)).bits();
+        self.scaled_by_shifted(n + self.format().exponent_shifter())
+    }
+
+    /// The same for an `n` to which [`Format::exponent_shifter`] has been added.
+    pub fn scaled_by_shifted(self, shifted: Self) -> Self {
+        let (mantissa, both) = (self.format().mantissa, shifted.bits());
         let half = both >> 1;
         self * (half << mantissa).as_float() * ((both - half) << mantissa).as_float()
     }
