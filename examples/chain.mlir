@@ -1,4 +1,4 @@
-// pipeline: lower-affine, tile-and-fuse, vectorize-loops, share-loops, simplify
+// pipeline: lower-affine, tile-and-fuse
 // stage: 2
 
 // Each row is divided by its sum. As written, all

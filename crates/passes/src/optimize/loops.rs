@@ -191,6 +191,11 @@ pub fn permute(ir: &mut Ir, band: &Band, order: &[usize]) -> ForOp {
     loops[0]
 }
 
+/// Whether anything in a loop works on vectors already.
+pub fn has_vectors(ir: &Ir, repeated: ForOp) -> bool {
+    repeated.preorder(ir).flat_map(|op| op.operands(ir)).any(|operand| operand.ty(ir).is_vector(ir))
+}
+
 /// The loops in the regions of `op` that are inside no other there.
 pub fn outer_loops(ir: &Ir, op: Operation) -> Vec<ForOp> {
     let within = |child: Operation| child.cast(ir).map_or_else(|| outer_loops(ir, child), |repeated| vec![repeated]);

@@ -13,7 +13,7 @@ use terrace_dialects::scf::ForOp;
 use terrace_ir::pass::prelude::*;
 
 use crate::analysis::{Aliases, is_independent, is_plain, most_work, shared_accesses_of_any_width};
-use crate::optimize::loops::{INDEPENDENT, outer_loops};
+use crate::optimize::loops::{INDEPENDENT, has_vectors, outer_loops};
 use crate::optimize::share::MIN_WORK;
 
 /// The pass.
@@ -48,7 +48,7 @@ fn is_scheduled_and_independent(ir: &Ir, aliases: &Aliases, repeated: ForOp) -> 
         && repeated.initial(ir).is_empty()
         && repeated.trip_count(ir).is_none_or(|count| count > 1)
         && shared_accesses_of_any_width(ir, repeated).is_ok_and(|accesses| {
-            let has_vectors = repeated.preorder(ir).flat_map(|op| op.operands(ir)).any(|own| own.ty(ir).is_vector(ir));
-            (has_vectors || !is_plain(ir, repeated)) && is_independent(ir, aliases, &accesses, repeated, repeated)
+            (has_vectors(ir, repeated) || !is_plain(ir, repeated))
+                && is_independent(ir, aliases, &accesses, repeated, repeated)
         })
 }

@@ -24,7 +24,7 @@ use terrace_ir::prelude::*;
 
 use self::forms::Forms;
 pub(super) use self::widen::counting;
-use super::loops::{loops_inside_out, outer_loops};
+use super::loops::{has_vectors, loops_inside_out, outer_loops};
 use crate::analysis::{
     Access, Aliases, Variation, accesses_within, is_counted, reorderable_kind, typical_trips, weight, work,
 };
@@ -68,6 +68,7 @@ fn run(pass: &mut PassContext, module: Operation) -> Result {
     for repeated in outer_loops(pass, module) {
         vectorize_nest(pass, &aliases, repeated, &mut declined);
     }
+    declined.retain(|&(repeated, _)| !has_vectors(pass, repeated));
     for (repeated, reason) in declined {
         pass.remark(repeated, format_args!("this loop is not vectorised, because {reason}"));
     }
